@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(attest VERSION 0.1.0 LANGUAGES CXX)
+
+option(ATTEST_HARNESS "Build the attest program; off builds only the workers" ON)
+option(ATTEST_TORCH "Build the LibTorch worker if LibTorch is found" ON)
+option(ATTEST_STATIC_RUNTIME "Link the C++ runtime into attest, so that it can be copied to another machine" OFF)
+option(ATTEST_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(ATTEST_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/targets.cmake)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(harness)
+add_subdirectory(kernels)
+attest_share(cases cases)
+attest_share(expectations expectations)
+
+if(ATTEST_HARNESS)
+  find_package(GTest QUIET)
+  if(GTest_FOUND)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+endif()

@@ -1,0 +1,58 @@
+# Compiler flags, and the helpers that lay the build folder out like an installation.
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare)
+if(ATTEST_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+if(ATTEST_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE -O1)
+  add_compile_options(-fsanitize=${ATTEST_SANITIZE} -fno-sanitize-recover=all -g1 -Wno-error)
+  add_link_options(-fsanitize=${ATTEST_SANITIZE})
+else()
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+endif()
+
+# A library of the current folder's sources. Its include path holds only itself and what it USES, so an include
+# that points the wrong way does not compile.
+function(attest_module name)
+  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
+  set(folder ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(attest_${name} STATIC ${sources})
+  set(includes ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${includes})
+  file(CREATE_LINK ${folder} ${includes}/${name} SYMBOLIC)
+  target_include_directories(attest_${name} PUBLIC ${includes})
+  list(TRANSFORM ARG_USES PREPEND attest_)
+  target_link_libraries(attest_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_LIBRARIES})
+endfunction()
+
+# Makes a source file or folder appear as share/attest/<destination>.
+function(attest_share source destination)
+  set(link ${PROJECT_BINARY_DIR}/share/attest/${destination})
+  get_filename_component(parent ${link} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
+  file(RELATIVE_PATH target ${parent} ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+  file(CREATE_LINK ${target} ${link} SYMBOLIC)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+    install(DIRECTORY ${source}/ DESTINATION share/attest/${destination} PATTERN __pycache__ EXCLUDE)
+  else()
+    get_filename_component(folder ${destination} DIRECTORY)
+    get_filename_component(name ${destination} NAME)
+    install(FILES ${source} DESTINATION share/attest/${folder} RENAME ${name})
+  endif()
+endfunction()
+
+function(attest_program name folder)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
+                                           INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${name} DESTINATION ${folder})
+endfunction()
+
+function(attest_link_runtime_statically name)
+  if(ATTEST_STATIC_RUNTIME)
+    target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endfunction()

@@ -1,0 +1,35 @@
+attest_module(protocol LIBRARIES nlohmann_json::nlohmann_json)
+if(NOT ATTEST_HARNESS)
+  return()
+endif()
+
+find_path(BOOST_HEADERS boost/property_tree/ptree.hpp REQUIRED)
+add_library(boost_headers INTERFACE)
+target_include_directories(boost_headers SYSTEM INTERFACE ${BOOST_HEADERS})
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(yaml-cpp REQUIRED)
+if(NOT TARGET yaml-cpp::yaml-cpp)
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp) # Before 0.8
+endif()
+
+attest_module(text LIBRARIES yaml-cpp::yaml-cpp fmt::fmt-header-only)
+target_include_directories(attest_text SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+attest_module(model USES protocol text)
+attest_module(expr USES model)
+attest_module(inputs USES model)
+attest_module(plan USES expr)
+attest_module(oracle USES inputs)
+attest_module(expect USES expr)
+attest_module(report USES expect plan LIBRARIES nlohmann_json::nlohmann_json boost_headers)
+attest_module(run USES report oracle LIBRARIES nlohmann_json::nlohmann_json Threads::Threads)
+attest_module(cli USES run LIBRARIES nlohmann_json::nlohmann_json)
+
+# Fused multiply-adds would give other input bits on machines that have them.
+target_compile_options(attest_inputs PRIVATE -ffp-contract=off)
+target_compile_options(attest_oracle PRIVATE -O3 -fno-math-errno)
+target_compile_definitions(attest_cli PUBLIC ATTEST_VERSION="${PROJECT_VERSION}")
+
+attest_program(attest bin cli/main.cpp)
+target_link_libraries(attest PRIVATE attest_cli CLI11::CLI11)
+attest_link_runtime_statically(attest)

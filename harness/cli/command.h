@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <variant>
+
+#include "text/strings.h"
+
+// Commands describe their flags as data, so that only main.cpp compiles the argument parser.
+namespace attest {
+
+struct Option {
+  std::string name;  ///< "--flag", or a bare word for a positional argument.
+  std::variant<bool*, int*, double*, std::string*, Strings*> target;
+  std::string placeholder;
+  std::string help;
+  bool required = false;
+};
+
+/// How attest was called.
+struct Invocation {
+  std::string program;
+  Strings arguments;
+};
+
+struct Command {
+  std::string name;  ///< Two words for a subcommand.
+  std::string summary;
+  Strings examples;
+  std::vector<Option> options;
+  std::function<int(const Invocation&)> run;  ///< Returns the exit status.
+
+  Command& with(const std::vector<Option>& more) {
+    options.insert(options.end(), more.begin(), more.end());
+    return *this;
+  }
+};
+
+inline Option json_option(bool& json) { return {"--json", &json, "", "Print JSON"}; }
+
+inline void print(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
+Command run_command();
+Command list_command();
+Command repro_command();
+Command backends_command();
+Command doctor_command();
+
+}  // namespace attest

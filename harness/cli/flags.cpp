@@ -1,0 +1,68 @@
+#include "cli/flags.h"
+
+#include "run/parallel.h"
+#include "text/format.h"
+
+namespace attest {
+
+std::vector<Option> SelectionFlags::options() {
+  return {{"cases", &sources, "SUITE|FILE|DIR|ID", "Shipped suites, case files, folders of them, or case ids"},
+          {"--filter", &filter, "COND", "Only the cases for which the condition holds"},
+          {"--shard", &shard, "I/N", "Only the I-th of N parts, counted from 1"}};
+}
+
+std::vector<PlannedCase> SelectionFlags::plan(const std::string& fallback) const {
+  return make_plan({sources.empty() ? Strings{fallback} : sources, filter, parse_shard(shard)},
+                   Installation().suites());
+}
+
+std::vector<Option> RuleFlags::options() {
+  return {{"--expectations", &expectations, "DIR|FILE|none",
+           "The rules (default: ./expectations if it exists, else the shipped ones)"}};
+}
+
+Path RuleFlags::path() const {
+  if (!expectations.empty()) return expectations == "none" ? "" : expectations;
+  return is_directory(Path("expectations")) ? "expectations" : Installation().expectations();
+}
+
+Rules RuleFlags::load(const Vocabulary& vocabulary) const {
+  return path().empty() ? Rules() : load_rules(path(), vocabulary);
+}
+
+int LaneFlags::default_jobs() { return std::min(core_count(), 8); }
+
+std::vector<Option> LaneFlags::machine_options() {
+  return {{"--python", &lanes.python, "EXE", "The interpreter of python: lanes (default: python3)"},
+          {"--device", &lanes.device, "cpu|cuda[:N]",
+           "The device of python: lanes, and the GPU of GPU lanes (default: cpu)"}};
+}
+
+std::vector<Option> LaneFlags::options() {
+  std::vector<Option> all = machine_options();
+  all.insert(
+      all.begin(),
+      {"--backend", &lanes.backends, "[NAME=]B",
+       "A name from `attest backends`, python:FILE:FUNCTION or exec:COMMAND; repeatable (default: the CPU lanes)"});
+  all.push_back({"--timeout", &timeout, "SECONDS", "Limit per kernel call, start-up excluded (default: 120)"});
+  return all;
+}
+
+Option LaneFlags::jobs_option() {
+  return {"--jobs", &jobs, "N", "Cases at a time, each with its own workers (default: the cores, at most 8)"};
+}
+
+RunOptions LaneFlags::run_options() const {
+  if (!(timeout > 0)) throw InputError(formatted("--timeout must be above 0, found {}", timeout));
+  if (jobs < 1 || jobs > 256) throw InputError(formatted("--jobs must be from 1 to 256, found {}", jobs));
+  return {.worker = {timeout}, .jobs = jobs};
+}
+
+void prepare_output_folder(const Path& folder) {
+  std::error_code error;
+  create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK) != 0) error = {errno, std::generic_category()};
+  if (error) throw InputError(formatted("cannot write to --out {}: {}", folder.string(), error.message()));
+}
+
+}  // namespace attest

@@ -1,0 +1,49 @@
+#include "expect/verdict.h"
+
+namespace attest {
+namespace {
+
+template <class Predicate>
+const Rule* first(const Matches& matches, Predicate wanted) {
+  const auto found = std::ranges::find_if(matches, [&](const Rule* rule) { return wanted(*rule); });
+  return found == matches.end() ? nullptr : *found;
+}
+
+}  // namespace
+
+Matches matching_rules(const Rules& rules, const Subject& subject) {
+  Matches matches;
+  for (const Rule& rule : rules) {
+    if (rule.matches(subject)) matches.push_back(&rule);
+  }
+  return matches;
+}
+
+const Rule* skipping_rule(const Matches& matches) {
+  return first(matches, [](const Rule& rule) { return rule.skips(); });
+}
+
+bool excuses(const Rule& rule, const Result& result) {
+  return std::ranges::count(rule.expect, result.outcome) > 0 &&
+         (contains(result.message, rule.signature) || contains(result.stderr_tail, rule.signature));
+}
+
+void assign_verdict(Result& result, const Matches& matches) {
+  const Rule* rule = nullptr;
+  if (is_failure(result.outcome)) {
+    rule = first(matches, [&](const Rule& r) { return excuses(r, result); });
+    result.verdict = rule != nullptr ? Verdict::known : Verdict::new_failure;
+  } else if (result.outcome == Outcome::pass) {
+    rule = first(matches, [](const Rule& r) { return !r.sometimes; });
+    result.verdict = rule != nullptr ? Verdict::unexpected_pass : Verdict::ok;
+  } else if (result.outcome == Outcome::skipped) {
+    rule = skipping_rule(matches);
+    result.verdict = Verdict::known;
+  } else {
+    result.verdict = result.outcome == Outcome::not_run ? Verdict::missing : Verdict::ok;
+  }
+  result.rule = rule != nullptr ? rule->id : "";
+  result.issue = rule != nullptr ? rule->issue : "";
+}
+
+}  // namespace attest

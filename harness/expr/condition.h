@@ -1,0 +1,47 @@
+#pragma once
+
+#include "expr/vocabulary.h"
+#include "model/case.h"
+#include "model/lane.h"
+
+namespace attest {
+
+/// What a condition is asked about. Any part may be absent.
+struct Subject {
+  const Case* c = nullptr;
+  const Lane* lane = nullptr;
+  const TextMap* labels = nullptr;  ///< Further facts, such as the case's `name`.
+
+  /// As text; a capability is "true" or "false", and an unset variable is empty.
+  std::optional<std::string_view> fact(const std::string& name) const;
+};
+
+/// Whether a checked term is true of a subject that has all that it names.
+bool is_true(const Term& term, const Subject& subject);
+
+/// A typed condition. The default one always holds.
+class Condition {
+ public:
+  Condition() = default;
+  /// Throws InputError.
+  Condition(std::string text, const Location& start, const Vocabulary& vocabulary);
+
+  /// False whenever the subject lacks something that the condition names, even under `not`.
+  bool holds(const Subject& subject) const;
+
+  const std::string& text() const { return text_; }
+  const Term& root() const { return root_; }
+  const Strings& facts() const { return facts_; }
+  /// Indices of the case parameters that it names.
+  const std::vector<size_t>& parameters() const { return parameters_; }
+
+ private:
+  void collect_names(const Term& term);
+
+  std::string text_;
+  Term root_{.number = 1};
+  Strings facts_;
+  std::vector<size_t> parameters_;
+};
+
+}  // namespace attest

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "protocol/messages.h"
+#include "text/strings.h"
+
+namespace attest {
+
+/// What happened: a fact, whatever the rules say.
+enum class Outcome {
+  pass,
+  mismatch,
+  nonfinite,
+  corruption,
+  nondeterministic,
+  accepted_invalid,
+  error,
+  crash,
+  timeout,
+  unsupported,
+  skipped,
+  inconclusive,
+  not_run
+};
+constexpr auto enum_names(Outcome) {
+  return name_list("pass", "mismatch", "nonfinite", "corruption", "nondeterministic", "accepted_invalid", "error",
+                   "crash", "timeout", "unsupported", "skipped", "inconclusive", "not_run");
+}
+
+constexpr bool is_failure(Outcome outcome) { return outcome >= Outcome::mismatch && outcome <= Outcome::timeout; }
+
+/// What an outcome means under the rules.
+enum class Verdict { ok, known, new_failure, unexpected_pass, missing };
+constexpr auto enum_names(Verdict) { return name_list("ok", "known", "new_failure", "unexpected_pass", "missing"); }
+
+struct Element {
+  Shape index;
+  double got = 0;
+  double expected = 0;
+  double bound = 0;  ///< The largest difference allowed here.
+};
+
+/// One output against the reference. A share is a statistic over its bound: above 1 fails.
+struct TensorCheck {
+  std::string tensor;
+  double max_share = 0;
+  double rms_share = 0;
+  double bias_share = 0;
+  double max_abs_error = 0;
+  std::optional<Element> worst;
+
+  double share() const { return std::max({max_share, rms_share, bias_share}); }
+};
+
+/// One case on one lane.
+struct Result {
+  std::string case_id;
+  std::string lane;
+  Outcome outcome = Outcome::not_run;
+  Verdict verdict = Verdict::missing;
+  std::string name;  ///< Of the case or matrix that planned it.
+  std::string message;
+  bool compared = false;  ///< Values of a valid case were held to the reference.
+  std::string kernel;
+  Strings route;
+  std::vector<TensorCheck> checks;
+  std::string signal;
+  std::optional<int> exit_status;
+  std::string stderr_tail;
+  double seconds = 0;
+  std::string rule;
+  std::string issue;
+
+  /// The largest share of a bound among the outputs.
+  double share() const {
+    double largest = 0;
+    for (const TensorCheck& check : checks) largest = std::max(largest, check.share());
+    return largest;
+  }
+};
+
+}  // namespace attest

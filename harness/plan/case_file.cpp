@@ -1,0 +1,86 @@
+#include "plan/case_file.h"
+
+#include "text/format.h"
+#include "text/yaml.h"
+
+namespace attest {
+namespace {
+
+Setting read_setting(const YamlNode& key, const YamlNode& value) {
+  const size_t parameter = parameter_index(key.text, key.where);
+  // Python's None, which YAML users write as null.
+  if (value.kind == YamlNode::Kind::null && value.text == "null") return {parameter, std::nullopt, value.where};
+  return parse_setting(parameter, value.scalar(formatted("one value for {}", key.text)), value.where);
+}
+
+Settings read_settings(const YamlNode& map, Settings settings, bool named = false) {
+  map.expect_map("a map of parameters");
+  for (size_t i = 0; i < map.keys.size(); ++i) {
+    if (!named || map.keys[i].text != "name") settings.push_back(read_setting(map.keys[i], map.items[i]));
+  }
+  return settings;
+}
+
+Settings with_defaults(const YamlNode& owner, const Settings& outer) {
+  const YamlNode* defaults = owner.find("defaults");
+  return defaults != nullptr ? read_settings(*defaults, outer) : outer;
+}
+
+std::string read_name(const YamlNode& entry) {
+  const YamlNode* name = entry.find("name");
+  return name != nullptr ? name->scalar("a name") : "";
+}
+
+std::vector<Axis> read_axes(const YamlNode& map) {
+  map.expect_map("a map of axes, such as 'dtype: [f32, f16]'");
+  std::vector<Axis> axes;
+  std::map<size_t, std::string> axis_of_parameter;
+  for (size_t i = 0; i < map.keys.size(); ++i) {
+    const YamlNode& key = map.keys[i];
+    Axis& axis = axes.emplace_back();
+    for (const YamlNode& value : map.items[i].as_list()) {
+      axis.push_back(value.kind == YamlNode::Kind::map ? read_settings(value, {}) : Settings{read_setting(key, value)});
+      for (const Setting& setting : axis.back()) {
+        const std::string& owner = axis_of_parameter.emplace(setting.parameter, key.text).first->second;
+        if (owner == key.text) continue;
+        throw InputError(setting.where,
+                         formatted("{} is already set by the axis '{}'", parameters()[setting.parameter].name, owner));
+      }
+    }
+    if (axis.empty()) throw InputError(key.where, formatted("the axis '{}' has no values", key.text));
+  }
+  return axes;
+}
+
+Matrix read_matrix(const YamlNode& entry, const Settings& defaults) {
+  entry.expect_map("a matrix with 'name' and 'axes'", {"name", "defaults", "axes", "where"});
+  Matrix matrix{read_name(entry), entry.where, with_defaults(entry, defaults),
+                read_axes(entry.require("axes", "{dtype: [f32, f16]}"))};
+  if (const YamlNode* where = entry.find("where")) {
+    matrix.where = Condition(where->scalar("a condition"), where->text_location(), {});
+  }
+  return matrix;
+}
+
+}  // namespace
+
+std::vector<Matrix> read_case_file(const Location& file) {
+  const YamlNode root = parse_yaml(file);
+  if (root.find("version") != nullptr) check_format_version(root, 1);
+  root.expect_map("a case file that starts with 'version: 1'", {"version", "defaults", "matrices", "cases"});
+  root.require("version", "1");
+  const Settings defaults = with_defaults(root, {});
+  std::vector<Matrix> matrices;
+  for (size_t i = 0; i < root.keys.size(); ++i) {
+    for (const YamlNode& entry : root.items[i].as_list()) {
+      if (root.keys[i].text == "matrices") matrices.push_back(read_matrix(entry, defaults));
+      if (root.keys[i].text == "cases") {
+        matrices.push_back({read_name(entry), entry.where, read_settings(entry, defaults, /*named=*/true)});
+      }
+    }
+  }
+  if (matrices.empty()) throw InputError(root.where, "no cases; expected entries under 'matrices' or 'cases'");
+  return matrices;
+}
+
+}  // namespace attest

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "expr/condition.h"
+#include "model/settings.h"
+
+namespace attest {
+
+/// The values of one axis. Each may set several parameters.
+using Axis = std::vector<Settings>;
+
+/// A single case is a matrix with no axes.
+struct Matrix {
+  std::string name;
+  Location location;
+  Settings fixed;  ///< The file's defaults, then the entry's own.
+  std::vector<Axis> axes;
+  Condition where;
+};
+
+/// The file's matrices and cases, in the order written. Throws InputError.
+std::vector<Matrix> read_case_file(const Location& file);
+
+}  // namespace attest

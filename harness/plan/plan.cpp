@@ -1,0 +1,88 @@
+#include "plan/plan.h"
+
+#include <unordered_set>
+
+#include "model/case_id.h"
+#include "model/hash.h"
+#include "plan/expand.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Path> case_files(const std::string& source, const Path& suites) {
+  Strings names;
+  for (const auto& entry : fs::directory_iterator(suites)) {
+    if (entry.is_directory()) names.push_back(entry.path().filename());
+  }
+  std::ranges::sort(names);
+  // A suite's name wins over a folder of that name, which may well be an earlier run's output; ./NAME is the folder.
+  const Path path = contains(names, source) ? suites / source : Path(source);
+  if (!fs::exists(path)) {
+    if (path.has_extension() || path.has_parent_path())
+      throw InputError(formatted("no such file or folder: {}", source));
+    throw InputError(unknown_name("suite", source, names));
+  }
+  if (!fs::is_directory(path)) return {path};
+  auto files = files_under(path, {".yaml", ".yml"});
+  if (files.empty()) throw InputError(formatted("{} holds no .yaml file", source));
+  return files;
+}
+
+std::vector<Matrix> read_source(const std::string& source, const Path& suites) {
+  if (enum_from<Op>(source.substr(0, source.find(':')))) {
+    std::error_code too_long;
+    if (!fs::exists(source, too_long)) return {{.fixed = settings_of(parse_case_id(source))}};
+  }
+  std::vector<Matrix> matrices;
+  for (const Path& file : case_files(source, suites)) {
+    std::ranges::move(read_case_file(read_text_file(file)), std::back_inserter(matrices));
+  }
+  return matrices;
+}
+
+Condition parse_filter(const std::string& text, const std::vector<Matrix>& matrices) {
+  if (trimmed(text).empty()) return {};
+  Vocabulary vocabulary;
+  Strings& names = vocabulary.facts["name"].values;
+  for (const Matrix& matrix : matrices) {
+    if (!contains(names, matrix.name)) names.push_back(matrix.name);
+  }
+  return {text, argument_location("--filter", text), vocabulary};
+}
+
+}  // namespace
+
+Shard parse_shard(const std::string& text) {
+  const Strings parts = split(text, '/');
+  const double index = parse_number(parts.front()).value_or(0), count = parse_number(parts.back()).value_or(0);
+  if (parts.size() != 2 || index < 1 || index > count || count > 1e6 ||
+      std::fmod(index, 1) + std::fmod(count, 1) != 0) {
+    throw InputError(formatted("--shard must be I/N with 1 <= I <= N, found '{}'", text));
+  }
+  return {static_cast<int>(index), static_cast<int>(count)};
+}
+
+std::vector<PlannedCase> make_plan(const Selection& selection, const Path& suites) {
+  std::vector<Matrix> matrices;
+  for (const std::string& source : selection.sources) {
+    std::ranges::move(read_source(source, suites), std::back_inserter(matrices));
+  }
+  const Condition filter = parse_filter(selection.filter, matrices);
+  std::vector<PlannedCase> plan;
+  std::unordered_set<std::string> seen;
+  for (const Matrix& matrix : matrices) {
+    const TextMap labels = {{"name", matrix.name}};
+    expand(matrix, [&](const Case& c) {
+      if (!filter.holds({&c, nullptr, &labels})) return;
+      std::string id = case_id(c);
+      const bool in_shard = hash_text(id) % selection.shard.count + 1 == selection.shard.index;
+      if (in_shard && seen.insert(id).second) plan.push_back({std::move(id), matrix.name});
+    });
+  }
+  return plan;
+}
+
+}  // namespace attest

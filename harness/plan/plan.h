@@ -1,0 +1,31 @@
+#pragma once
+
+#include "model/case.h"
+#include "text/file.h"
+
+namespace attest {
+
+struct PlannedCase {
+  std::string id;  ///< parse_case_id() gives the case; a plan of a million holds only the text.
+  std::string name;
+};
+
+/// The index-th of `count` parts, counted from 1. A case's part depends on its id alone.
+struct Shard {
+  int index = 1;
+  int count = 1;
+};
+
+/// From "I/N". Throws InputError.
+Shard parse_shard(const std::string& text);
+
+struct Selection {
+  Strings sources;  ///< Suite names, files, folders and case ids.
+  std::string filter;
+  Shard shard;
+};
+
+/// The selected cases in file order, each once. `suites` is the folder of the shipped suites. Throws InputError.
+std::vector<PlannedCase> make_plan(const Selection& selection, const Path& suites);
+
+}  // namespace attest

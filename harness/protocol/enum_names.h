@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// An enum gets its written names from an overload of enum_names() beside it, in the order of its values.
+namespace attest {
+
+template <class... Texts>
+constexpr auto name_list(Texts... texts) {
+  return std::array<std::string_view, sizeof...(texts)>{texts...};
+}
+
+template <class Enum>
+std::string name_of(Enum value) {
+  return std::string(enum_names(value)[static_cast<size_t>(value)]);
+}
+
+template <class Enum>
+std::vector<std::string> names_of() {
+  const auto names = enum_names(Enum{});
+  return {names.begin(), names.end()};
+}
+
+template <class Enum>
+std::optional<Enum> enum_from(std::string_view name) {
+  const auto names = enum_names(Enum{});
+  const auto found = std::ranges::find(names, name);
+  return found == names.end() ? std::nullopt : std::optional(static_cast<Enum>(found - names.begin()));
+}
+
+}  // namespace attest

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "protocol/messages.h"
+
+// Maps structs to JSON objects from one list of fields: an overload of fields(value, visitor) beside the codec.
+// Unknown keys are ignored and absent ones keep their defaults, so that formats can grow.
+namespace attest {
+
+using Json = nlohmann::ordered_json;
+
+/// Marks a field that is always written and must be present.
+struct Required {};
+
+template <class T>
+concept Record = requires(T& value) { fields(value, [](auto&&...) {}); };
+template <class T>
+concept Optional = requires(T& value) { value.has_value(); };
+template <class T>
+concept Dictionary = requires { typename T::mapped_type; };
+template <class T>
+concept List = std::same_as<T, std::vector<typename T::value_type>>;
+
+template <class T>
+Json as_json(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return name_of(value);
+  } else if constexpr (Optional<T>) {
+    return value ? as_json(*value) : Json();
+  } else if constexpr (Record<T>) {
+    Json object = Json::object();
+    // fields() serves reading too, so it takes a mutable value; this visitor only looks.
+    fields(const_cast<T&>(value), [&](const char* key, const auto& field, auto... required) {
+      if constexpr (sizeof...(required) == 0 && requires { field.empty(); }) {
+        if (field.empty()) return;
+      } else if constexpr (requires { field.has_value(); }) {
+        if (!field) return;
+      }
+      object[key] = as_json(field);
+    });
+    return object;
+  } else if constexpr (Dictionary<T>) {
+    Json object = Json::object();
+    for (const auto& [key, item] : value) object[key] = as_json(item);
+    return object;
+  } else if constexpr (List<T>) {
+    Json array = Json::array();
+    for (const auto& item : value) array.push_back(as_json(item));
+    return array;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    // JSON has no such numbers.
+    if (!std::isfinite(value)) return std::isnan(value) ? "nan" : value > 0 ? "inf" : "-inf";
+    return value;
+  } else {
+    return value;
+  }
+}
+
+/// Throws std::invalid_argument, with the path to the value that does not fit.
+template <class T>
+void read_json(const Json& json, T& value) {
+  const auto expect = [&](bool fits, const std::string& kind) {
+    if (!fits) throw std::invalid_argument(": expected " + kind + ", found " + json.dump(-1, ' ', true).substr(0, 60));
+  };
+  const auto read_part = [](const Json& part, auto& into, const auto& step) {
+    try {
+      read_json(part, into);
+    } catch (const std::invalid_argument& error) {
+      throw std::invalid_argument(step() + error.what());
+    }
+  };
+  if constexpr (std::is_enum_v<T>) {
+    const auto parsed = enum_from<T>(json.is_string() ? json.get_ref<const std::string&>() : "");
+    if (!parsed) expect(false, "one of " + Json(names_of<T>()).dump());
+    value = *parsed;
+  } else if constexpr (Optional<T>) {
+    read_json(json, value.emplace());
+  } else if constexpr (Record<T>) {
+    expect(json.is_object(), "an object");
+    fields(value, [&](const char* key, auto& field, auto... required) {
+      const auto found = json.find(key);
+      if (found != json.end() && !found->is_null()) {
+        read_part(*found, field, [&] { return std::string(".") + key; });
+      } else if (sizeof...(required) > 0) {
+        throw std::invalid_argument(std::string(": missing '") + key + "'");
+      }
+    });
+  } else if constexpr (Dictionary<T>) {
+    expect(json.is_object(), "an object");
+    for (const auto& item : json.items()) read_part(item.value(), value[item.key()], [&] { return "." + item.key(); });
+  } else if constexpr (List<T>) {
+    expect(json.is_array(), "an array");
+    value.resize(json.size());
+    for (size_t i = 0; i < value.size(); ++i) {
+      read_part(json[i], value[i], [&] { return "[" + std::to_string(i) + "]"; });
+    }
+  } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, bool>) {
+    expect(std::is_same_v<T, bool> ? json.is_boolean() : json.is_string(),
+           std::is_same_v<T, bool> ? "true or false" : "a string");
+    json.get_to(value);
+  } else if (std::is_floating_point_v<T> && (json == "nan" || json == "inf" || json == "-inf")) {
+    value = static_cast<T>(std::stod(json.get<std::string>()));
+  } else {
+    expect(json.is_number(), "a number");
+    json.get_to(value);
+  }
+}
+
+/// Bytes that are not UTF-8, as a kernel may print, become U+FFFD.
+inline std::string dump(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+void fields(Facts& facts, auto&& field) {
+  field("platform", facts.platform);
+  field("arch", facts.arch);
+  field("device", facts.device);
+  field("caps", facts.caps);
+  field("versions", facts.versions);
+  field("numerics", facts.numerics);
+}
+
+}  // namespace attest

@@ -1,0 +1,88 @@
+#include "protocol/messages.h"
+
+#include "protocol/json_fields.h"
+
+namespace attest {
+
+void fields(Hello& hello, auto&& field) {
+  field("absent", hello.absent);
+  field("facts", hello.facts);
+  field("features", hello.features);
+  field("forced_kernel", hello.forced_kernel);
+}
+
+void fields(TensorRef& tensor, auto&& field) {
+  field("dtype", tensor.dtype, Required{});
+  field("shape", tensor.shape, Required{});
+  field("strides", tensor.strides, Required{});
+  field("offset", tensor.offset);
+  field("storage_start", tensor.storage_start);
+  field("storage_bytes", tensor.storage_bytes);
+}
+
+void fields(Attributes& attributes, auto&& field) {
+  field("causal", attributes.causal);
+  field("scale", attributes.scale);
+  field("enable_gqa", attributes.enable_gqa);
+}
+
+void fields(Call& call, auto&& field) {
+  field("case", call.case_id);
+  field("op", call.op);
+  field("attributes", call.attributes);
+  field("inputs", call.inputs);
+  field("outputs", call.outputs);
+  field("input_bytes", call.input_bytes);
+  field("arena_bytes", call.arena_bytes);
+}
+
+void fields(Produced& produced, auto&& field) {
+  field("dtype", produced.dtype, Required{});
+  field("shape", produced.shape, Required{});
+}
+
+void fields(Reply& reply, auto&& field) {
+  field("status", reply.status, Required{});
+  field("message", reply.message);
+  field("kernel", reply.kernel);
+  field("route", reply.route);
+  field("outputs", reply.outputs);
+  field("fatal", reply.fatal);
+}
+
+namespace {
+
+template <class Message>
+Message decode(std::string_view line, const std::string& name) {
+  const Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+  if (!json.is_object())
+    throw ProtocolError("expected a " + name + " in JSON, got: " + std::string(line.substr(0, 80)));
+  if (std::is_same_v<Message, Hello> && json.value("protocol", Json()) != protocol_version) {
+    throw ProtocolError("expected a hello with protocol " + std::to_string(protocol_version) + ", got protocol " +
+                        dump(json.value("protocol", Json())));
+  }
+  try {
+    Message message;
+    read_json(json, message);
+    return message;
+  } catch (const std::invalid_argument& error) {
+    throw ProtocolError(name + error.what());
+  }
+}
+
+}  // namespace
+
+std::string encode(const Hello& hello) {
+  Json json = as_json(hello);
+  json["protocol"] = protocol_version;
+  return dump(json);
+}
+
+std::string encode(const Call& call) { return dump(as_json(call)); }
+std::string encode(const Reply& reply) { return dump(as_json(reply)); }
+
+Hello decode_hello(std::string_view line) { return decode<Hello>(line, "hello"); }
+Call decode_call(std::string_view line) { return decode<Call>(line, "call"); }
+Reply decode_reply(std::string_view line) { return decode<Reply>(line, "reply"); }
+
+}  // namespace attest

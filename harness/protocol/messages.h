@@ -1,0 +1,95 @@
+#pragma once
+
+#include <map>
+#include <stdexcept>
+
+#include "protocol/dtype.h"
+
+// The worker protocol, as docs/workers.md describes it: a worker sends Hello, then one Reply for each Call.
+namespace attest {
+
+constexpr int protocol_version = 1;
+constexpr int channel_descriptor = 3;
+constexpr int arena_descriptor = 4;
+
+enum class Causal { none, top_left, bottom_right };
+constexpr auto enum_names(Causal) { return name_list("none", "top_left", "bottom_right"); }
+
+using Shape = std::vector<int64_t>;
+using TextMap = std::map<std::string, std::string>;
+
+/// What a worker knows about its device and libraries.
+struct Facts {
+  std::string platform;
+  std::string arch;
+  std::string device;
+  std::map<std::string, bool> caps;
+  TextMap versions;
+  TextMap numerics;  ///< Process-wide switches that change results, such as TF32.
+};
+
+struct Hello {
+  std::string absent;  ///< If not empty, why the backend cannot run on this machine.
+  Facts facts;
+  std::vector<std::string> features;  ///< What it takes beyond torch's forward signature.
+  std::string forced_kernel;          ///< If not empty, every reply must name this kernel.
+};
+
+/// A strided view of a storage, which is a range of the arena.
+struct TensorRef {
+  DType dtype = DType::f32;
+  Shape shape;
+  Shape strides;       ///< In elements.
+  int64_t offset = 0;  ///< In elements, from the start of the storage.
+  int64_t storage_start = 0;
+  int64_t storage_bytes = 0;
+};
+
+struct Attributes {
+  Causal causal = Causal::none;
+  std::optional<double> scale;
+  bool enable_gqa = false;
+};
+
+struct Call {
+  std::string case_id;
+  std::string op = "sdpa";
+  Attributes attributes;
+  std::map<std::string, TensorRef> inputs;
+  std::map<std::string, TensorRef> outputs;
+  int64_t input_bytes = 0;  ///< The inputs lie in the arena's first bytes, the outputs after them.
+  int64_t arena_bytes = 0;
+};
+
+/// What the kernel returned under one name. A worker writes the values only if this is what the call asked for.
+struct Produced {
+  std::string dtype;
+  Shape shape;
+};
+
+struct Reply {
+  enum class Status { done, refused, error };
+
+  Status status = Status::done;
+  std::string message;
+  std::string kernel;
+  std::vector<std::string> route;
+  std::map<std::string, Produced> outputs;
+  bool fatal = false;  ///< The worker can serve no further call, as after a lost GPU context.
+};
+constexpr auto enum_names(Reply::Status) { return name_list("done", "refused", "error"); }
+
+class ProtocolError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+std::string encode(const Hello& hello);
+std::string encode(const Call& call);
+std::string encode(const Reply& reply);
+
+/// These throw ProtocolError.
+Hello decode_hello(std::string_view line);
+Call decode_call(std::string_view line);
+Reply decode_reply(std::string_view line);
+
+}  // namespace attest

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "protocol/json_fields.h"
+#include "report/report.h"
+
+// The JSON names of a report's parts.
+namespace attest {
+
+void fields(RunInfo& run, auto&& field) {
+  field("attest_version", run.attest_version);
+  field("program", run.program);
+  field("arguments", run.arguments);
+  field("started", run.started);
+  field("seconds", run.seconds);
+  field("shard_index", run.shard_index);
+  field("shard_count", run.shard_count);
+  field("interrupted", run.interrupted);
+}
+
+void fields(Lane& lane, auto&& field) {
+  field("name", lane.name, Required{});
+  field("backend", lane.backend);
+  field("profile", lane.profile);
+  field("arguments", lane.arguments);
+  field("absent", lane.absent);
+  fields(lane.facts, field);
+  field("env", lane.env);
+}
+
+void fields(Element& element, auto&& field) {
+  field("index", element.index);
+  field("got", element.got);
+  field("expected", element.expected);
+  field("bound", element.bound);
+}
+
+void fields(TensorCheck& check, auto&& field) {
+  field("tensor", check.tensor);
+  field("max_share", check.max_share);
+  field("rms_share", check.rms_share);
+  field("bias_share", check.bias_share);
+  field("max_abs_error", check.max_abs_error);
+  field("worst", check.worst);
+}
+
+void fields(Result& result, auto&& field) {
+  field("case", result.case_id, Required{});
+  field("lane", result.lane, Required{});
+  field("outcome", result.outcome, Required{});
+  field("verdict", result.verdict, Required{});
+  field("name", result.name);
+  field("message", result.message);
+  field("compared", result.compared);
+  field("kernel", result.kernel);
+  field("route", result.route);
+  field("checks", result.checks);
+  field("signal", result.signal);
+  field("exit_status", result.exit_status);
+  field("stderr", result.stderr_tail);
+  field("seconds", result.seconds);
+  field("rule", result.rule);
+  field("issue", result.issue);
+}
+
+void fields(Report& report, auto&& field) {
+  field("run", report.run);
+  field("lanes", report.lanes, Required{});
+  field("results", report.results, Required{});
+}
+
+/// Throws InputError, pointing at the fault.
+Json parse_json(const Location& file);
+
+}  // namespace attest

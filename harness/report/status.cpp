@@ -1,0 +1,50 @@
+#include "report/status.h"
+
+#include "text/format.h"
+
+namespace attest {
+
+void Tally::add(const Result& result) {
+  ++outcomes[result.outcome];
+  ++verdicts[result.verdict];
+  compared += result.compared;
+  ++total;
+}
+
+std::map<std::string, Tally> tally_lanes(const Report& report) {
+  std::map<std::string, Tally> tallies;
+  for (const Result& result : report.results) tallies[result.lane].add(result);
+  return tallies;
+}
+
+Strings infrastructure_problems(const Report& report) {
+  Strings problems;
+  if (!report.run.interrupted.empty()) problems.push_back("The run is incomplete: " + report.run.interrupted);
+  if (report.lanes.empty()) problems.emplace_back("No lane ran.");
+  auto tallies = tally_lanes(report);
+  for (const Lane& lane : report.lanes) {
+    Tally& tally = tallies[lane.name];
+    const auto missing = std::ranges::find_if(report.results, [&](const Result& result) {
+      return result.outcome == Outcome::not_run && result.lane == lane.name;
+    });
+    if (!lane.absent.empty()) {
+      problems.push_back(formatted("{} is absent: {}", lane.name, lane.absent));
+    } else if (missing != report.results.end()) {
+      problems.push_back(formatted("{} did not run {}: {}", lane.name,
+                                   counted(tally.outcomes[Outcome::not_run], "case"), missing->message));
+    } else if (tally.compared == 0 && report.run.shard_count == 1) {
+      problems.push_back(
+          formatted("{} compared no valid case{}.", lane.name, tally.total == 0 ? ": none was selected" : ""));
+    }
+  }
+  return problems;
+}
+
+int exit_status(const Report& report) {
+  const auto any = [&](Verdict verdict) { return std::ranges::count(report.results, verdict, &Result::verdict) > 0; };
+  if (any(Verdict::new_failure)) return exit_failure;
+  if (!infrastructure_problems(report).empty()) return exit_infrastructure;
+  return any(Verdict::unexpected_pass) ? exit_failure : exit_ok;
+}
+
+}  // namespace attest

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "report/report.h"
+
+namespace attest {
+
+constexpr int exit_ok = 0;
+constexpr int exit_failure = 1;
+constexpr int exit_bad_input = 2;
+constexpr int exit_infrastructure = 3;
+
+struct Tally {
+  std::map<Outcome, size_t> outcomes;
+  std::map<Verdict, size_t> verdicts;
+  size_t compared = 0;
+  size_t total = 0;
+
+  void add(const Result& result);
+};
+
+/// By lane name.
+std::map<std::string, Tally> tally_lanes(const Report& report);
+
+/// Why the run cannot be green although no kernel is to blame; one sentence each.
+Strings infrastructure_problems(const Report& report);
+
+int exit_status(const Report& report);
+
+}  // namespace attest

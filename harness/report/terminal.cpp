@@ -1,0 +1,106 @@
+#include "report/terminal.h"
+
+#include "report/status.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+constexpr size_t max_listed = 20;
+
+std::string indented(const std::string& text, const std::string& prefix, size_t last_lines) {
+  Strings lines = split(printable(trimmed(text)), '\n');
+  if (lines.size() > last_lines) lines.erase(lines.begin(), lines.end() - last_lines);
+  return prefix + joined(lines, "\n" + prefix) + "\n";
+}
+
+std::string describe_check(const TensorCheck& check) {
+  if (!check.worst) return formatted("  {} has no element to compare\n", check.tensor);
+  Strings index;
+  for (const int64_t i : check.worst->index) index.push_back(std::to_string(i));
+  std::string text = formatted("  worst: {}[{}] = {:.8g}, expected {:.8g}", check.tensor, joined(index, ","),
+                               check.worst->got, check.worst->expected);
+  if (!std::isfinite(check.max_share)) return text + "\n";
+  text += formatted(" ± {:.2g}: {:.3g}x the bound (rms {:.3g}x", check.worst->bound, check.max_share, check.rms_share);
+  return text + (check.bias_share > 0 ? formatted(", bias {:.3g}x)\n", check.bias_share) : ")\n");
+}
+
+std::string lane_counts(Tally& tally) {
+  Strings parts = {formatted("{} passed", tally.outcomes[Outcome::pass] - tally.verdicts[Verdict::unexpected_pass])};
+  const auto add = [&](size_t count, const char* label) {
+    if (count > 0) parts.push_back(formatted("{} {}", count, label));
+  };
+  add(tally.verdicts[Verdict::new_failure], "FAILED");
+  add(tally.verdicts[Verdict::unexpected_pass], "passed unexpectedly");
+  add(tally.verdicts[Verdict::known] - tally.outcomes[Outcome::skipped], "known");
+  add(tally.outcomes[Outcome::skipped], "skipped");
+  add(tally.outcomes[Outcome::unsupported], "unsupported");
+  add(tally.outcomes[Outcome::inconclusive], "inconclusive");
+  add(tally.outcomes[Outcome::not_run], "not run");
+  return joined(parts, ", ");
+}
+
+std::string commonest_refusals(const Report& report, const Lane& lane) {
+  std::map<std::string, size_t> counts;
+  for (const Result& result : report.results) {
+    if (result.outcome == Outcome::unsupported && result.lane == lane.name)
+      ++counts[first_line(result.message).substr(0, 110)];
+  }
+  std::vector<std::pair<std::string, size_t>> reasons(counts.begin(), counts.end());
+  std::ranges::stable_sort(reasons, std::greater(), [](const auto& reason) { return reason.second; });
+  reasons.resize(std::min<size_t>(reasons.size(), 3));
+  std::string text;
+  for (const auto& [reason, count] : reasons) text += formatted("  {:>5} unsupported: {}\n", count, printable(reason));
+  return text;
+}
+
+std::string list_results(const Report& report, Verdict verdict, const char* noun) {
+  std::string text;
+  std::map<std::string, size_t> per_lane;
+  for (const Result& result : report.results) {
+    if (result.verdict == verdict && ++per_lane[result.lane] <= max_listed)
+      text += "\n" + describe_result(report, result);
+  }
+  for (const auto& [lane, count] : per_lane) {
+    if (count > max_listed) text += formatted("\n{} has {} more {} in the report.\n", lane, count - max_listed, noun);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string describe_lane(const Lane& lane) {
+  std::string text = lane.facts.platform + " " + lane.facts.arch;
+  for (const auto& [library, version] : lane.facts.versions) text += formatted(", {} {}", library, version);
+  return printable(trimmed(text));
+}
+
+std::string describe_result(const Report& report, const Result& result) {
+  const std::string heading = result.verdict == Verdict::ok || result.verdict == Verdict::new_failure
+                                  ? name_of(result.outcome)
+                                  : formatted("{} ({})", name_of(result.outcome), name_of(result.verdict));
+  std::string text = printable(formatted("{} on {}: {}\n", heading, result.lane, result.case_id));
+  if (!result.message.empty()) text += indented(result.message.substr(0, 2000), "  ", 30);
+  for (const TensorCheck& check : result.checks) {
+    if (check.share() > 1 || !is_failure(result.outcome)) text += describe_check(check);
+  }
+  if (!result.route.empty()) text += indented(joined(result.route, "; "), "  route: ", 1);
+  if (!result.rule.empty()) text += printable(formatted("  rule: {} ({})\n", result.rule, result.issue));
+  if (!result.stderr_tail.empty()) text += indented(result.stderr_tail, "  stderr| ", 8);
+  return text + "  rerun: " + printable(repro_command(report, result)) + "\n";
+}
+
+std::string summarize(const Report& report) {
+  std::string text;
+  auto tallies = tally_lanes(report);
+  for (const Lane& lane : report.lanes) {
+    text += formatted("{} ({}): {}\n", printable(lane.name), lane.absent.empty() ? describe_lane(lane) : "absent",
+                      lane_counts(tallies[lane.name]));
+    text += commonest_refusals(report, lane);
+  }
+  for (const std::string& problem : infrastructure_problems(report)) text += "\n" + printable(problem) + "\n";
+  return text + list_results(report, Verdict::unexpected_pass, "unexpected passes") +
+         list_results(report, Verdict::new_failure, "new failures");
+}
+
+}  // namespace attest

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "text/file.h"
+
+namespace attest {
+
+/// Where attest's own files are. The build folder and an installation have the same layout.
+struct Installation {
+  Path root = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+
+  Path libexec() const { return root / "libexec/attest"; }
+  Path share() const { return root / "share/attest"; }
+  Path suites() const { return share() / "cases"; }
+  Path expectations() const { return share() / "expectations"; }
+};
+
+}  // namespace attest

@@ -1,0 +1,36 @@
+#include "run/interrupt.h"
+
+#include <atomic>
+#include <csignal>
+#include <map>
+
+namespace attest {
+namespace {
+
+std::atomic<int> caught_signal;  // A signal handler can reach nothing but a global.
+
+}  // namespace
+
+void catch_interrupts() {
+  struct sigaction action{};
+  action.sa_handler = [](int number) { caught_signal = number; };
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+  struct sigaction before{};
+  sigaction(SIGHUP, nullptr, &before);
+  if (before.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // Respect nohup.
+  // A closed pipe or a file size limit must be an error to handle, not the end of the run.
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
+}
+
+std::string interrupt_signal() { return caught_signal == 0 ? "" : signal_name(caught_signal); }
+
+std::string signal_name(int number) {
+  static const std::map<int, std::string> names = {
+      {SIGABRT, "SIGABRT"}, {SIGALRM, "SIGALRM"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGHUP, "SIGHUP"},
+      {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"}, {SIGPIPE, "SIGPIPE"}, {SIGQUIT, "SIGQUIT"},
+      {SIGSEGV, "SIGSEGV"}, {SIGSYS, "SIGSYS"},   {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}, {SIGXCPU, "SIGXCPU"}};
+  return names.contains(number) ? names.at(number) : "signal " + std::to_string(number);
+}
+
+}  // namespace attest

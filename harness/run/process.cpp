@@ -1,0 +1,142 @@
+#include "run/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "run/interrupt.h"
+#include "run/keeper.h"
+
+namespace attest {
+namespace {
+
+constexpr size_t stderr_tail_bytes = 4000;
+// A process stuck in a driver cannot be killed; the run goes on without waiting for it.
+constexpr double unkillable_seconds = 20;
+
+std::vector<char*> pointers_to(Strings& words) {
+  std::vector<char*> pointers;
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Strings merged_environment(const TextMap& added) {
+  Strings entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!added.contains(split(*entry, '=').front())) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : added) entries.push_back(name + "=" + value);
+  return entries;
+}
+
+// `descriptors[i]` becomes the child's descriptor i.
+pid_t spawn_keeper(Strings command, const TextMap& environment, const std::vector<int>& descriptors) {
+  command.insert(command.begin(), {"attest", keeper_flag});
+  Strings entries = merged_environment(environment);
+  // Copies above the targets, so that no assignment overwrites the source of a later one.
+  std::vector<Descriptor> copies;
+  copies.reserve(descriptors.size());
+  for (const int descriptor : descriptors) {
+    copies.emplace_back(checked(fcntl(descriptor, F_DUPFD_CLOEXEC, lifeline_descriptor + 1), "cannot start a worker"));
+  }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (size_t i = 0; i < copies.size(); ++i)
+    posix_spawn_file_actions_adddup2(&actions, copies[i].get(), static_cast<int>(i));
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t all;
+  sigfillset(&all);
+  posix_spawnattr_setsigdefault(&attributes, &all);
+  // In a session of its own, a worker does not get the terminal's Ctrl-C, which would look like a crash.
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+  pid_t pid = -1;
+  const int error = posix_spawn(&pid, "/proc/self/exe", &actions, &attributes, pointers_to(command).data(),
+                                pointers_to(entries).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start a worker");
+  return pid;
+}
+
+std::pair<Descriptor, Descriptor> make_pipe() {
+  int ends[2];
+  checked(pipe2(ends, O_CLOEXEC), "pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+}  // namespace
+
+std::string Exit::describe() const {
+  return status ? "exited with status " + std::to_string(*status) : "was killed by " + signal;
+}
+
+Process::Process(const Strings& command, const TextMap& environment, int arena, bool echo) : echo_(echo) {
+  int sockets[2];
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets), "socketpair");
+  channel_ = Channel(Descriptor(sockets[0]));
+  const Descriptor their_socket(sockets[1]), null(checked(open("/dev/null", O_RDWR | O_CLOEXEC), "/dev/null"));
+  auto [our_stderr, their_stderr] = make_pipe();
+  auto [their_lifeline, our_lifeline] = make_pipe();
+  fcntl(our_stderr.get(), F_SETFL, O_NONBLOCK);
+  keeper_ = spawn_keeper(command, environment,
+                         {null.get(), echo ? STDERR_FILENO : null.get(), their_stderr.get(), their_socket.get(), arena,
+                          their_lifeline.get()});
+  stderr_ = std::move(our_stderr);
+  lifeline_ = std::move(our_lifeline);
+}
+
+void Process::drain_stderr() {
+  char block[1 << 16];
+  // A bounded number of reads, so that a kernel that prints without end still times out.
+  for (int reads = 0; reads < 16 && stderr_.get() >= 0; ++reads) {
+    const ssize_t count = read(stderr_.get(), block, sizeof block);
+    if (count == 0) stderr_ = Descriptor();
+    if (count <= 0) return;
+    if (echo_) std::fwrite(block, 1, count, stderr);
+    stderr_tail_.append(block, count);
+    if (stderr_tail_.size() > stderr_tail_bytes) stderr_tail_.erase(0, stderr_tail_.size() - stderr_tail_bytes);
+  }
+}
+
+Process::Event Process::receive(std::string& line, double seconds) {
+  for (const auto start = Clock::now();;) {
+    if (auto arrived = channel_.take_line()) {
+      line = std::move(*arrived);
+      return Event::line;
+    }
+    pollfd watched[] = {{channel_.descriptor(), POLLIN, 0}, {stderr_.get(), POLLIN, 0}};
+    poll(watched, 2, 50);
+    if (!interrupt_signal().empty()) throw Interrupted();
+    if (watched[1].revents != 0) drain_stderr();
+    if (watched[0].revents == 0 && seconds_since(start) > seconds) return Event::timed_out;
+    if (watched[0].revents != 0 && !channel_.receive_more()) return Event::ended;
+  }
+}
+
+Exit Process::stop(double grace) {
+  if (keeper_ < 0) return {};
+  channel_ = Channel();
+  int status = SIGKILL;
+  for (const auto start = Clock::now(); waitpid(keeper_, &status, WNOHANG) == 0;) {
+    if (seconds_since(start) >= grace) lifeline_ = Descriptor();
+    if (seconds_since(start) > grace + unkillable_seconds) break;
+    drain_stderr();
+    usleep(500);
+  }
+  keeper_ = -1;
+  drain_stderr();
+  return WIFSIGNALED(status) ? Exit{signal_name(WTERMSIG(status))} : Exit{"", WEXITSTATUS(status)};
+}
+
+std::string Process::take_stderr() {
+  drain_stderr();
+  return std::exchange(stderr_tail_, {});
+}
+
+}  // namespace attest

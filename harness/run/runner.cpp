@@ -1,0 +1,97 @@
+#include "run/runner.h"
+
+#include "expect/verdict.h"
+#include "model/case_id.h"
+#include "run/interrupt.h"
+#include "run/parallel.h"
+#include "run/trial.h"
+#include "text/format.h"
+
+namespace attest {
+
+Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
+    : specs_(std::move(specs)), options_(options), workers_(specs_.size() * options.jobs), failed_(specs_.size()) {
+  parallel_for(specs_.size(), core_count(), [&](size_t index, size_t) {
+    Lane& lane = specs_[index].lane;
+    try {
+      const Hello& hello = worker(0, index).start();
+      lane.absent = hello.absent;
+      lane.facts = hello.facts;
+    } catch (const Interrupted& interrupt) {
+      lane.absent = formatted("{} while it started", interrupt.what());
+    }
+  });
+}
+
+std::vector<Lane> Runner::lanes() const {
+  std::vector<Lane> lanes;
+  lanes.reserve(specs_.size());
+  for (const LaneSpec& spec : specs_) lanes.push_back(spec.lane);
+  return lanes;
+}
+
+Worker& Runner::worker(size_t job, size_t lane) {
+  auto& slot = workers_[job * specs_.size() + lane];
+  if (!slot) slot = std::make_unique<Worker>(specs_[lane], options_.worker);
+  return *slot;
+}
+
+std::string Runner::why_not_run(size_t lane) const {
+  if (!specs_[lane].lane.absent.empty()) return "the lane is absent";
+  if (!interrupt_signal().empty()) return Interrupted().what();
+  return options_.fail_fast && failed_[lane] ? "--fail-fast stopped the lane" : "";
+}
+
+void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job, std::span<Result> results) {
+  const Case c = parse_case_id(planned.id);
+  const double bytes = bytes_needed(c);
+  std::optional<MemoryBudget::Lease> lease;
+  std::optional<Trial> trial;
+  for (size_t lane = 0; lane < specs_.size(); ++lane) {
+    const Result blank{.case_id = planned.id, .lane = specs_[lane].lane.name, .name = planned.name};
+    Result& result = results[lane] = blank;
+    const auto conclude = [&](Outcome outcome, std::string message) {
+      result = blank;
+      result.outcome = outcome;
+      result.message = std::move(message);
+    };
+    const Matches matches = matching_rules(rules, {&c, &specs_[lane].lane});
+    const Rule* skip = options_.run_skipped ? nullptr : skipping_rule(matches);
+    try {
+      if (std::string reason = why_not_run(lane); !reason.empty()) {
+        conclude(Outcome::not_run, std::move(reason));
+      } else if (skip != nullptr) {
+        conclude(Outcome::skipped, skip->reason);
+      } else if (bytes > memory_.total()) {
+        conclude(Outcome::unsupported,
+                 formatted("too large for this machine's memory: it needs {:.3g} GB, and {:.3g} GB can be used",
+                           bytes / 1e9, memory_.total() / 1e9));
+      } else {
+        if (!lease) lease.emplace(memory_, bytes);
+        if (!trial) trial.emplace(c);
+        trial->run_on(worker(job, lane), result);
+      }
+    } catch (const Interrupted& interrupt) {
+      conclude(Outcome::not_run, interrupt.what());
+    } catch (const std::exception& error) {
+      conclude(Outcome::not_run, formatted("the harness failed: {}", error.what()));
+      worker(job, lane).stop();
+    }
+    assign_verdict(result, matches);
+    if (result.verdict == Verdict::new_failure) failed_[lane] = true;
+  }
+}
+
+std::vector<Result> Runner::run(const std::vector<PlannedCase>& plan, const Rules& rules, const Observer& observe) {
+  std::vector<Result> results(plan.size() * specs_.size());
+  std::mutex observing;
+  parallel_for(plan.size(), options_.jobs, [&](size_t index, size_t job) {
+    const std::span<Result> of_case = std::span(results).subspan(index * specs_.size(), specs_.size());
+    run_case(plan[index], rules, job, of_case);
+    const std::lock_guard lock(observing);
+    for (const Result& result : of_case) observe(result);
+  });
+  return results;
+}
+
+}  // namespace attest

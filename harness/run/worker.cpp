@@ -1,0 +1,90 @@
+#include "run/worker.h"
+
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+constexpr double start_up_seconds = 300;
+constexpr double dying_seconds = 10;  // From a closed channel to the exit that explains it.
+constexpr int max_failed_starts = 3;
+
+}  // namespace
+
+Hello Worker::read_hello() {
+  std::string line;
+  const Process::Event event = process_->receive(line, start_up_seconds);
+  if (event == Process::Event::line) return decode_hello(line);
+  if (event == Process::Event::timed_out) return {formatted("its worker sent no hello within {} s", start_up_seconds)};
+  const Exit exit = process_->stop(dying_seconds);
+  const std::string said(trimmed(process_->take_stderr()));
+  if (said.starts_with("cannot run ")) return {said};
+  return {formatted("its worker {} before its hello{}{}", exit.describe(), said.empty() ? "" : ":\n", said)};
+}
+
+const Hello& Worker::start() {
+  if (process_ || failed_starts_ == max_failed_starts) return hello_;
+  try {
+    process_ = std::make_unique<Process>(spec_.command, spec_.environment, arena_.descriptor(), options_.echo);
+    hello_ = read_hello();
+  } catch (const ProtocolError& error) {
+    hello_ = {error.what()};
+  } catch (const std::system_error& error) {
+    hello_ = {error.what()};
+  }
+  failed_starts_ = hello_.absent.empty() ? 0 : failed_starts_ + 1;
+  if (!hello_.absent.empty()) stop();
+  return hello_;
+}
+
+std::optional<Reply> Worker::read_reply(Result& result) {
+  std::string line;
+  try {
+    const Process::Event event = process_->receive(line, options_.timeout);
+    if (event == Process::Event::line) return decode_reply(line);
+    if (event == Process::Event::timed_out) {
+      result.outcome = Outcome::timeout;
+      result.message = formatted("no answer within {} s", options_.timeout);
+      return std::nullopt;
+    }
+  } catch (const ProtocolError& error) {
+    result.outcome = Outcome::error;
+    result.message = formatted("the worker broke the protocol: {}", error.what());
+    return std::nullopt;
+  }
+  const Exit exit = process_->stop(dying_seconds);
+  result.outcome = Outcome::crash;
+  result.message = "the worker " + exit.describe();
+  result.signal = exit.signal;
+  result.exit_status = exit.status;
+  return std::nullopt;
+}
+
+std::optional<Reply> Worker::call(const Call& call, Result& result) {
+  process_->take_stderr();
+  const auto sent = Clock::now();
+  process_->send(encode(call));
+  std::optional<Reply> reply = read_reply(result);
+  result.seconds += seconds_since(sent);
+  result.stderr_tail = process_->take_stderr();
+  if (!reply || reply->fatal) stop();
+  if (!reply) return std::nullopt;
+
+  result.kernel = reply->kernel;
+  for (const std::string& step : reply->route) {
+    if (!contains(result.route, step)) result.route.push_back(step);
+  }
+  if (reply->status != Reply::Status::done) {
+    result.outcome = reply->status == Reply::Status::refused ? Outcome::unsupported : Outcome::error;
+    result.message = reply->message.substr(0, 4000);
+    return std::nullopt;
+  }
+  if (!hello_.forced_kernel.empty() && reply->kernel != hello_.forced_kernel) {
+    result.outcome = Outcome::error;
+    result.message = formatted("the lane forces the kernel '{}', but '{}' ran", hello_.forced_kernel, reply->kernel);
+    return std::nullopt;
+  }
+  return reply;
+}
+
+}  // namespace attest

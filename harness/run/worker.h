@@ -1,0 +1,41 @@
+#pragma once
+
+#include "model/result.h"
+#include "protocol/arena.h"
+#include "run/lane_spec.h"
+#include "run/process.h"
+
+namespace attest {
+
+struct WorkerOptions {
+  double timeout = 120;  ///< Seconds per call, start-up excluded.
+  bool echo = false;
+};
+
+/// One process of a lane at a time, replaced when it dies.
+class Worker {
+ public:
+  Worker(const LaneSpec& spec, const WorkerOptions& options) : spec_(spec), options_(options) {}
+
+  /// Starts a process if none is running. If that fails, `absent` says why.
+  const Hello& start();
+  void stop() { process_.reset(); }
+  Arena& arena() { return arena_; }
+
+  /// The reply of a kernel that ran. Otherwise nothing, and `result` has the outcome: a refusal, an error, a crash
+  /// or a timeout. Either way `result` gets the time, the route and the end of stderr.
+  std::optional<Reply> call(const Call& call, Result& result);
+
+ private:
+  Hello read_hello();
+  std::optional<Reply> read_reply(Result& result);
+
+  const LaneSpec& spec_;
+  WorkerOptions options_;
+  Arena arena_;
+  std::unique_ptr<Process> process_;
+  Hello hello_;
+  int failed_starts_ = 0;
+};
+
+}  // namespace attest

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace attest {
+
+struct CodePoint {
+  char32_t code = 0;
+  size_t length = 0;  ///< In bytes; 0 if the bytes are not UTF-8.
+};
+
+/// `text` must not be empty.
+CodePoint first_code_point(std::string_view text);
+
+/// UTF-8 with LF line ends and no byte-order mark, from UTF-8, UTF-16 or Windows-1252.
+std::string decode_text(std::string bytes);
+
+}  // namespace attest

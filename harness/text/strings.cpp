@@ -1,0 +1,102 @@
+#include "text/strings.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "text/encoding.h"
+#include "text/format.h"
+
+namespace attest {
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return result;
+}
+
+std::string_view trimmed(std::string_view text) {
+  for (size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : {" ", "\t", "\n", "\r", "\u00a0"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
+Strings split(std::string_view text, char separator) {
+  Strings parts;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find(separator, start), text.size());
+    parts.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::string joined(const Strings& parts, std::string_view separator) {
+  std::string result;
+  for (size_t i = 0; i < parts.size(); ++i) result.append(i > 0 ? separator : "").append(parts[i]);
+  return result;
+}
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+bool contains(const Strings& list, std::string_view item) { return std::ranges::find(list, item) != list.end(); }
+
+std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
+
+std::string counted(size_t count, std::string_view noun) {
+  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  std::string digits(trimmed(text));
+  std::erase(digits, '_');
+  if (digits.starts_with('+') && !digits.starts_with("+-")) digits.erase(0, 1);
+  double value = 0;
+  const char* last = digits.data() + digits.size();
+  const auto [end, error] = std::from_chars(digits.data(), last, value);
+  if (error != std::errc() || end != last || !std::isfinite(value)) return std::nullopt;
+  return value == 0 ? 0 : value;  // No negative zero.
+}
+
+std::optional<bool> parse_boolean(std::string_view text) {
+  const std::string word = lowercase(trimmed(text));
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  return std::nullopt;
+}
+
+std::string shortest(double value) {
+  char buffer[32];
+  const bool whole = std::abs(value) < 1e16 && value == std::floor(value);
+  return {buffer, whole ? std::to_chars(buffer, std::end(buffer), static_cast<long long>(value)).ptr
+                        : std::to_chars(buffer, std::end(buffer), value).ptr};
+}
+
+std::string shell_quoted(std::string_view text) {
+  const auto plain = [](unsigned char c) { return std::isalnum(c) || contains("_-+=,.:/@%", std::string(1, c)); };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
+  return "'" + joined(split(text, '\''), "'\\''") + "'";
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const auto [code, length] = first_code_point(text);
+    const bool control = (code < 0x20 && code != '\n' && code != '\t') || (code >= 0x7f && code < 0xa0);
+    if (length == 0 || control || code == 0xfffe || code == 0xffff) {
+      result += formatted("\\x{:02x}", static_cast<unsigned char>(text[0]));
+      text.remove_prefix(1);
+    } else {
+      result += text.substr(0, length);
+      text.remove_prefix(length);
+    }
+  }
+  return result;
+}
+
+}  // namespace attest

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace attest {
+
+using Strings = std::vector<std::string>;
+
+std::string lowercase(std::string_view text);
+/// Removes white space, no-break spaces included, from both ends.
+std::string_view trimmed(std::string_view text);
+Strings split(std::string_view text, char separator);
+std::string joined(const Strings& parts, std::string_view separator);
+bool contains(std::string_view text, std::string_view part);
+bool contains(const Strings& list, std::string_view item);
+std::string first_line(std::string_view text);
+/// "1 case", "2 cases".
+std::string counted(size_t count, std::string_view noun);
+
+/// A finite decimal number; underscores and a leading plus are allowed.
+std::optional<double> parse_number(std::string_view text);
+std::optional<bool> parse_boolean(std::string_view text);
+/// The shortest text that parses back to `value`.
+std::string shortest(double value);
+
+/// One word of a POSIX shell command.
+std::string shell_quoted(std::string_view text);
+/// Valid UTF-8 with no control character but tab and newline: safe for terminals and XML.
+std::string printable(std::string_view text);
+
+}  // namespace attest

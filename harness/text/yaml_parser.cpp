@@ -1,0 +1,165 @@
+// Builds YamlNode trees from yaml-cpp's events; its own nodes keep repeated keys and ignore merge keys.
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "text/format.h"
+#include "text/yaml.h"
+
+namespace attest {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+constexpr size_t max_depth = 64;
+constexpr size_t max_nodes = 1'000'000;
+
+size_t node_count(const YamlNode& node) {
+  size_t count = 1 + node.keys.size() + node.text.size() / 64;
+  for (const YamlNode& item : node.items) count += node_count(item);
+  return count;
+}
+
+// Turns the alternating keys and values of `map.items` into pairs. A map's own keys win over merged ones.
+void pair_up(YamlNode& map) {
+  std::vector<YamlNode> flat = std::move(map.items), merged;
+  map.items.clear();
+  std::set<std::string> seen;
+  for (size_t i = 0; i + 1 < flat.size(); i += 2) {
+    YamlNode &key = flat[i], &value = flat[i + 1];
+    key.text = lowercase(key.scalar("a key"));
+    if (key.text == "<<") {
+      for (const YamlNode& other : value.as_list()) merged.push_back(other);
+      continue;
+    }
+    if (!seen.insert(key.text).second) throw InputError(key.where, formatted("the key '{}' is repeated", key.text));
+    if (value.kind == Kind::null) value.where = key.where;  // yaml-cpp puts an absent value at the next token.
+    map.keys.push_back(std::move(key));
+    map.items.push_back(std::move(value));
+  }
+  for (const YamlNode& other : merged) {
+    other.expect_map("a map to merge");
+    for (size_t i = 0; i < other.keys.size(); ++i) {
+      if (!seen.insert(other.keys[i].text).second) continue;
+      map.keys.push_back(other.keys[i]);
+      map.items.push_back(other.items[i]);
+    }
+  }
+}
+
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(Location start) : start_(std::move(start)) {}
+
+  YamlNode take_root() { return root_.kind == Kind::null ? YamlNode{Kind::null, start_} : std::move(root_); }
+
+  void OnDocumentStart(const YAML::Mark&) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const std::string next = lowercase(std::string_view(start_.source->text).substr(at(mark).offset, 4));
+    add({Kind::null, at(mark), next == "null" || next.starts_with('~') ? "null" : ""}, anchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor, const std::string& text) override {
+    add({Kind::scalar, at(mark), std::string(trimmed(text))}, anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) throw InputError(at(mark), "an alias cannot stand inside its own anchor");
+    count(node_count(found->second), at(mark));
+    add(found->second, YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value) override {
+    open(Kind::list, mark, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value) override {
+    open(Kind::map, mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+  Location at(const YAML::Mark& mark) const {
+    return start_.advanced(std::min<size_t>(std::max(mark.pos, 0), start_.source->text.size()));
+  }
+  /// The innermost list or map that has not ended.
+  const Location* unclosed() const { return open_.empty() ? nullptr : &open_.back().first.where; }
+
+ private:
+  void count(size_t nodes, const Location& where) {
+    nodes_ += nodes;
+    if (nodes_ > max_nodes) throw InputError(where, formatted("more than {} values, aliases included", max_nodes));
+  }
+
+  void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    if (open_.size() == max_depth) throw InputError(at(mark), formatted("nested deeper than {} levels", max_depth));
+    open_.emplace_back(YamlNode{kind, at(mark)}, anchor);
+  }
+
+  void close() {
+    auto [node, anchor] = std::move(open_.back());
+    open_.pop_back();
+    if (node.kind == Kind::map) pair_up(node);
+    add(std::move(node), anchor);
+  }
+
+  void add(YamlNode node, YAML::anchor_t anchor) {
+    count(anchor == YAML::NullAnchor ? 1 : node_count(node), node.where);
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    if (!open_.empty()) {
+      open_.back().first.items.push_back(std::move(node));
+    } else if (node.kind != Kind::null) {
+      if (root_.kind != Kind::null) throw InputError(node.where, "expected one YAML document, found a second");
+      root_ = std::move(node);
+    }
+  }
+
+  Location start_;
+  YamlNode root_;
+  std::vector<std::pair<YamlNode, YAML::anchor_t>> open_;
+  std::map<YAML::anchor_t, YamlNode> anchors_;
+  size_t nodes_ = 0;
+};
+
+// yaml-cpp misreads such lines, or blames another.
+void refuse_odd_indentation(const Location& start) {
+  const std::string_view text = start.source->text;
+  for (size_t line = 0; line < text.size(); line = std::min(text.find('\n', line), text.size()) + 1) {
+    const size_t first = std::min(text.find_first_not_of(' ', line), text.size());
+    const std::string_view rest = text.substr(first, text.find('\n', first) - first);
+    const std::string_view content = trimmed(rest);
+    if (content.empty() || content.starts_with('#')) continue;
+    if (rest.starts_with('\t') || rest.starts_with("\u00a0")) {
+      throw InputError(start.advanced(first), formatted("indented with a {}; YAML needs plain spaces",
+                                                        rest[0] == '\t' ? "tab" : "no-break space"));
+    }
+  }
+}
+
+}  // namespace
+
+YamlNode parse_yaml(const Location& start) {
+  refuse_odd_indentation(start);
+  std::istringstream stream(start.source->text);
+  TreeBuilder builder(start);
+  try {
+    YAML::Parser parser(stream);
+    // On some stray tokens yaml-cpp yields empty documents for ever.
+    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
+      if (documents == 100) throw InputError(start, "invalid YAML: a stray ',' or bracket at the top level");
+    }
+  } catch (const YAML::Exception& error) {
+    if (error.msg.ends_with("flow not found") && builder.unclosed() != nullptr) {
+      throw InputError(*builder.unclosed(), "invalid YAML: this bracket is not closed, or a comma is missing in it");
+    }
+    throw InputError(builder.at(error.mark), "invalid YAML: " + error.msg);
+  }
+  return builder.take_root();
+}
+
+}  // namespace attest

@@ -1,0 +1,1 @@
+attest_share(attest_function python/attest_function)

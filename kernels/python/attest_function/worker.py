@@ -1,0 +1,79 @@
+"""Loads the user's function and serves it, or says why that cannot be done."""
+
+from __future__ import annotations
+
+import difflib
+import faulthandler
+import importlib
+import importlib.machinery
+import importlib.util
+import os
+import sys
+import traceback
+from types import ModuleType
+from typing import Any, Callable
+
+import attest_worker
+
+
+class Absent(Exception):
+    """The lane cannot run on this machine."""
+
+
+def import_file(path: str) -> ModuleType:
+    if not os.path.isfile(path):
+        raise Absent(f"no such file: {path}")
+    # As `python FILE` would, let it import its neighbours.
+    sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
+    name = os.path.splitext(os.path.basename(path))[0]
+    if name in sys.modules:
+        name += "_under_test"
+    loader = importlib.machinery.SourceFileLoader(name, os.path.abspath(path))
+    spec = importlib.util.spec_from_file_location(name, loader.path, loader=loader)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    return module
+
+
+def load_function(source: str, name: str) -> Callable[..., Any]:
+    sys.path.append(os.getcwd())
+    sys.argv = [source]
+    try:
+        is_file = source.endswith(".py") or os.sep in source
+        found: Any = import_file(os.path.expanduser(source)) if is_file else importlib.import_module(source)
+    except Absent:
+        raise
+    except Exception as error:
+        own_frames = ("attest_function", "<frozen", "importlib")
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = traceback.format_list([f for f in frames if not any(own in f.filename for own in own_frames)])
+        lines += traceback.format_exception_only(type(error), error)
+        raise Absent(f"importing {source} failed:\n{''.join(lines).rstrip()}") from error
+    for part in name.split("."):
+        if not hasattr(found, part):
+            functions = [other for other in dir(found) if callable(getattr(found, other, None))]
+            nearest = difflib.get_close_matches(part, functions, n=1, cutoff=0)
+            raise Absent(f"{source} has no '{part}'" + "".join(f"; did you mean '{other}'?" for other in nearest))
+        found = getattr(found, part)
+    if not callable(found):
+        raise Absent(f"'{name}' in {source} is not a function")
+    return found  # type: ignore[no-any-return]
+
+
+def main(backend: str) -> None:
+    faulthandler.enable()
+    source, name = backend.split(":", 1)[1].rsplit(":", 1)
+    try:
+        from attest_function import device
+        from attest_function.kernel import FunctionKernel
+    except ImportError as error:
+        return attest_worker.report_absent(f"{sys.executable} cannot import torch ({error}); choose one with --python")
+    target = os.environ.get("ATTEST_DEVICE", "cpu")
+    try:
+        if reason := device.select(target):
+            raise Absent(reason)
+        kernel = FunctionKernel(load_function(source, name), name, target)
+    except Absent as absent:
+        return attest_worker.report_absent(str(absent))
+    attest_worker.serve({"facts": device.facts(target), "features": kernel.features()}, kernel)

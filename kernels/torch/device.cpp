@@ -1,0 +1,99 @@
+#include "device.h"
+
+#include <ATen/Context.h>
+#include <ATen/Version.h>
+#include <ATen/ops/ones.h>
+#include <torch/version.h>
+
+#if defined(ATTEST_TORCH_ROCM)
+#include <hip/hip_runtime_api.h>
+#include <hip/hip_version.h>
+#elif defined(ATTEST_TORCH_CUDA)
+#include <cuda_runtime_api.h>
+#endif
+
+#include "sdk/worker.h"
+
+namespace attest {
+namespace {
+
+#if defined(ATTEST_TORCH_ROCM)
+constexpr std::string_view gpu_platform = "rocm";
+
+Facts gpu_facts(c10::Device device) {
+  hipDeviceProp_t gpu{};
+  if (hipGetDeviceProperties(&gpu, device.index()) != hipSuccess) return {"rocm"};
+  const std::string arch = gpu.gcnArchName;
+  return {"rocm",
+          arch.substr(0, arch.find(':')),
+          gpu.name,
+          {},
+          {{"rocm", std::to_string(HIP_VERSION_MAJOR) + "." + std::to_string(HIP_VERSION_MINOR)}}};
+}
+#elif defined(ATTEST_TORCH_CUDA)
+constexpr std::string_view gpu_platform = "cuda";
+
+Facts gpu_facts(c10::Device device) {
+  using std::to_string;
+  cudaDeviceProp gpu{};
+  if (cudaGetDeviceProperties(&gpu, device.index()) != cudaSuccess) return {"cuda"};
+  Facts facts{"cuda", "sm" + to_string(gpu.major) + to_string(gpu.minor), gpu.name};
+  const auto& hooks = at::detail::getCUDAHooks();
+  facts.versions["cuda"] = to_string(hooks.versionCUDART() / 1000) + "." + to_string(hooks.versionCUDART() % 1000 / 10);
+  if (hooks.hasCuDNN()) {
+    const int64_t cudnn = hooks.versionCuDNN(), major = cudnn >= 90000 ? 10000 : 1000;
+    facts.versions["cudnn"] =
+        to_string(cudnn / major) + "." + to_string(cudnn % major / 100) + "." + to_string(cudnn % 100);
+  }
+  return facts;
+}
+#else
+constexpr std::string_view gpu_platform = "none";
+
+Facts gpu_facts(c10::Device) { return {}; }
+#endif
+
+}  // namespace
+
+c10::Device device_for(const std::string& platform) {
+  if (platform == "cpu") return c10::kCPU;
+  const char* asked = std::getenv("ATTEST_DEVICE");
+  return {asked != nullptr && std::string_view(asked).starts_with("cuda:") ? asked : "cuda:0"};
+}
+
+std::string why_absent(const std::string& platform, c10::Device device, Kernel kernel) {
+  if (device.is_cpu()) {
+    const bool exists = kernel != Kernel::efficient && kernel != Kernel::cudnn;
+    return exists ? "" : "LibTorch has this kernel only on GPUs";
+  }
+  if (platform != gpu_platform) return "this LibTorch (" TORCH_VERSION ") was built without " + platform;
+  try {
+    at::ones({1}, device).item();
+    return "";
+  } catch (const c10::Error& error) {
+    const std::string what = error.what_without_backtrace();
+    return "no usable GPU at " + device.str() + ": " + what.substr(0, what.find('\n'));
+  }
+}
+
+Facts device_facts(const std::string& platform, c10::Device device) {
+  Facts facts = platform == "cpu" ? cpu_facts() : gpu_facts(device);
+  if (platform == "cpu") facts.device = at::get_cpu_capability();
+  facts.versions["torch"] = TORCH_VERSION;
+  facts.numerics["tf32"] = at::globalContext().allowTF32CuBLAS() ? "true" : "false";
+  for (const Kernel kernel : {Kernel::flash, Kernel::efficient, Kernel::cudnn}) {
+    facts.caps[name_of(kernel)] = takes_an_ordinary_call(kernel, device);
+  }
+  return facts;
+}
+
+bool context_is_lost(c10::Device device) {
+  try {
+    at::ones({1}, device).item();
+    return false;
+  } catch (const std::exception&) {
+    return true;
+  }
+}
+
+}  // namespace attest

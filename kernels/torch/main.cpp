@@ -1,0 +1,25 @@
+// The LibTorch worker: attest-torch torch-PLATFORM-KERNEL
+#include <cstdio>
+
+#include "device.h"
+#include "kernel.h"
+
+int main(int argc, char** argv) {
+  using namespace attest;
+  const std::string name = argc == 2 ? argv[1] : "";
+  const size_t first = name.find('-'), last = name.rfind('-');
+  const auto kernel = enum_from<Kernel>(name.substr(last + 1));
+  if (!kernel || first == last) {
+    std::fputs("usage: attest-torch torch-{cpu,cuda,rocm}-{math,flash,efficient,cudnn,auto}\n", stderr);
+    return 2;
+  }
+  const std::string platform = name.substr(first + 1, last - first - 1);
+  const c10::Device device = device_for(platform);
+  Hello hello{why_absent(platform, device, *kernel)};
+  if (hello.absent.empty()) {
+    hello.facts = device_facts(platform, device);
+    if (*kernel != Kernel::automatic) hello.forced_kernel = name_of(*kernel);
+    allow_only(*kernel);
+  }
+  return serve(hello, [&](Task& task) { run_attention(task, device, *kernel); });
+}

@@ -1,0 +1,17 @@
+include(GoogleTest)
+add_custom_target(attest_tests)
+
+attest_module(support USES run LIBRARIES GTest::gtest)
+target_link_libraries(attest_support PUBLIC GTest::gtest)
+set_target_properties(attest_support PROPERTIES EXCLUDE_FROM_ALL ON)
+target_compile_definitions(attest_support PRIVATE ATTEST_SOURCE="${PROJECT_SOURCE_DIR}" ATTEST_BUILD="${PROJECT_BINARY_DIR}")
+
+# `unit` calls the library; `e2e` runs the program on real kernels.
+foreach(kind unit e2e)
+  file(GLOB sources CONFIGURE_DEPENDS ${kind}/*.cpp)
+  add_executable(${kind}_tests EXCLUDE_FROM_ALL ${sources})
+  target_compile_options(${kind}_tests PRIVATE -O0)
+  target_link_libraries(${kind}_tests PRIVATE attest_support attest_cli GTest::gtest_main)
+  add_dependencies(attest_tests ${kind}_tests)
+  gtest_discover_tests(${kind}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${kind} TIMEOUT 900)
+endforeach()

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "report/report.h"
+#include "support/checks.h"
+
+namespace attest {
+
+struct Ran {
+  int status = 0;
+  std::string output;  ///< stdout and stderr.
+};
+
+/// A test that runs commands in an empty folder of its own, with `attest` on PATH and the checkout in $SOURCE.
+/// The folder also holds the kernels of tests/kernels. Skipped without the LibTorch worker and a Python with torch.
+class Sandbox : public testing::Test {
+ protected:
+  void SetUp() override;
+  void TearDown() override;
+
+  Ran shell(const std::string& command) const;
+  /// Expects that exit status, and returns the output.
+  std::string expect_status(int status, const std::string& command) const;
+  void write(const std::string& name, const std::string& content) const;
+  std::string read(const std::string& name) const;
+  Report report(const std::string& out = "attest-out") const;
+  std::vector<Outcome> outcomes(const std::string& out = "attest-out") const;
+
+  Path folder;
+};
+
+}  // namespace attest
