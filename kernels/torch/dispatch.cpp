@@ -4,6 +4,7 @@
 #include <ATen/ops/_fused_sdp_choice.h>
 #include <ATen/ops/zeros.h>
 #include <ATen/record_function.h>
+#include <torch/version.h>
 
 namespace attest {
 namespace {
@@ -30,6 +31,10 @@ void allow_only(Kernel kernel) {
   context.setSDPUseFlash(allowed(Kernel::flash));
   context.setSDPUseMemEfficient(allowed(Kernel::efficient));
   context.setSDPUseCuDNN(allowed(Kernel::cudnn));
+#if TORCH_VERSION_MAJOR > 2 || TORCH_VERSION_MINOR >= 5
+  // Left on, CUDA's dispatcher ends with "Invalid backend" before it gives its reasons for declining.
+  context.setSDPUseOverrideable(kernel == Kernel::automatic);
+#endif
 }
 
 bool takes_an_ordinary_call(Kernel kernel, c10::Device device) {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import torch
 from attest_worker import Task, TensorRef
+from torch.utils.dlpack import from_dlpack
 
 DTYPES = {
     "f64": torch.float64,
@@ -18,7 +19,7 @@ NAMES = {dtype: name for name, dtype in DTYPES.items()}
 
 def _view(region: torch.Tensor, ref: TensorRef) -> torch.Tensor:
     # Through DLPack the range becomes a storage of its own, so storage_offset() is the case's.
-    storage = torch.from_dlpack(region[ref.storage_start : ref.storage_start + ref.storage_bytes])
+    storage = from_dlpack(region[ref.storage_start : ref.storage_start + ref.storage_bytes])
     return storage.view(DTYPES[ref.dtype]).as_strided(ref.shape, ref.strides, ref.offset).detach()
 
 
