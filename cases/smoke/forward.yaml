@@ -45,6 +45,11 @@ matrices:
       scale: [0.01, 0.3, 1]
       mask: [none, bool, float]
 
+  - name: scales_not_above_zero
+    axes:
+      dtype: [f32, f16, bf16]
+      scale: [0, -0.3]
+
   - name: value_sizes
     defaults: {q_len: 24, kv_len: 56}
     axes:

@@ -9,6 +9,13 @@ const Rule* first(const Matches& matches, Predicate wanted) {
   return found == matches.end() ? nullptr : *found;
 }
 
+std::string why_not_excused(const Rule& rule, const Result& result) {
+  if (rule.skips()) return rule.id + " skips this case";
+  if (std::ranges::count(rule.expect, result.outcome) > 0)
+    return rule.id + " matches, but needs the signature '" + rule.signature + "'";
+  return rule.id + " matches, but does not expect " + name_of(result.outcome);
+}
+
 }  // namespace
 
 Matches matching_rules(const Rules& rules, const Subject& subject) {
@@ -42,6 +49,8 @@ void assign_verdict(Result& result, const Matches& matches) {
   } else {
     result.verdict = result.outcome == Outcome::not_run ? Verdict::missing : Verdict::ok;
   }
+  const bool near = result.verdict == Verdict::new_failure && !matches.empty();
+  result.near_rule = near ? why_not_excused(*matches.front(), result) : "";
   result.rule = rule != nullptr ? rule->id : "";
   result.issue = rule != nullptr ? rule->issue : "";
 }

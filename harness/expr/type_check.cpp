@@ -113,7 +113,9 @@ class Checker {
   bool is_value_of(const Term& subject, Term& side) const {
     if (side.kind != Kind::word) return side.kind == Kind::number || side.kind == Kind::quoted;
     if (subject.type == Type::choice && contains(choices(subject), side.text)) return true;
-    return !resolve_name(side) && subject.type != Type::text;
+    if (resolve_name(side)) return false;
+    if (subject.type == Type::text) fail(side, formatted("a text needs quotes: \"{}\"", side.text));
+    return true;
   }
 
   const Strings& allowed_texts(const Term& subject) const {

@@ -28,9 +28,8 @@ class Row {
       if constexpr (std::is_enum_v<T>) parameter_.choices = names_of<T>();
     }
     parameter_.max = max_size;
-    const Value fixed = parameter_.get(Case{});
-    parameter_.default_in = [fixed](const Case&) { return fixed; };
-    parameter_.default_text = parameter_.print(fixed);
+    parameter_.default_in = [fixed = parameter_.get(Case{})](const Case&) { return fixed; };
+    parameter_.default_text = parameter_.print(parameter_.get(Case{}));
   }
 
   Row& range(double min, double max) {

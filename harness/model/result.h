@@ -69,6 +69,7 @@ struct Result {
   double seconds = 0;
   std::string rule;
   std::string issue;
+  std::string near_rule;  ///< For a new failure: a rule that matches the case, and why it does not excuse this.
 
   /// The largest share of a bound among the outputs.
   double share() const {

@@ -60,6 +60,7 @@ void fields(Result& result, auto&& field) {
   field("seconds", result.seconds);
   field("rule", result.rule);
   field("issue", result.issue);
+  field("near_rule", result.near_rule);
 }
 
 void fields(Report& report, auto&& field) {

@@ -86,6 +86,7 @@ std::string describe_result(const Report& report, const Result& result) {
   }
   if (!result.route.empty()) text += indented(joined(result.route, "; "), "  route: ", 1);
   if (!result.rule.empty()) text += printable(formatted("  rule: {} ({})\n", result.rule, result.issue));
+  if (!result.near_rule.empty()) text += printable(formatted("  rule: {}\n", result.near_rule));
   if (!result.stderr_tail.empty()) text += indented(result.stderr_tail, "  stderr| ", 8);
   return text + "  rerun: " + printable(repro_command(report, result)) + "\n";
 }

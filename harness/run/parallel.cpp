@@ -19,6 +19,7 @@ void parallel_for(size_t count, size_t threads, const std::function<void(size_t,
   std::exception_ptr failure;
   std::once_flag first_failure;
   std::vector<std::jthread> pool;
+  pool.reserve(threads);
   for (size_t thread = 0; thread < std::min(threads, count); ++thread) {
     pool.emplace_back([&, thread] {
       try {

@@ -62,8 +62,13 @@ std::string unknown_name(std::string_view kind, std::string_view given, const St
     const bool part = word.size() > 2 && name.size() > 2 && (contains(name, word) || contains(word, name));
     return static_cast<double>(edit_distance(word, lowercase(name))) * (part ? 0.45 : 1);
   };
-  message += formatted("; did you mean '{}'?", *std::ranges::min_element(valid, {}, distance));
-  if (valid.size() > 1 && valid.size() <= 12) message += formatted(" (expected one of: {})", joined(valid, ", "));
+  const std::string& nearest = *std::ranges::min_element(valid, {}, distance);
+  const bool listed = valid.size() <= 12;
+  // Beside the whole list, a far-fetched suggestion only misleads.
+  if (!listed || 2 * distance(nearest) < static_cast<double>(std::max(word.size(), nearest.size()))) {
+    message += formatted("; did you mean '{}'?", nearest);
+  }
+  if (listed) message += formatted(" (expected one of: {})", joined(valid, ", "));
   return message;
 }
 

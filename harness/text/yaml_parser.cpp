@@ -127,13 +127,20 @@ class TreeBuilder : public YAML::EventHandler {
 };
 
 // yaml-cpp misreads such lines, or blames another.
-void refuse_odd_indentation(const Location& start) {
+void refuse_paste_damage(const Location& start) {
   const std::string_view text = start.source->text;
   for (size_t line = 0; line < text.size(); line = std::min(text.find('\n', line), text.size()) + 1) {
     const size_t first = std::min(text.find_first_not_of(' ', line), text.size());
     const std::string_view rest = text.substr(first, text.find('\n', first) - first);
     const std::string_view content = trimmed(rest);
     if (content.empty() || content.starts_with('#')) continue;
+    if (first == line && content.starts_with("```"))
+      throw InputError(start.advanced(first), "remove this Markdown code fence");
+    if (const size_t colon = rest.find(':');
+        colon != std::string_view::npos && rest.substr(colon).starts_with(":\u00a0") &&
+        !contains(trimmed(rest.substr(0, colon).substr(rest.starts_with('-'))), " ")) {
+      throw InputError(start.advanced(first + colon + 1), "a no-break space follows ':'; YAML needs a plain space");
+    }
     if (rest.starts_with('\t') || rest.starts_with("\u00a0")) {
       throw InputError(start.advanced(first), formatted("indented with a {}; YAML needs plain spaces",
                                                         rest[0] == '\t' ? "tab" : "no-break space"));
@@ -144,7 +151,7 @@ void refuse_odd_indentation(const Location& start) {
 }  // namespace
 
 YamlNode parse_yaml(const Location& start) {
-  refuse_odd_indentation(start);
+  refuse_paste_damage(start);
   std::istringstream stream(start.source->text);
   TreeBuilder builder(start);
   try {

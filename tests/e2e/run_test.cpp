@@ -43,6 +43,9 @@ TEST_F(Running, TheNegativeScaleBugIsNewThenKnownAndAnUnexpectedPassOnMath) {
   const std::string run = std::string("attest run ") + negative_scale;
   expect_status(1, run + " --backend torch-cpu-flash --expectations none");
   EXPECT_EQ(report().results.at(0).verdict, Verdict::new_failure);
+  write("expectations/cpu.yaml", rule_file("crash"));
+  EXPECT_TRUE(mentions(expect_status(1, run + " --backend torch-cpu-flash"),
+                       {"negative-scale matches, but does not expect nonfinite"}));
   write("expectations/cpu.yaml", rule_file("[nonfinite, mismatch]"));
   expect_status(0, run + " --backend torch-cpu-flash");
   EXPECT_EQ(report().results.at(0).verdict, Verdict::known);

@@ -62,6 +62,8 @@ TEST(CaseFile, PointsAtTheMistake) {
       {"cases: [{q_len: 1}\n", {"c.yaml:2:8", "not closed"}},
       {"cases:\n\t- q_len: 1", {"c.yaml:3:1", "tab"}},
       {"cases:\n- q_len:\n- q_len: 2", {"c.yaml:3:3", "found nothing"}},
+      {"cases:\n- q_len:\u00a01", {"c.yaml:3:9", "no-break space"}},
+      {"cases:\n- dtype: fp8", {"unknown dtype 'fp8' (expected one of: f64, f32, f16, bf16)"}},
       {"cases:\n- q_len: -1", {"c.yaml:3:10", "an integer from 0"}},
       {"matrices:\n- axes: {q_len: []}", {"no values"}},
       {"matrices:\n- axes: {q_len: [1], more: [{q_len: 2}]}", {"already set by the axis 'q_len'"}},
