@@ -2,7 +2,7 @@ attest_module(sdk USES protocol)
 add_library(attest::sdk ALIAS attest_sdk)
 attest_share(sdk/python/attest_worker.py python/attest_worker.py)
 
-# Each other folder is a backend. Its manifest is installed even if its program is not built, so that
+# Each other folder holds a worker. Its manifest is installed even if its program is not built, so that
 # `attest doctor` can say how to get it.
 file(GLOB manifests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */backend.json)
 foreach(manifest ${manifests})

@@ -3,7 +3,7 @@
 #include "report/json_fields.h"
 #include "report/status.h"
 #include "report/terminal.h"
-#include "run/parallel.h"
+#include "system/parallel.h"
 #include "text/format.h"
 
 namespace attest {

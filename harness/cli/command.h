@@ -45,5 +45,6 @@ Command list_command();
 Command repro_command();
 Command backends_command();
 Command doctor_command();
+Command selftest_command();
 
 }  // namespace attest

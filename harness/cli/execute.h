@@ -1,14 +1,21 @@
 #pragma once
 
 #include "cli/flags.h"
+#include "plan/fuzz.h"
 
 namespace attest {
 
 /// The run's facts as of now.
 RunInfo begin_run(const Invocation& invocation);
 
+/// Further cases to draw once the plan is done.
+struct Fuzzing {
+  std::optional<Fuzzer> fuzzer;
+  double seconds = 0;
+};
+
 /// Runs the plan, showing progress.
 Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vector<LaneSpec>& specs,
-               const Rules& rules, const RunOptions& options);
+               const Rules& rules, const RunOptions& options, Fuzzing fuzzing = {});
 
 }  // namespace attest

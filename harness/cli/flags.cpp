@@ -1,6 +1,6 @@
 #include "cli/flags.h"
 
-#include "run/parallel.h"
+#include "system/parallel.h"
 #include "text/format.h"
 
 namespace attest {
@@ -11,9 +11,12 @@ std::vector<Option> SelectionFlags::options() {
           {"--shard", &shard, "I/N", "Only the I-th of N parts, counted from 1"}};
 }
 
+Selection SelectionFlags::selection(const std::string& fallback) const {
+  return {sources.empty() ? Strings{fallback} : sources, filter, parse_shard(shard)};
+}
+
 std::vector<PlannedCase> SelectionFlags::plan(const std::string& fallback) const {
-  return make_plan({sources.empty() ? Strings{fallback} : sources, filter, parse_shard(shard)},
-                   Installation().suites());
+  return make_plan(selection(fallback), Installation().suites());
 }
 
 std::vector<Option> RuleFlags::options() {
@@ -44,6 +47,7 @@ std::vector<Option> LaneFlags::options() {
       all.begin(),
       {"--backend", &lanes.backends, "[NAME=]B",
        "A name from `attest backends`, python:FILE:FUNCTION or exec:COMMAND; repeatable (default: the CPU lanes)"});
+  all.push_back({"--precision", &lanes.precision, "CLASS", "Allow every lane an extra rounding: " + joined(names_of<PrecisionClass>(), ", ")});
   all.push_back({"--timeout", &timeout, "SECONDS", "Limit per kernel call, start-up excluded (default: 120)"});
   return all;
 }

@@ -14,6 +14,7 @@ struct SelectionFlags {
 
   std::vector<Option> options();
   /// With no source, the suite `fallback`.
+  Selection selection(const std::string& fallback) const;
   std::vector<PlannedCase> plan(const std::string& fallback = "smoke") const;
 };
 

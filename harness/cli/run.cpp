@@ -12,6 +12,8 @@ struct Flags {
   LaneFlags lanes;
   RuleFlags rules;
   std::string out = "attest-out";
+  double fuzz = 0;
+  int seed = 0;
   bool fail_fast = false;
   bool json = false;
 };
@@ -23,13 +25,16 @@ int run(const Flags& flags, const Invocation& invocation) {
   const auto specs = resolve_lanes(flags.lanes.lanes, backends, variables_named(rules));
   RunOptions options = flags.lanes.run_options();
   options.fail_fast = flags.fail_fast;
+  if (!(flags.fuzz >= 0)) throw InputError(formatted("--fuzz must be a number of seconds, found {}", flags.fuzz));
+  Fuzzing fuzzing{.seconds = flags.fuzz};
+  if (flags.fuzz > 0) fuzzing.fuzzer.emplace(flags.selection.selection("pr"), backends.installation.suites(), flags.seed);
   prepare_output_folder(flags.out);
 
   RunInfo info = begin_run(invocation);
   const Shard shard = parse_shard(flags.selection.shard);
   info.shard_index = shard.index;
   info.shard_count = shard.count;
-  const Report report = execute(info, plan, specs, rules, options);
+  const Report report = execute(info, plan, specs, rules, options, std::move(fuzzing));
   print(flags.json ? to_json(report) : summarize(report));
   write_reports(report, flags.out);
   const int status = exit_status(report);
@@ -38,7 +43,7 @@ int run(const Flags& flags, const Invocation& invocation) {
                     status == exit_ok        ? "OK"
                     : status == exit_failure ? "FAILED"
                                              : "INCOMPLETE",
-                    counted(plan.size(), "case"), counted(specs.size(), "lane"), report.run.seconds,
+                    counted(report.results.size() / std::max<size_t>(specs.size(), 1), "case"), counted(specs.size(), "lane"), report.run.seconds,
                     (Path(flags.out) / "report.json").string()));
   }
   return status;
@@ -58,7 +63,9 @@ Command run_command() {
       .with(flags->rules.options())
       .with({flags->lanes.jobs_option(),
              {"--out", &flags->out, "DIR", "Where report.json and junit.xml go (default: attest-out)"},
-             {"--fail-fast", &flags->fail_fast, "", "Stop each lane at its first new failure"},
+             {"--fuzz", &flags->fuzz, "SECONDS", "Then draw further cases for so long, from the named matrices or else from pr's"},
+{"--seed", &flags->seed, "N", "Seed of --fuzz (default: 0)"},
+{"--fail-fast", &flags->fail_fast, "", "Stop each lane at its first new failure"},
              json_option(flags->json)});
 }
 

@@ -10,7 +10,22 @@ inline Index q_shape(const Case& c) { return {c.batch, c.q_heads, c.q_len, c.hea
 inline Index k_shape(const Case& c) { return {c.batch, c.kv_heads, c.kv_len, c.head_dim}; }
 inline Index v_shape(const Case& c) { return {c.batch, c.kv_heads, c.kv_len, c.v_head_dim}; }
 inline Index out_shape(const Case& c) { return {c.batch, c.q_heads, c.q_len, c.v_head_dim}; }
+inline Index lse_shape(const Case& c) { return {c.batch, c.q_heads, c.q_len, 1}; }
 inline Index score_shape(const Case& c) { return {c.batch, c.q_heads, c.q_len, c.kv_len}; }
+/// With 1 for each dimension that is broadcast or absent.
+Index mask_shape(const Case& c);
+inline DType lse_dtype(const Case& c) { return c.dtype == DType::f64 ? DType::f64 : DType::f32; }
+
+struct Lengths {
+  int64_t queries = 0;
+  int64_t keys = 0;
+};
+
+/// Of one sequence of the batch; with `varlen`, the rest of its rows are padding.
+Lengths sequence_lengths(const Case& c, int64_t batch);
+
+/// The key at a query's own position, from which causality, windows and ALiBi count.
+int64_t diagonal(const Case& c, int64_t batch, int64_t query);
 
 struct KeyRange {
   int64_t begin = 0;
@@ -19,11 +34,7 @@ struct KeyRange {
   bool contains(int64_t key) const { return key >= begin && key < end; }
 };
 
-/// The keys that a query can see before any explicit mask applies.
-inline KeyRange visible_keys(const Case& c, int64_t query) {
-  if (c.causal == Causal::none) return {0, c.kv_len};
-  const int64_t diagonal = query + (c.causal == Causal::bottom_right ? c.kv_len - c.q_len : 0);
-  return {0, std::clamp<int64_t>(diagonal + 1, 0, c.kv_len)};
-}
+/// The keys that a query can see before any explicit mask applies. `shift` moves the diagonal.
+KeyRange visible_keys(const Case& c, int64_t batch, int64_t query, int64_t shift = 0);
 
 }  // namespace attest

@@ -1,34 +1,69 @@
 #include "inputs/mask.h"
 
+#include "inputs/layout.h"
 #include "inputs/random.h"
 
 namespace attest {
+namespace {
+
+double fill_value(const Case& c) {
+  return std::array{-HUGE_VAL, -1e4, -1e9, -largest_finite(c.mask_dtype)}[static_cast<size_t>(c.mask_fill)];
+}
+
+// Sets each entry to 1 if its key is visible, else to 0. Only `rows` and `all` hide a whole row.
+void choose_visible(const Case& c, int64_t b, int64_t h, int64_t s, std::span<double> row) {
+  const auto keys = static_cast<int64_t>(row.size());
+  const RandomRow of_row(c.seed, Stream::mask_choice, b, h, s), of_block(c.seed, Stream::mask_choice, b, h, s / 32);
+  const auto set = [&](auto visible) {
+    for (int64_t key = 0; key < keys; ++key) row[key] = visible(key);
+  };
+  const int64_t kept = std::max<int64_t>((keys + 3) / 4 - (b + h) % 3, 1);
+  switch (c.mask_pattern) {
+    case MaskPattern::random: return set([&](int64_t key) { return key == 0 || of_row.uniform(key) >= 0.25; });
+    case MaskPattern::dense: return set([](int64_t) { return true; });
+    case MaskPattern::rows: {
+      // Every third row, and a block of 64.
+      const bool hidden = (s + b + h) % 3 == 1 || s / 64 % 3 == 1;
+      return set([&](int64_t) { return !hidden; });
+    }
+    case MaskPattern::leading: return set([&](int64_t key) { return key >= keys - kept; });
+    case MaskPattern::middle: return set([&](int64_t key) { return key <= kept / 2 || key >= keys - kept / 2; });
+    case MaskPattern::trailing: return set([&](int64_t key) { return key < kept; });
+    case MaskPattern::blocks:
+      return set([&](int64_t key) { return key / 32 == s / 32 % ((keys + 31) / 32) || of_block.uniform(key / 32) < 0.4; });
+    case MaskPattern::single: return set([&](int64_t key) { return key == of_row.below(keys, 0); });
+    case MaskPattern::all: return set([](int64_t) { return false; });
+  }
+}
+
+}  // namespace
 
 std::optional<Tensor> make_mask(const Case& c) {
   if (c.mask == Mask::none) return std::nullopt;
-  Tensor mask = Tensor::contiguous(c.mask == Mask::boolean ? DType::boolean : c.dtype, score_shape(c));
-  fill_rows(mask, [&](int64_t b, int64_t h, int64_t s, std::span<double> values) {
-    const RandomRow choice(c.seed, Stream::mask_choice, b, h, s), bias(c.seed, Stream::mask_values, b, h, s);
-    for (size_t key = 0; key < values.size(); ++key) {
-      const bool visible = key == 0 || choice.uniform(key) >= 0.25;
-      values[key] = c.mask == Mask::boolean ? visible : visible ? bias.normal(key) : -HUGE_VAL;
-    }
+  const Tensor mask = allocate(c.mask == Mask::boolean ? DType::boolean : c.mask_dtype, mask_shape(c), c.mask_layout);
+  fill_distinct_rows(mask, [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {
+    choose_visible(c, b, h, s, row);
+    if (c.mask == Mask::boolean) return;
+    const RandomRow bias(c.seed, Stream::mask_values, b, h, s);
+    const bool equal_weights = c.inputs == Pattern::census || c.inputs == Pattern::flat;
+    const double fill = fill_value(c);
+    for (size_t key = 0; key < row.size(); ++key) row[key] = row[key] == 0 ? fill : equal_weights ? 0 : bias.normal(key);
   });
-  return mask;
+  return c.mask_expanded ? mask.expanded(score_shape(c)) : mask;
 }
 
 Tensor explicit_mask(const Problem& problem) {
   const Case& c = problem.c;
   const auto& own = problem.mask;
-  Tensor mask =
-      own ? Tensor::contiguous(own->dtype, own->shape) : Tensor::contiguous(DType::boolean, {1, 1, c.q_len, c.kv_len});
-  fill_rows(mask, [&](int64_t b, int64_t h, int64_t s, std::span<double> values) {
-    std::ranges::fill(values, 1);
-    if (own) own->read_row(b, h, s, values);
-    const KeyRange visible = visible_keys(c, s);
-    for (size_t key = 0; key < values.size(); ++key) {
-      if (!visible.contains(key)) values[key] = mask.dtype == DType::boolean ? 0 : -HUGE_VAL;
-    }
+  const Index shape = {c.varlen ? c.batch : own ? own->shape[0] : 1, own ? own->shape[1] : 1, c.q_len, c.kv_len};
+  Tensor mask = Tensor::contiguous(own ? own->dtype : DType::boolean, shape);
+  fill_rows(mask, [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {
+    std::ranges::fill(row, 1);
+    if (own) own->expanded(shape).read_row(b, h, s, row);
+    const KeyRange visible = visible_keys(c, b, s);
+    const double hidden = mask.dtype == DType::boolean ? 0 : -HUGE_VAL;
+    std::ranges::fill(row.first(visible.begin), hidden);
+    std::ranges::fill(row.subspan(visible.end), hidden);
   });
   return mask;
 }

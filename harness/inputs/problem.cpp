@@ -1,25 +1,70 @@
 #include "inputs/problem.h"
 
+#include "inputs/layout.h"
 #include "inputs/mask.h"
+#include "inputs/pattern.h"
 #include "inputs/random.h"
 
 namespace attest {
 namespace {
 
-Tensor random_tensor(const Case& c, Stream stream, const Index& shape) {
-  Tensor tensor = Tensor::contiguous(c.dtype, shape);
-  fill_rows(tensor, [&](int64_t b, int64_t h, int64_t s, std::span<double> values) {
-    const RandomRow random(c.seed, stream, b, h, s);
-    for (size_t i = 0; i < values.size(); ++i) values[i] = random.normal(i);
-  });
-  return tensor;
+// A NaN can get lost in a max(); with `bait`, padding is large and finite in every type instead.
+std::byte filler_of(const Case& c) { return c.inputs == Pattern::bait ? std::byte{0x5b} : poison; }
+
+void allocate_qkv(Problem& problem) {
+  const Case& c = problem.c;
+  std::vector<Tensor*> packed;
+  std::vector<Index> packed_shapes;
+  const auto place = [&](Tensor& tensor, const Index& shape, Layout layout, Alias alias) {
+    if (layout == Layout::packed && alias == Alias::none) {
+      packed.push_back(&tensor);
+      packed_shapes.push_back(shape);
+    } else {
+      tensor = allocate(c.dtype, shape, layout, alias, filler_of(c));
+    }
+  };
+  place(problem.q, q_shape(c), c.q_layout, c.q_alias);
+  place(problem.k, k_shape(c), c.k_layout, c.k_alias);
+  place(problem.v, v_shape(c), c.v_layout, c.v_alias);
+  if (packed.size() == 1) {
+    *packed[0] = allocate(c.dtype, packed_shapes[0], Layout::packed, Alias::none, filler_of(c));
+    return;
+  }
+  const std::vector<Tensor> views = allocate_packed(c.dtype, packed_shapes, filler_of(c));
+  for (size_t i = 0; i < views.size(); ++i) *packed[i] = views[i];
+}
+
+// One element of the first head, so that the other heads show whether it spreads.
+void plant_special(const Case& c, const Tensor& tensor) {
+  if (element_count(tensor.shape) == 0) return;
+  const auto along = [&](int64_t size) { return (size - 1) * static_cast<int64_t>(c.special_at) / 2; };
+  const double value = c.special == Special::nan ? NAN : c.special == Special::infinity ? HUGE_VAL : -HUGE_VAL;
+  store(tensor.dtype, tensor.address({0, 0, along(tensor.shape[2]), along(tensor.shape[3])}), value);
+}
+
+// 2^(-8(h+1)/H), with straight lines between the powers of two so that no maths library decides the bits.
+double alibi_slope(const Case& c, int64_t head) {
+  const double exponent = 8.0 * static_cast<double>(head + 1) / static_cast<double>(c.q_heads), whole = std::floor(exponent);
+  return round_to(DType::f32, std::ldexp(1 - (exponent - whole) / 2, -static_cast<int>(whole)));
 }
 
 }  // namespace
 
 Problem make_problem(const Case& c) {
-  return {c, random_tensor(c, Stream::q, q_shape(c)), random_tensor(c, Stream::k, k_shape(c)),
-          random_tensor(c, Stream::v, v_shape(c)), make_mask(c)};
+  Problem problem{.c = c, .mask = make_mask(c)};
+  allocate_qkv(problem);
+  if (c.backward) problem.grad_out = allocate(c.dtype, out_shape(c), c.grad_layout, c.grad_alias, filler_of(c));
+  fill_inputs(problem);
+  if (c.special != Special::none) {
+    const std::optional<Tensor> targets[] = {problem.q, problem.k, problem.v, problem.mask, problem.grad_out};
+    plant_special(c, *targets[static_cast<size_t>(c.special_in)]);
+  }
+  const RandomRow sinks(c.seed, Stream::sinks, 0, 0, 0);
+  for (int64_t head = 0; head < c.q_heads; ++head) {
+    if (c.alibi) problem.slopes.push_back(alibi_slope(c, head));
+    if (c.sinks) problem.sinks.push_back(round_to(DType::f32, 2 + 2 * sinks.normal(head)));
+  }
+  return problem;
 }
 
 }  // namespace attest

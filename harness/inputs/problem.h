@@ -4,11 +4,15 @@
 
 namespace attest {
 
-/// A case with its input tensors, rounded to their types.
+/// A case with its input tensors, rounded to their types. With a KV cache, k and v hold every token so far.
 struct Problem {
   Case c;
   Tensor q, k, v;
   std::optional<Tensor> mask;
+  std::optional<Tensor> grad_out;
+  std::vector<double> slopes;  ///< ALiBi's, per query head.
+  std::vector<double> sinks;   ///< Per query head.
+  std::optional<Tensor> keep;  ///< Which weights survive dropout. The kernel chooses, so it is recovered from it.
 };
 
 Problem make_problem(const Case& c);

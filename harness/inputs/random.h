@@ -7,7 +7,7 @@
 namespace attest {
 
 /// Independent sources of random values. Never renumber one: that would change every case's inputs.
-enum class Stream { q, k, v, mask_values, mask_choice };
+enum class Stream { q, k, v, mask_values, mask_choice, grad_out, lengths, targets, sinks, pages };
 
 /// A counter-based generator: value `i` of a row is a pure function of the seed and the coordinates.
 /// It uses integer arithmetic and exactly rounded operations only, so every machine gives the same bits.
@@ -17,6 +17,8 @@ class RandomRow {
       : key_(hash_of({seed, static_cast<int64_t>(stream), batch, head, row})) {}
 
   uint64_t bits(int64_t i) const { return mix(key_ + static_cast<uint64_t>(i) * 0x9e3779b97f4a7c15); }
+
+  int64_t below(int64_t bound, int64_t i) const { return static_cast<int64_t>(bits(i) % bound); }
 
   /// In [0, 1).
   double uniform(int64_t i) const { return static_cast<double>(bits(i) >> 11) * 0x1p-53; }

@@ -1,5 +1,7 @@
 #include "inputs/tensor.h"
 
+#include "system/parallel.h"
+
 namespace attest {
 namespace {
 
@@ -13,18 +15,18 @@ void with_constant(DType dtype, Loop loop) {
       return loop([] { return DType::f16; });
     case DType::bf16:
       return loop([] { return DType::bf16; });
-    default:
-      return loop([dtype] { return dtype; });
+    case DType::boolean: return loop([] { return DType::boolean; });
+    default: return loop([dtype] { return dtype; });
   }
 }
 
 }  // namespace
 
-Tensor Tensor::strided(DType dtype, const Index& shape, const Index& strides, int64_t offset) {
+Tensor Tensor::strided(DType dtype, const Index& shape, const Index& strides, int64_t offset, std::byte filler) {
   int64_t span = offset + 1;
   for (size_t i = 0; i < 4; ++i) span += std::max<int64_t>(shape[i] - 1, 0) * strides[i];
   const int64_t bytes = (span * size_of(dtype) + 2 * guard_bytes - 1) / guard_bytes * guard_bytes;
-  return {dtype, shape, strides, offset, std::make_shared<Storage>(bytes, poison)};
+  return {dtype, shape, strides, offset, std::make_shared<Storage>(bytes, filler)};
 }
 
 Tensor Tensor::contiguous(DType dtype, const Index& shape) {
@@ -46,6 +48,20 @@ void Tensor::write_row(int64_t batch, int64_t head, int64_t row, std::span<const
   const int64_t step = strides[3] * size_of(dtype);
   with_constant(dtype, [&](auto type) {
     for (size_t i = 0; i < values.size(); ++i) store(type(), first + i * step, values[i]);
+  });
+}
+
+void fill_distinct_rows(const Tensor& tensor, const std::function<void(int64_t, int64_t, int64_t, std::span<double>)>& make) {
+  constexpr int64_t elements_per_part = 1 << 24;
+  const int64_t parts = element_count(tensor.shape) / elements_per_part, heads = tensor.shape[1], rows = tensor.shape[2];
+  if (parts < 2) return fill_rows(tensor, make);
+  const int64_t total = tensor.shape[0] * heads * rows, per_part = (total + parts - 1) / parts;
+  parallel_for(parts, core_count(), [&](int64_t part, size_t) {
+    std::vector<double> values(tensor.shape[3]);
+    for (int64_t i = part * per_part; i < std::min((part + 1) * per_part, total); ++i) {
+      make(i / rows / heads, i / rows % heads, i % rows, values);
+      tensor.write_row(i / rows / heads, i / rows % heads, i % rows, values);
+    }
   });
 }
 

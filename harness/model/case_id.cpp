@@ -41,6 +41,9 @@ Case parse_case_id(std::string_view id) {
   }
   Case c = resolve(settings);
   require_possible(c, settings, start);
+  EffectTracker effects;
+  effects.note(c, settings);
+  effects.require_some_effect();
   return c;
 }
 

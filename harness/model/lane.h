@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/precision.h"
 #include "protocol/messages.h"
 #include "text/strings.h"
 
@@ -14,6 +15,7 @@ struct Lane {
   std::string absent;  ///< If not empty, why it could not start.
   Facts facts;
   TextMap env;
+  std::vector<PrecisionClass> precision;  ///< Declared by the worker or by --precision.
 };
 
 }  // namespace attest

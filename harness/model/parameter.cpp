@@ -25,7 +25,7 @@ Value parse_choice(const Parameter& parameter, std::string_view text, const Loca
 Value Parameter::parse(std::string_view text, const Location& where) const {
   text = trimmed(text);
   if (kind == Kind::choice) return parse_choice(*this, text, where);
-  if (kind == Kind::text) return std::string(text);
+  if (kind == Kind::text) return text.empty() ? "" : canonical(text, where);
   if (kind == Kind::boolean) {
     if (const auto truth = parse_boolean(text)) return *truth ? 1.0 : 0.0;
   } else if (const auto number = parse_number(text)) {

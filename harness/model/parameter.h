@@ -27,6 +27,10 @@ struct Parameter {
   /// It may depend on parameters that come earlier in the table.
   std::function<Value(const Case&)> default_in;
   std::string default_text;
+  /// Where it does not apply it keeps its default, so that equal problems have equal ids.
+  bool (*applies)(const Case&) = [](const Case&) { return true; };
+  std::string needs;  ///< When it applies, in words; empty for always.
+  std::string (*canonical)(std::string_view, const Location&) = nullptr;  ///< Reads a text.
 
   /// Throws InputError.
   Value parse(std::string_view text, const Location& where) const;

@@ -46,6 +46,8 @@ struct TensorCheck {
   double rms_share = 0;
   double bias_share = 0;
   double max_abs_error = 0;
+  double max_mixed_error = 0;  ///< |error| / (1 + |reference|), which allclose bounds when atol equals rtol.
+  double nmse = 0;
   std::optional<Element> worst;
 
   double share() const { return std::max({max_share, rms_share, bias_share}); }
@@ -59,6 +61,8 @@ struct Result {
   Verdict verdict = Verdict::missing;
   std::string name;  ///< Of the case or matrix that planned it.
   std::string message;
+  std::string where;      ///< The heads, rows and columns that are wrong.
+  std::string diagnosis;  ///< What a wrong output equals instead.
   bool compared = false;  ///< Values of a valid case were held to the reference.
   std::string kernel;
   Strings route;

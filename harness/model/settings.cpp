@@ -14,7 +14,9 @@ Case resolve(const Settings& settings) {
   std::vector<const Value*> given(table.size());
   for (const Setting& setting : settings) given[setting.parameter] = setting.value ? &*setting.value : nullptr;
   Case c;
-  for (size_t i = 0; i < table.size(); ++i) table[i].set(c, given[i] != nullptr ? *given[i] : table[i].default_in(c));
+  for (size_t i = 0; i < table.size(); ++i) {
+    table[i].set(c, given[i] != nullptr && table[i].applies(c) ? *given[i] : table[i].default_in(c));
+  }
   return c;
 }
 
@@ -34,6 +36,21 @@ void require_possible(const Case& c, const Settings& settings, const Location& f
     return contains(impossibility->parameters, parameters()[setting.parameter].name);
   });
   throw InputError(blamed == settings.rend() ? fallback : blamed->where, "impossible case: " + impossibility->reason);
+}
+
+void EffectTracker::note(const Case& c, std::span<const Setting> settings) {
+  for (const Setting& setting : settings) {
+    const Parameter& parameter = parameters()[setting.parameter];
+    if (parameter.applies(c)) applied_[setting.parameter] = true;
+    else if (setting.value && *setting.value != parameter.get(c)) ignored_.emplace(setting.parameter, setting.where);
+  }
+}
+
+void EffectTracker::require_some_effect() const {
+  for (const auto& [index, where] : ignored_) {
+    const Parameter& parameter = parameters()[index];
+    if (!applied_[index]) throw InputError(where, parameter.name + " has no effect here: it needs " + parameter.needs);
+  }
 }
 
 }  // namespace attest

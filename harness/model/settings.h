@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "model/parameter.h"
 
 namespace attest {
@@ -25,5 +27,17 @@ Settings settings_of(const Case& c);
 
 /// Throws InputError if the case is impossible, pointing at the setting to blame, or else at `fallback`.
 void require_possible(const Case& c, const Settings& settings, const Location& fallback);
+
+/// Finds a setting that is written in vain, such as `mask_fill` where no case has a mask.
+class EffectTracker {
+ public:
+  void note(const Case& c, std::span<const Setting> settings);
+  /// Throws InputError.
+  void require_some_effect() const;
+
+ private:
+  std::map<size_t, Location> ignored_;
+  std::vector<bool> applied_ = std::vector<bool>(parameters().size());
+};
 
 }  // namespace attest

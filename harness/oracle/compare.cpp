@@ -7,12 +7,6 @@ namespace {
 
 constexpr double max_z = 8;
 
-Shape index_of(const Index& shape, int64_t flat) {
-  Shape index(4);
-  for (size_t i = 4; i-- > 0; flat /= shape[i]) index[i] = flat % shape[i];
-  return index;
-}
-
 double sign(double x) { return (x > 0) - (x < 0); }
 
 double sigma_of(const Expected& expected, size_t i) {
@@ -21,19 +15,23 @@ double sigma_of(const Expected& expected, size_t i) {
   return std::sqrt(std::max(expected.variance[i], coherent));
 }
 
-double distinct_values(std::vector<double> values) {
+double distinct_values(const Expected& expected, const std::vector<size_t>& positions) {
+  std::vector<double> values;
+  values.reserve(positions.size());
+  // Values that agree to 30 bits are the same value but for the reference's own rounding.
+  for (const size_t i : positions) values.push_back(round_to_bits(std::abs(expected.value[i]), 30, -1000));
   std::ranges::sort(values);
   return static_cast<double>(std::ranges::unique(values).begin() - values.begin());
 }
 
-double known_bias(const Expected& expected) {
+double known_bias(const Expected& expected, const std::vector<size_t>& positions) {
   const auto bias_of = [&](auto error) {
     double sum = 0;
-    for (size_t i = 0; i < expected.value.size(); ++i)
-      sum += error(i) * sign(expected.value[i]) / sigma_of(expected, i);
-    return std::abs(sum) / static_cast<double>(expected.value.size());
+    for (const size_t i : positions) sum += error(i) * sign(expected.value[i]) / sigma_of(expected, i);
+    return std::abs(sum) / static_cast<double>(positions.size());
   };
-  double bias = bias_of([&](size_t i) { return round_to(expected.dtype, expected.value[i]) - expected.value[i]; }) +
+  const double largest = largest_finite(expected.dtype);
+  double bias = bias_of([&](size_t i) { return round_to(expected.dtype, std::clamp(expected.value[i], -largest, largest)) - expected.value[i]; }) +
                 bias_of([&](size_t i) { return expected.drift * expected.value[i]; });
   for (const auto& errors : expected.coherent) bias += bias_of([&](size_t i) { return errors[i]; });
   return bias;
@@ -41,37 +39,52 @@ double known_bias(const Expected& expected) {
 
 }  // namespace
 
-Comparison compare(const Expected& expected, std::span<const double> got) {
+Comparison compare(const Expected& expected, std::span<const double> got, bool refined) {
   Comparison result{{expected.name}};
-  double worst_z = -1, sum_z2 = 0, sum_signed = 0;
+  TensorCheck& check = result.check;
+  double count = 0, worst_z = -1, sum_z2 = 0, sum_signed = 0, sum_error2 = 0, sum_value2 = 0;
   size_t worst = 0;
+  std::vector<size_t> measured;
   for (size_t i = 0; i < got.size(); ++i) {
-    ++result.judged;
-    const double error = got[i] - expected.value[i];
-    const double z = std::isfinite(got[i]) ? error / sigma_of(expected, i) : HUGE_VAL;
-    if (std::abs(z) > worst_z) worst_z = std::abs(z), worst = i;
-    if (!std::isfinite(got[i])) {
-      ++result.wrongly_finite_or_not;
-      continue;
+    const Demand demand = expected.demand[i];
+    const double value = expected.value[i], sigma = sigma_of(expected, i), error = got[i] - value;
+    double z = HUGE_VAL;
+    if (demand == Demand::anything) continue;
+    if (demand == Demand::nonfinite) {
+      if (!std::isfinite(got[i])) z = 0;
+      result.lost_nonfinite += z != 0;
+    } else if (!std::isfinite(got[i])) {
+      const bool may_overflow = std::abs(value) + std::min(max_z * sigma, std::abs(value)) > largest_finite(expected.dtype);
+      if (demand == Demand::value_or_nonfinite || may_overflow) continue;
+      ++result.stray_nonfinite;
+    } else {
+      z = error / sigma;
+      count += 1;
+      sum_z2 += z * z;
+      sum_signed += z * sign(value);
+      sum_error2 += square(error);
+      sum_value2 += square(value);
+      check.max_abs_error = std::max(check.max_abs_error, std::abs(error));
+      check.max_mixed_error = std::max(check.max_mixed_error, std::abs(error) / (1 + std::abs(value)));
+      if (refined) measured.push_back(i);
     }
-    result.beyond_bound += std::abs(z) > max_z;
-    result.check.max_abs_error = std::max(result.check.max_abs_error, std::abs(error));
-    sum_z2 += z * z;
-    sum_signed += z * sign(expected.value[i]);
+    ++result.judged;
+    if (!(std::abs(z) <= max_z)) result.wrong.push_back(i);
+    if (!(std::abs(z) <= worst_z)) worst_z = std::abs(z), worst = i;
   }
   if (result.judged == 0) return result;
 
-  // The terms that only loosen the bound come with the coherent errors, after the plain test has failed.
-  const bool refined = !expected.coherent.empty();
-  const auto count = static_cast<double>(result.judged);
-  const double root_n = std::sqrt(refined ? distinct_values(expected.value) : count);
-  TensorCheck& check = result.check;
+  const Index index = expected.index_of(worst);
   check.max_share = worst_z / max_z;
+  check.worst = {{index.begin(), index.end()}, got[worst], expected.demand[worst] == Demand::nonfinite ? NAN : expected.value[worst],
+                 max_z * sigma_of(expected, worst)};
+  if (count == 0) return result;
+  const double root_n = std::sqrt(refined ? distinct_values(expected, measured) : count);
   check.rms_share = std::sqrt(sum_z2 / count) / (1.2 + 4 / root_n);
+  check.nmse = sum_error2 == 0 ? 0 : sum_error2 / sum_value2;
   if (size_of(expected.dtype) == 2) {
-    check.bias_share = std::abs(sum_signed / count) / (0.25 + 6 / root_n + (refined ? known_bias(expected) : 0));
+    check.bias_share = std::abs(sum_signed / count) / (0.25 + 6 / root_n + (refined ? known_bias(expected, measured) : 0));
   }
-  check.worst = {index_of(expected.shape, worst), got[worst], expected.value[worst], max_z * sigma_of(expected, worst)};
   return result;
 }
 

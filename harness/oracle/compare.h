@@ -1,20 +1,22 @@
 #pragma once
 
 #include "model/result.h"
-#include "oracle/reference.h"
+#include "oracle/expected.h"
 
 namespace attest {
 
 struct Comparison {
   TensorCheck check;
-  int64_t wrongly_finite_or_not = 0;  ///< Elements that are non-finite where the reference is finite, or the reverse.
-  int64_t beyond_bound = 0;
+  int64_t stray_nonfinite = 0;  ///< Elements that are NaN or infinite where the reference is finite.
+  int64_t lost_nonfinite = 0;   ///< The reverse.
   int64_t judged = 0;
+  std::vector<size_t> wrong;  ///< The positions of all elements that fail by themselves.
 
-  bool passes() const { return wrongly_finite_or_not == 0 && check.share() <= 1; }
+  bool passes() const { return wrong.empty() && check.share() <= 1; }
 };
 
-/// The three tests of docs/error-model.md. `got` is in the order of `expected.value`.
-Comparison compare(const Expected& expected, std::span<const double> got);
+/// The three tests of docs/error-model.md. `got` is in the order of `expected.value`. The terms that only loosen the
+/// bound are costly, and are counted only if `refined`.
+Comparison compare(const Expected& expected, std::span<const double> got, bool refined = false);
 
 }  // namespace attest

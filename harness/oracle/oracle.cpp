@@ -1,63 +1,69 @@
 #include "oracle/oracle.h"
 
+#include "oracle/locate.h"
+#include "oracle/matrix.h"
 #include "text/format.h"
 
 namespace attest {
 namespace {
 
-std::vector<double> values_of(const Tensor& tensor) {
-  std::vector<double> values(element_count(tensor.shape));
-  size_t at = 0;
-  for_each_row(tensor.shape, [&](int64_t b, int64_t h, int64_t s) {
-    tensor.read_row(b, h, s, std::span(values).subspan(at, tensor.shape[3]));
-    at += tensor.shape[3];
-  });
-  return values;
-}
-
 bool zeros_would_pass(const Expected& expected) {
-  return std::ranges::any_of(expected.value, [](double x) { return x != 0; }) &&
-         compare(expected, std::vector<double>(expected.value.size())).passes();
+  bool nonzero = false;
+  for (size_t i = 0; i < expected.value.size(); ++i) {
+    if (expected.demand[i] == Demand::anything) continue;
+    if (expected.demand[i] == Demand::nonfinite || square(expected.value[i]) > 64 * expected.variance[i]) return false;
+    // What rounds to zero in the output's type is zero.
+    nonzero |= round_to(expected.dtype, expected.value[i]) != 0;
+  }
+  return nonzero && compare(expected, std::vector<double>(expected.value.size())).passes();
 }
 
 std::string describe_failure(const Comparison& comparison) {
   const TensorCheck& check = comparison.check;
-  if (comparison.wrongly_finite_or_not > 0) {
-    return formatted("{}: {} of {} elements are NaN or infinite", check.tensor, comparison.wrongly_finite_or_not,
-                     comparison.judged);
-  }
-  if (check.max_share > 1) {
-    return formatted("{}: {} of {} elements are beyond the bound", check.tensor, comparison.beyond_bound,
-                     comparison.judged);
-  }
+  const auto count = [&](size_t wrong, const char* how) { return formatted("{}: {} of {} elements are {}", check.tensor, wrong, comparison.judged, how); };
+  if (comparison.stray_nonfinite > 0) return count(comparison.stray_nonfinite, "NaN or infinite");
+  if (comparison.lost_nonfinite > 0) return count(comparison.lost_nonfinite, "finite although a non-finite input reaches them");
+  if (!comparison.wrong.empty()) return count(comparison.wrong.size(), "beyond the bound");
   return check.tensor + (check.rms_share > 1 ? ": the error is too large on average" : ": the error leans to one side");
 }
 
 }  // namespace
 
-const Reference& Oracle::reference(bool with_coherent) {
-  auto& cached = references_[with_coherent];
-  if (!cached) cached = compute_reference(problem_, with_coherent);
-  return *cached;
+const Reference& Oracle::plain(const Precision& precision) {
+  const auto found = plain_.find(precision);
+  return found != plain_.end() ? found->second : plain_[precision] = compute_reference(problem_, {precision});
 }
 
-Judgement Oracle::judge(const Outputs& outputs) {
+const Reference& Oracle::refined(const Precision& precision, const Tensor& out) {
+  if (refined_.empty() || refined_for_ != precision) refined_ = compute_reference(problem_, {precision, out});
+  refined_for_ = precision;
+  return refined_;
+}
+
+Judgement Oracle::judge(const Outputs& outputs, const Precision& precision) {
+  if (problem_.c.backward) refined_.clear();  // Its errors follow from one kernel's output.
+  const Reference& reference = plain(precision);
   Judgement judgement;
-  for (size_t i = 0; i < reference(false).size(); ++i) {
-    const Expected& expected = reference(false)[i];
-    const std::vector<double> got = values_of(outputs.at(expected.name));
+  std::string vague;
+  for (size_t i = 0; i < reference.size(); ++i) {
+    const Expected& expected = reference[i];
+    const std::vector<double> got = expected.gather(outputs.at(expected.name));
     Comparison comparison = compare(expected, got);
-    if (!comparison.passes() && comparison.wrongly_finite_or_not == 0) comparison = compare(reference(true)[i], got);
+    const auto nonfinite = [&] { return comparison.stray_nonfinite + comparison.lost_nonfinite > 0; };
+    if (!comparison.passes() && !nonfinite()) comparison = compare(refined(precision, outputs.at("out"))[i], got, true);
     judgement.checks.push_back(comparison.check);
     judgement.compared |= comparison.judged > 0;
-    if (!comparison.passes()) {
-      judgement.outcome = comparison.wrongly_finite_or_not > 0 ? Outcome::nonfinite : Outcome::mismatch;
+    const Outcome failure = nonfinite() ? Outcome::nonfinite : Outcome::mismatch;
+    if (comparison.passes()) {
+      if (zeros_would_pass(expected)) vague = expected.name + ": the bound is so wide that zeros would pass";
+    } else if (failure > judgement.outcome) {
+      judgement.outcome = failure;
       judgement.message = describe_failure(comparison);
-    } else if (zeros_would_pass(expected)) {
-      judgement = {Outcome::inconclusive, expected.name + ": the bound is so wide that zeros would pass",
-                   judgement.checks};
+      judgement.where = locate(expected, comparison.wrong);
     }
   }
+  if (!judgement.compared && !reference.front().value.empty()) vague = "the inputs are outside the type's range, so any result would pass";
+  if (judgement.outcome == Outcome::pass && !vague.empty()) return {Outcome::inconclusive, vague, judgement.checks};
   return judgement;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracle/compare.h"
+#include "oracle/reference.h"
 
 namespace attest {
 
@@ -11,20 +12,27 @@ struct Judgement {
   std::string message;
   std::vector<TensorCheck> checks;
   bool compared = false;
+  std::string where;  ///< For a failure: the heads, rows and columns that are wrong.
 };
 
-/// Judges any number of lanes' outputs for one problem, computing the reference once and only when needed.
+/// Judges any number of lanes' outputs for one problem, computing each reference once and only when needed.
 class Oracle {
  public:
   explicit Oracle(const Problem& problem) : problem_(problem) {}
 
-  Judgement judge(const Outputs& outputs);
+  Judgement judge(const Outputs& outputs, const Precision& precision = {});
+  const Problem& problem() const { return problem_; }
+
+ /// The reference without the coherent errors.
+  const Reference& plain(const Precision& precision);
 
  private:
-  const Reference& reference(bool with_coherent);
+  const Reference& refined(const Precision& precision, const Tensor& out);
 
   const Problem& problem_;
-  std::optional<Reference> references_[2];
+  std::map<Precision, Reference> plain_;
+  Reference refined_;
+  Precision refined_for_;
 };
 
 }  // namespace attest

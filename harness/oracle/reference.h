@@ -1,25 +1,32 @@
 #pragma once
 
 #include "inputs/problem.h"
+#include "model/precision.h"
+#include "oracle/expected.h"
 
 namespace attest {
 
-/// What one output should be, element by element in row-major order.
-struct Expected {
-  std::string name;
-  DType dtype = DType::f32;
-  Index shape{};
-  std::vector<double> value;
-  std::vector<double> variance;
-  /// Errors that can be computed because equal values round alike; one array per cause. Empty unless asked for.
-  std::vector<std::vector<double>> coherent;
-  double drift = 0;  ///< Relative bias of a truncating accumulator.
+/// Wrong meanings that no case parameter can state. Diagnosis tries them on a failing output.
+struct Misreading {
+  int64_t diagonal_shift = 0;
+  KeyRange ignored_keys;
+  int64_t padding_keys = 0;  ///< Extra keys with score 0 and value 0.
+  bool interleaved_groups = false;
+  bool scaled_mask = false;
 };
 
+struct ReferenceOptions {
+  Precision precision;
+  /// The kernel's own `out`. Giving it asks for the coherent errors, some of which follow from it.
+  std::optional<Tensor> kernel_out;
+  Misreading misreading;
+};
+
+/// `out` comes first.
 using Reference = std::vector<Expected>;
 
-/// The float64 result and its modelled error. It works on a few query rows at a time, so memory does not grow with
-/// q_len × kv_len.
-Reference compute_reference(const Problem& problem, bool with_coherent);
+/// The float64 outputs and their modelled errors. It works on a few query rows at a time, so memory does not grow
+/// with q_len × kv_len.
+Reference compute_reference(const Problem& problem, const ReferenceOptions& options);
 
 }  // namespace attest

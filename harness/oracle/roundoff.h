@@ -1,32 +1,48 @@
 #pragma once
 
+#include "model/precision.h"
 #include "oracle/matrix.h"
 #include "protocol/dtype.h"
 
 namespace attest {
 
-/// The constants of docs/error-model.md for one storage type.
+/// The constants of docs/error-model.md for one storage type and a lane's precision classes.
 struct Roundoff {
   DType dtype;
-  double u;    ///< Unit roundoff of the storage type.
-  double u32;  ///< Of the accumulators.
-  double r;    ///< Relative variance of one rounding to the storage type.
-  double t;    ///< Absolute variance of one underflow.
+  Precision classes;
+  double u32;            ///< Unit roundoff of the accumulators.
+  double r;              ///< Relative variance of one rounding to the storage type.
+  double t;              ///< Absolute variance of one underflow.
+  double r_product = 0;  ///< Relative variance of a product's operands, under `tf32`.
+  double largest_sum;    ///< Where the accumulators overflow.
 
-  explicit Roundoff(DType type) : dtype(type) {
+  explicit Roundoff(DType type, Precision declared = {}) : dtype(type), classes(std::move(declared)) {
     const auto pick = [&](double f64, double f32, double f16, double bf16) {
       return std::array{f64, f32, f16, bf16}[static_cast<size_t>(type)];
     };
-    u = pick(0x1p-53, 0x1p-24, 0x1p-11, 0x1p-8);
+    const double u = pick(0x1p-53, 0x1p-24, 0x1p-11, 0x1p-8);
     // In float64 the reference rounds as much as the kernel, which doubles the variance.
     u32 = type == DType::f64 ? u * std::sqrt(2.0) : 0x1p-24;
-    r = square(u) / 3;
+    // Two operands, which some kernels truncate to 10 bits rather than round.
+    if (type == DType::f32 && has(PrecisionClass::tf32)) r_product = 2 * square(0x1p-10) / 3;
+    r = square(u) / 3 + r_product;
     t = square(pick(negligible, 0x1p-126, 0x1p-24, 0x1p-126)) / 4;
+    largest_sum = largest_finite(type == DType::f64 ? type : DType::f32);
   }
 
+  bool has(PrecisionClass wanted) const { return classes.contains(wanted); }
   /// Relative variance of a sum of n terms: random error, plus the drift of matrix units that truncate.
   double acc(double n) const { return square(u32) * (n + square(n / 16)); }
-  double rounding_error(double x) const { return round_to(dtype, x) - x; }
+  double drift(double n) const { return 2 * u32 * n / 16; }
+  double rounding_error(double x) const {
+    const double error = round_to(dtype, x) - x;
+    return std::isfinite(error) ? error : 0;
+  }
+  /// How many times a sum of that many tiles is stored and read back, under `stored_accumulators`. Without the cap,
+  /// the class would excuse a sum that has stopped growing.
+  double stored_roundings(int64_t tiles) const {
+    return has(PrecisionClass::stored_accumulators) ? static_cast<double>(std::clamp<int64_t>(tiles, 1, 64) - 1) : 0;
+  }
 
   /// Weights below this count as 0, so that their squares stay clear of float64's slow subnormals.
   static constexpr double negligible = 0x1p-400;

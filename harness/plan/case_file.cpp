@@ -1,5 +1,6 @@
 #include "plan/case_file.h"
 
+#include "text/file.h"
 #include "text/format.h"
 #include "text/yaml.h"
 
@@ -10,6 +11,11 @@ Setting read_setting(const YamlNode& key, const YamlNode& value) {
   const size_t parameter = parameter_index(key.text, key.where);
   // Python's None, which YAML users write as null.
   if (value.kind == YamlNode::Kind::null && value.text == "null") return {parameter, std::nullopt, value.where};
+  if (key.text == "steps" && value.kind == YamlNode::Kind::list) {
+    Strings steps;
+    for (const YamlNode& step : value.items) steps.push_back(step.scalar("a token count"));
+    return parse_setting(parameter, joined(steps, "+"), value.where);
+  }
   return parse_setting(parameter, value.scalar(formatted("one value for {}", key.text)), value.where);
 }
 
@@ -53,26 +59,45 @@ std::vector<Axis> read_axes(const YamlNode& map) {
 }
 
 Matrix read_matrix(const YamlNode& entry, const Settings& defaults) {
-  entry.expect_map("a matrix with 'name' and 'axes'", {"name", "defaults", "axes", "where"});
+  entry.expect_map("a matrix with 'name' and 'axes'", {"name", "defaults", "axes", "where", "cover"});
   Matrix matrix{read_name(entry), entry.where, with_defaults(entry, defaults),
                 read_axes(entry.require("axes", "{dtype: [f32, f16]}"))};
   if (const YamlNode* where = entry.find("where")) {
     matrix.where = Condition(where->scalar("a condition"), where->text_location(), {});
   }
+  if (const YamlNode* cover = entry.find("cover")) {
+    const Strings words = {"all", "values", "pairs", "triples"};
+    matrix.cover = std::ranges::find(words, lowercase(cover->scalar("pairs or triples"))) - words.begin();
+    if (matrix.cover == words.size()) throw InputError(cover->where, unknown_name("cover", cover->text, words));
+  }
   return matrix;
 }
 
-}  // namespace
+std::vector<Matrix> read_file(const Location& file, const std::vector<Path>& including);
 
-std::vector<Matrix> read_case_file(const Location& file) {
+std::vector<Matrix> read_included(const YamlNode& node, std::vector<Path> including) {
+  const Path own = std::filesystem::weakly_canonical(node.where.source->name);
+  const Path path = (own.parent_path() / node.scalar("a file or folder")).lexically_normal();
+  if (!exists(path)) throw InputError(node.where, "no such file or folder: " + path.string());
+  if (std::ranges::count(including, own) > 0) throw InputError(node.where, "this file includes itself");
+  including.push_back(own);
+  std::vector<Matrix> matrices;
+  for (const Path& file : is_directory(path) ? files_under(path, {".yaml", ".yml"}) : std::vector{path}) {
+    std::ranges::move(read_file(read_text_file(file), including), std::back_inserter(matrices));
+  }
+  return matrices;
+}
+
+std::vector<Matrix> read_file(const Location& file, const std::vector<Path>& including) {
   const YamlNode root = parse_yaml(file);
   if (root.find("version") != nullptr) check_format_version(root, 1);
-  root.expect_map("a case file that starts with 'version: 1'", {"version", "defaults", "matrices", "cases"});
+  root.expect_map("a case file that starts with 'version: 1'", {"version", "include", "defaults", "matrices", "cases"});
   root.require("version", "1");
   const Settings defaults = with_defaults(root, {});
   std::vector<Matrix> matrices;
   for (size_t i = 0; i < root.keys.size(); ++i) {
     for (const YamlNode& entry : root.items[i].as_list()) {
+      if (root.keys[i].text == "include") std::ranges::move(read_included(entry, including), std::back_inserter(matrices));
       if (root.keys[i].text == "matrices") matrices.push_back(read_matrix(entry, defaults));
       if (root.keys[i].text == "cases") {
         matrices.push_back({read_name(entry), entry.where, read_settings(entry, defaults, /*named=*/true)});
@@ -80,7 +105,14 @@ std::vector<Matrix> read_case_file(const Location& file) {
     }
   }
   if (matrices.empty()) throw InputError(root.where, "no cases; expected entries under 'matrices' or 'cases'");
+  for (Matrix& matrix : matrices) {
+    if (matrix.location.source == file.source) matrix.inherited = defaults.size();
+  }
   return matrices;
 }
+
+}  // namespace
+
+std::vector<Matrix> read_case_file(const Location& file) { return read_file(file, {}); }
 
 }  // namespace attest

@@ -15,6 +15,8 @@ struct Matrix {
   Settings fixed;  ///< The file's defaults, then the entry's own.
   std::vector<Axis> axes;
   Condition where;
+  size_t cover = 0;      ///< 2 for pairs, 3 for triples, 0 for every combination.
+  size_t inherited = 0;  ///< How many of `fixed` are the file's defaults, which need not apply to every entry.
 };
 
 /// The file's matrices and cases, in the order written. Throws InputError.

@@ -1,10 +1,14 @@
 #pragma once
 
 #include "plan/case_file.h"
+#include "plan/cover.h"
 
 namespace attest {
 
-/// Visits the matrix's cases; the last axis varies fastest. Throws InputError if one is impossible, or none is left.
+Settings settings_for(const Matrix& matrix, const Choice& choice);
+
+/// Visits the matrix's cases; without `cover`, the last axis varies fastest. Throws InputError if a case is
+/// impossible, if none is left, or if a setting has an effect in none.
 void expand(const Matrix& matrix, const std::function<void(const Case&)>& visit);
 
 }  // namespace attest

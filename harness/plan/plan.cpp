@@ -43,6 +43,14 @@ std::vector<Matrix> read_source(const std::string& source, const Path& suites) {
   return matrices;
 }
 
+}  // namespace
+
+std::vector<Matrix> read_sources(const Strings& sources, const Path& suites) {
+  std::vector<Matrix> matrices;
+  for (const std::string& source : sources) std::ranges::move(read_source(source, suites), std::back_inserter(matrices));
+  return matrices;
+}
+
 Condition parse_filter(const std::string& text, const std::vector<Matrix>& matrices) {
   if (trimmed(text).empty()) return {};
   Vocabulary vocabulary;
@@ -53,7 +61,7 @@ Condition parse_filter(const std::string& text, const std::vector<Matrix>& matri
   return {text, argument_location("--filter", text), vocabulary};
 }
 
-}  // namespace
+bool Shard::holds(const std::string& id) const { return hash_text(id) % count + 1 == index; }
 
 Shard parse_shard(const std::string& text) {
   const Strings parts = split(text, '/');
@@ -66,10 +74,7 @@ Shard parse_shard(const std::string& text) {
 }
 
 std::vector<PlannedCase> make_plan(const Selection& selection, const Path& suites) {
-  std::vector<Matrix> matrices;
-  for (const std::string& source : selection.sources) {
-    std::ranges::move(read_source(source, suites), std::back_inserter(matrices));
-  }
+  const std::vector<Matrix> matrices = read_sources(selection.sources, suites);
   const Condition filter = parse_filter(selection.filter, matrices);
   std::vector<PlannedCase> plan;
   std::unordered_set<std::string> seen;
@@ -78,8 +83,7 @@ std::vector<PlannedCase> make_plan(const Selection& selection, const Path& suite
     expand(matrix, [&](const Case& c) {
       if (!filter.holds({&c, nullptr, &labels})) return;
       std::string id = case_id(c);
-      const bool in_shard = hash_text(id) % selection.shard.count + 1 == selection.shard.index;
-      if (in_shard && seen.insert(id).second) plan.push_back({std::move(id), matrix.name});
+      if (selection.shard.holds(id) && seen.insert(id).second) plan.push_back({std::move(id), matrix.name});
     });
   }
   return plan;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/case.h"
+#include "plan/case_file.h"
 #include "text/file.h"
 
 namespace attest {
@@ -14,6 +14,8 @@ struct PlannedCase {
 struct Shard {
   int index = 1;
   int count = 1;
+
+  bool holds(const std::string& id) const;
 };
 
 /// From "I/N". Throws InputError.
@@ -24,6 +26,10 @@ struct Selection {
   std::string filter;
   Shard shard;
 };
+
+/// These two throw InputError.
+std::vector<Matrix> read_sources(const Strings& sources, const Path& suites);
+Condition parse_filter(const std::string& text, const std::vector<Matrix>& matrices);
 
 /// The selected cases in file order, each once. `suites` is the folder of the shipped suites. Throws InputError.
 std::vector<PlannedCase> make_plan(const Selection& selection, const Path& suites);

@@ -9,6 +9,7 @@ void fields(Hello& hello, auto&& field) {
   field("facts", hello.facts);
   field("features", hello.features);
   field("forced_kernel", hello.forced_kernel);
+  field("precision", hello.precision);
 }
 
 void fields(TensorRef& tensor, auto&& field) {
@@ -24,6 +25,12 @@ void fields(Attributes& attributes, auto&& field) {
   field("causal", attributes.causal);
   field("scale", attributes.scale);
   field("enable_gqa", attributes.enable_gqa);
+  field("dropout", attributes.dropout);
+  field("seed", attributes.seed);
+  field("softcap", attributes.softcap);
+  field("window_left", attributes.window_left);
+  field("window_right", attributes.window_right);
+  field("start_pos", attributes.start_pos);
 }
 
 void fields(Call& call, auto&& field) {

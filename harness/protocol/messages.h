@@ -33,6 +33,7 @@ struct Hello {
   Facts facts;
   std::vector<std::string> features;  ///< What it takes beyond torch's forward signature.
   std::string forced_kernel;          ///< If not empty, every reply must name this kernel.
+  std::vector<std::string> precision;  ///< The precision classes that it needs.
 };
 
 /// A strided view of a storage, which is a range of the arena.
@@ -49,6 +50,12 @@ struct Attributes {
   Causal causal = Causal::none;
   std::optional<double> scale;
   bool enable_gqa = false;
+  double dropout = 0;
+  int64_t seed = 0;  ///< Equal seeds and shapes must give equal dropout masks.
+  double softcap = 0;
+  std::optional<int64_t> window_left;
+  std::optional<int64_t> window_right;
+  std::optional<int64_t> start_pos;
 };
 
 struct Call {

@@ -25,6 +25,7 @@ void fields(Lane& lane, auto&& field) {
   field("absent", lane.absent);
   fields(lane.facts, field);
   field("env", lane.env);
+  field("precision", lane.precision);
 }
 
 void fields(Element& element, auto&& field) {
@@ -40,6 +41,8 @@ void fields(TensorCheck& check, auto&& field) {
   field("rms_share", check.rms_share);
   field("bias_share", check.bias_share);
   field("max_abs_error", check.max_abs_error);
+  field("max_mixed_error", check.max_mixed_error);
+  field("nmse", check.nmse);
   field("worst", check.worst);
 }
 
@@ -50,6 +53,8 @@ void fields(Result& result, auto&& field) {
   field("verdict", result.verdict, Required{});
   field("name", result.name);
   field("message", result.message);
+  field("where", result.where);
+  field("diagnosis", result.diagnosis);
   field("compared", result.compared);
   field("kernel", result.kernel);
   field("route", result.route);

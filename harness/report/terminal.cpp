@@ -72,6 +72,7 @@ std::string list_results(const Report& report, Verdict verdict, const char* noun
 std::string describe_lane(const Lane& lane) {
   std::string text = lane.facts.platform + " " + lane.facts.arch;
   for (const auto& [library, version] : lane.facts.versions) text += formatted(", {} {}", library, version);
+  for (const PrecisionClass allowed : lane.precision) text += ", allows " + name_of(allowed);
   return printable(trimmed(text));
 }
 
@@ -84,6 +85,8 @@ std::string describe_result(const Report& report, const Result& result) {
   for (const TensorCheck& check : result.checks) {
     if (check.share() > 1 || !is_failure(result.outcome)) text += describe_check(check);
   }
+  if (!result.where.empty()) text += indented(result.where, "  where: ", 1);
+  if (!result.diagnosis.empty()) text += indented(result.diagnosis, "  diagnosis: ", 1);
   if (!result.route.empty()) text += indented(joined(result.route, "; "), "  route: ", 1);
   if (!result.rule.empty()) text += printable(formatted("  rule: {} ({})\n", result.rule, result.issue));
   if (!result.near_rule.empty()) text += printable(formatted("  rule: {}\n", result.near_rule));

@@ -7,21 +7,29 @@ namespace {
 
 constexpr int64_t resident_arena_bytes = 16 << 20;
 
-/// Gives each distinct storage a range of the arena.
+/// Gives each distinct storage a range of the arena. Each ends in a guard band, and one more comes first.
 struct Placement {
-  std::map<Storage*, int64_t> starts;
-  int64_t end = 0;
+  struct Range {
+    std::string name;
+    int64_t start = 0;
+  };
 
-  TensorRef place(const Tensor& tensor) {
-    const auto bytes = static_cast<int64_t>(tensor.storage->size());
-    const auto [entry, fresh] = starts.emplace(tensor.storage.get(), end);
-    if (fresh) end += bytes;
-    return {tensor.dtype,
-            {tensor.shape.begin(), tensor.shape.end()},
-            {tensor.strides.begin(), tensor.strides.end()},
-            tensor.offset,
-            entry->second,
-            bytes};
+  std::map<Storage*, Range> ranges;
+  int64_t end = guard_bytes;
+
+  TensorRef place(const std::string& name, const Operand& operand) {
+    const Tensor& tensor = operand.tensor;
+    const auto [entry, fresh] = ranges.emplace(tensor.storage.get(), Range{name, end});
+    if (fresh) end += std::ssize(*tensor.storage);
+    else if (entry->second.name != name) entry->second.name += " or " + name;
+    TensorRef ref{tensor.dtype, {}, {}, tensor.offset, entry->second.start, std::ssize(*tensor.storage)};
+    const int64_t outer = operand.form.front() == outer_batch && tensor.shape[0] > 0 && tensor.shape[0] % 2 == 0 ? 2 : 1;
+    const int64_t inner = tensor.shape[0] / outer;
+    for (const int dimension : operand.form) {
+      ref.shape.push_back(dimension == outer_batch ? outer : dimension == 0 ? inner : tensor.shape[dimension]);
+      ref.strides.push_back(dimension == outer_batch ? inner * tensor.strides[0] : tensor.strides[dimension]);
+    }
+    return ref;
   }
 };
 
@@ -35,9 +43,31 @@ std::string wrong_output(const Call& call, const Reply& reply) {
   for (const auto& [name, wanted] : call.outputs) {
     const auto produced = reply.outputs.find(name);
     const std::string expected = describe(name_of(wanted.dtype), wanted.shape);
-    const std::string got =
-        produced == reply.outputs.end() ? "nothing" : describe(produced->second.dtype, produced->second.shape);
+    const std::string got = produced == reply.outputs.end() ? "nothing" : describe(produced->second.dtype, produced->second.shape);
     if (got != expected) return formatted("{}: wrong shape or type: expected {}, got {}", name, expected, got);
+  }
+  return "";
+}
+
+// Copies an output's elements, and nothing between them, from the arena's copy of its storage.
+void collect(const Tensor& tensor, const std::byte* copy) {
+  const int64_t size = size_of(tensor.dtype), run = tensor.strides[3] == 1 ? tensor.shape[3] : 1;
+  for_each_row(tensor.shape, [&](int64_t b, int64_t h, int64_t s) {
+    for (int64_t d = 0; d < tensor.shape[3]; d += run) {
+      std::byte* at = tensor.address({b, h, s, d});
+      std::memcpy(at, copy + (at - tensor.storage->data()), run * size);
+    }
+  });
+}
+
+// Once the outputs are collected, any byte in which the arena differs was written where it must not be.
+std::string stray_write(const Placement& placement, const Request& request, const std::byte* arena) {
+  if (std::count(arena, arena + guard_bytes, poison) != guard_bytes) return "the kernel wrote before the start of its inputs";
+  for (const auto& [storage, range] : placement.ranges) {
+    if (std::memcmp(storage->data(), arena + range.start, storage->size()) == 0) continue;
+    const int64_t at = std::mismatch(storage->begin(), storage->end(), arena + range.start).first - storage->begin();
+    if (request.outputs.contains(range.name)) return formatted("the kernel wrote outside the elements of {}, at byte {} of its storage", range.name, at);
+    return formatted("the kernel changed the input {}, or the memory around it, at byte {} of its storage", range.name, at);
   }
   return "";
 }
@@ -47,23 +77,26 @@ std::string wrong_output(const Call& call, const Reply& reply) {
 bool invoke(Worker& worker, const Request& request, Result& result) {
   Call call{result.case_id, request.op, request.attributes};
   Placement placement;
-  for (const auto& [name, tensor] : request.inputs) call.inputs[name] = placement.place(tensor);
+  for (const auto& [name, operand] : request.inputs) call.inputs[name] = placement.place(name, operand);
   call.input_bytes = placement.end;
-  for (const auto& [name, tensor] : request.outputs) call.outputs[name] = placement.place(tensor);
+  for (const auto& [name, operand] : request.outputs) call.outputs[name] = placement.place(name, operand);
   call.arena_bytes = placement.end;
+  for (const std::string& step : request.route) {
+    if (!contains(result.route, step)) result.route.push_back(step);
+  }
 
   std::byte* arena = worker.arena().map(call.arena_bytes);
-  for (const auto& [storage, start] : placement.starts) std::ranges::copy(*storage, arena + start);
+  std::fill_n(arena, guard_bytes, poison);
+  for (const auto& [storage, range] : placement.ranges) std::ranges::copy(*storage, arena + range.start);
   const std::optional<Reply> reply = worker.call(call, result);
-  for (const auto& [name, tensor] : request.outputs) {
-    std::copy_n(arena + call.outputs[name].storage_start, tensor.storage->size(), tensor.storage->begin());
+  if (reply) {
+    for (const auto& [name, operand] : request.outputs) collect(operand.tensor, arena + call.outputs[name].storage_start);
+    const std::string stray = stray_write(placement, request, arena);
+    result.message = stray.empty() ? wrong_output(call, *reply) : stray;
+    if (!result.message.empty()) result.outcome = stray.empty() ? Outcome::mismatch : Outcome::corruption;
   }
   worker.arena().release_beyond(resident_arena_bytes);
-  if (!reply) return false;
-
-  result.message = wrong_output(call, *reply);
-  if (!result.message.empty()) result.outcome = Outcome::mismatch;
-  return result.message.empty();
+  return reply && result.message.empty();
 }
 
 }  // namespace attest

@@ -62,6 +62,16 @@ LaneSpec resolve_lane(const std::string& argument, const LaneOptions& options, c
   spec.environment["ATTEST_DEVICE"] = options.device;
   // Idle kernel threads that spin would starve the oracle and the other workers.
   if (std::getenv("OMP_WAIT_POLICY") == nullptr) spec.environment["OMP_WAIT_POLICY"] = "PASSIVE";
+  // glibc then fills fresh memory with huge values, so that an output that a CPU kernel leaves unwritten shows.
+  if (std::getenv("MALLOC_PERTURB_") == nullptr) spec.environment["MALLOC_PERTURB_"] = "1";
+  for (const std::string& list : options.precision) {
+    for (const std::string& name : split(list, ',')) {
+      const auto allowed = enum_from<PrecisionClass>(lowercase(trimmed(name)));
+      if (!allowed) throw InputError(unknown_name("precision class", name, names_of<PrecisionClass>()));
+      spec.lane.precision.push_back(*allowed);
+    }
+    spec.lane.arguments.insert(spec.lane.arguments.end(), {"--precision", list});
+  }
   if (options.device != "cpu") spec.lane.arguments.insert(spec.lane.arguments.end(), {"--device", options.device});
   if (backend.starts_with("exec:")) {
     spec.command = {"/bin/sh", "-c", backend.substr(5)};

@@ -10,6 +10,7 @@ struct LaneOptions {
   Strings backends;  ///< Each is [NAME=]BACKEND. Empty means the default backends.
   std::string python = "python3";
   std::string device = "cpu";
+  Strings precision;  ///< Classes for every lane; an entry may list several, with commas.
 };
 
 /// How to start a lane's workers.

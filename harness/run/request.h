@@ -5,16 +5,31 @@
 
 namespace attest {
 
-/// One call of a kernel, before its tensors are placed in an arena.
+/// Which dimensions of a tensor the kernel sees, and in what order.
+using Form = std::vector<int>;
+/// In a Form: the outer part of the batch, which rank 5 splits in two.
+constexpr int outer_batch = 4;
+
+struct Operand {
+  Tensor tensor;
+  Form form = {0, 1, 2, 3};
+};
+
+/// One call of a kernel, before its tensors are placed in an arena. An output may be one of the inputs.
 struct Request {
   std::string op = "sdpa";
   Attributes attributes;
-  std::map<std::string, Tensor> inputs;
-  Outputs outputs;
+  std::map<std::string, Operand> inputs;
+  std::map<std::string, Operand> outputs;
   Strings route;  ///< How the problem was restated to fit the worker.
+
+  Outputs output_tensors() const;
 };
 
-/// States the problem in the terms of a worker that has these features.
+/// Why a worker with these features cannot be given the case, or nothing.
+std::string missing_feature(const Case& c, const Strings& features);
+
+/// States an `sdpa` problem in the terms of a worker that lacks nothing for it.
 Request make_request(const Problem& problem, const Strings& features);
 
 }  // namespace attest

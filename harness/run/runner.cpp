@@ -3,7 +3,7 @@
 #include "expect/verdict.h"
 #include "model/case_id.h"
 #include "run/interrupt.h"
-#include "run/parallel.h"
+#include "system/parallel.h"
 #include "run/trial.h"
 #include "text/format.h"
 
@@ -17,6 +17,11 @@ Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
       const Hello& hello = worker(0, index).start();
       lane.absent = hello.absent;
       lane.facts = hello.facts;
+      for (const std::string& name : hello.precision) {
+        const auto declared = enum_from<PrecisionClass>(name);
+        if (!declared) lane.absent = "its worker declares an " + unknown_name("precision class", name, names_of<PrecisionClass>());
+        else if (std::ranges::count(lane.precision, *declared) == 0) lane.precision.push_back(*declared);
+      }
     } catch (const Interrupted& interrupt) {
       lane.absent = formatted("{} while it started", interrupt.what());
     }
@@ -40,6 +45,13 @@ std::string Runner::why_not_run(size_t lane) const {
   if (!specs_[lane].lane.absent.empty()) return "the lane is absent";
   if (!interrupt_signal().empty()) return Interrupted().what();
   return options_.fail_fast && failed_[lane] ? "--fail-fast stopped the lane" : "";
+}
+
+bool Runner::can_run() const {
+  for (size_t lane = 0; lane < specs_.size(); ++lane) {
+    if (why_not_run(lane).empty()) return true;
+  }
+  return false;
 }
 
 void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job, std::span<Result> results) {
@@ -68,8 +80,9 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job
                            bytes / 1e9, memory_.total() / 1e9));
       } else {
         if (!lease) lease.emplace(memory_, bytes);
-        if (!trial) trial.emplace(c);
-        trial->run_on(worker(job, lane), result);
+        if (!trial) trial.emplace(c, options_.diagnose);
+        const auto& classes = specs_[lane].lane.precision;
+        trial->run_on(worker(job, lane), {classes.begin(), classes.end()}, result);
       }
     } catch (const Interrupted& interrupt) {
       conclude(Outcome::not_run, interrupt.what());

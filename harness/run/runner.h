@@ -16,6 +16,7 @@ struct RunOptions {
   int jobs = 1;
   bool fail_fast = false;
   bool run_skipped = false;
+  bool diagnose = true;
 };
 
 /// Runs plans on lanes. Each job takes the next case, and tries it on its own worker of every lane.
@@ -28,6 +29,8 @@ class Runner {
   Runner(std::vector<LaneSpec> specs, const RunOptions& options);
 
   std::vector<Lane> lanes() const;
+  /// Whether any lane would still run a case.
+  bool can_run() const;
   /// Exactly one result for each case and lane, even after an interrupt.
   std::vector<Result> run(const std::vector<PlannedCase>& plan, const Rules& rules, const Observer& observe);
 

@@ -1,26 +1,82 @@
 #include "run/trial.h"
 
+#include "model/primer.h"
+#include "oracle/diagnose.h"
+#include "run/dropout_probe.h"
+#include "run/invalid_call.h"
 #include "run/invoke.h"
+#include "run/kv_cache.h"
+#include "text/format.h"
 
 namespace attest {
 
-void Trial::run_on(Worker& worker, Result& result) {
+void Trial::run_on(Worker& worker, const Precision& precision, Result& result) {
+  const Case& c = problem_.c;
   const Hello& hello = worker.start();
   if (!hello.absent.empty()) {
     result.outcome = Outcome::not_run;
     result.message = "its worker did not start again: " + hello.absent;
-    return;
-  }
-  const Request request = make_request(problem_, hello.features);
-  result.route = request.route;
-  if (invoke(worker, request, result)) {
-    Judgement judgement = oracle_.judge(request.outputs);
-    result.outcome = judgement.outcome;
-    result.message = std::move(judgement.message);
-    result.checks = std::move(judgement.checks);
-    result.compared = judgement.compared;
+  } else if (result.message = missing_feature(c, hello.features); !result.message.empty()) {
+    result.outcome = Outcome::unsupported;
+  } else if (c.invalid != Invalid::none) {
+    try_invalid_call(problem_, worker, result);
+  } else if (c.primed_by == Primer::none || prime(worker, precision, result)) {
+    repeat(worker, precision, result);
   }
   if (!is_failure(result.outcome)) result.stderr_tail.clear();
+}
+
+// The priming call is judged too: an earlier case may have left a plan that is wrong for it.
+bool Trial::prime(Worker& worker, const Precision& precision, Result& result) {
+  if (!primer_) primer_ = std::make_unique<Trial>(primer_of(problem_.c), diagnose_);
+  Result first = result;
+  primer_->run_on(worker, precision, first);
+  if (!is_failure(first.outcome)) return true;
+  result = std::move(first);
+  result.message = formatted("in the priming call, which differs in {}: {}", name_of(problem_.c.primed_by), result.message);
+  return false;
+}
+
+// Each repeat is held to the bound, not to the others' bits: sound kernels may sum with atomics.
+void Trial::repeat(Worker& worker, const Precision& precision, Result& result) {
+  const Result blank = result;
+  attempt(worker, precision, result);
+  const auto judged = [](Outcome outcome) { return outcome <= Outcome::nonfinite; };
+  for (int64_t call = 2; call <= problem_.c.repeats && judged(result.outcome); ++call) {
+    Result next = blank;
+    next.seconds = result.seconds;
+    attempt(worker, precision, next);
+    result.seconds = next.seconds;
+    if (is_failure(next.outcome) == is_failure(result.outcome) && judged(next.outcome)) continue;
+    if (next.outcome != Outcome::pass) result = std::move(next);
+    if (!judged(result.outcome)) return;
+    result.outcome = Outcome::nondeterministic;
+    result.message = formatted("of {} equal calls, some passed and some failed: {}", call, result.message);
+  }
+}
+
+void Trial::attempt(Worker& worker, const Precision& precision, Result& result) {
+  if (problem_.c.has_cache()) {
+    if (const auto outputs = replay_steps(problem_, worker, result)) judge(oracle_, *outputs, precision, result);
+    return;
+  }
+  const Request request = make_request(problem_, worker.start().features);
+  if (!invoke(worker, request, result)) return;
+  if (problem_.c.dropout == 0) return judge(oracle_, request.output_tensors(), precision, result);
+  Problem dropped = problem_;
+  dropped.keep = recover_dropout_mask(problem_, worker, result);
+  Oracle oracle(dropped);
+  if (dropped.keep) judge(oracle, request.output_tensors(), precision, result);
+}
+
+void Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& precision, Result& result) const {
+  Judgement judgement = oracle.judge(outputs, precision);
+  result.outcome = judgement.outcome;
+  result.message = std::move(judgement.message);
+  result.checks = std::move(judgement.checks);
+  result.compared = judgement.compared;
+  result.where = std::move(judgement.where);
+  if (result.outcome == Outcome::mismatch && diagnose_) result.diagnosis = diagnose(oracle, outputs, precision);
 }
 
 }  // namespace attest

@@ -61,12 +61,14 @@ std::optional<Reply> Worker::read_reply(Result& result) {
 }
 
 std::optional<Reply> Worker::call(const Call& call, Result& result) {
+  if (!start().absent.empty()) throw std::runtime_error("the worker did not start again: " + hello_.absent);
   process_->take_stderr();
   const auto sent = Clock::now();
   process_->send(encode(call));
   std::optional<Reply> reply = read_reply(result);
   result.seconds += seconds_since(sent);
   result.stderr_tail = process_->take_stderr();
+  raised_cleanly_ = reply && reply->status == Reply::Status::error && !reply->fatal;
   if (!reply || reply->fatal) stop();
   if (!reply) return std::nullopt;
 

@@ -21,6 +21,8 @@ class Worker {
   const Hello& start();
   void stop() { process_.reset(); }
   Arena& arena() { return arena_; }
+  /// Whether the last call ended in an error of the kernel's own, which left the worker usable.
+  bool raised_cleanly() const { return raised_cleanly_; }
 
   /// The reply of a kernel that ran. Otherwise nothing, and `result` has the outcome: a refusal, an error, a crash
   /// or a timeout. Either way `result` gets the time, the route and the end of stderr.
@@ -36,6 +38,7 @@ class Worker {
   std::unique_ptr<Process> process_;
   Hello hello_;
   int failed_starts_ = 0;
+  bool raised_cleanly_ = false;
 };
 
 }  // namespace attest

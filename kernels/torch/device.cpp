@@ -4,6 +4,7 @@
 #include <ATen/Version.h>
 #include <ATen/ops/ones.h>
 #include <torch/version.h>
+#include <unistd.h>
 
 #if defined(ATTEST_TORCH_ROCM)
 #include <hip/hip_runtime_api.h>
@@ -85,6 +86,20 @@ Facts device_facts(const std::string& platform, c10::Device device) {
     facts.caps[name_of(kernel)] = takes_an_ordinary_call(kernel, device);
   }
   return facts;
+}
+
+double score_count(const Call& call) {
+  const Shape &q = call.inputs.at("q").shape, &k = call.inputs.at("k").shape;
+  auto count = static_cast<double>(k[k.size() - 2]);
+  for (size_t i = 0; i + 1 < q.size(); ++i) count *= static_cast<double>(q[i]);
+  return count;
+}
+
+void refuse_scores_beyond_memory(const Call& call) {
+  const double bytes = 4 * sizeof(float) * score_count(call);
+  if (bytes > 0.5 * static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE))) {
+    throw Refusal("too large for this machine's memory: the math kernel stores all scores");
+  }
 }
 
 bool context_is_lost(c10::Device device) {

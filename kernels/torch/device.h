@@ -15,6 +15,11 @@ std::string why_absent(const std::string& platform, c10::Device device, Kernel k
 
 Facts device_facts(const std::string& platform, c10::Device device);
 
+double score_count(const Call& call);
+
+/// The math kernel holds every score several times over, and on the CPU Linux would kill it rather than say no.
+void refuse_scores_beyond_memory(const Call& call);
+
 /// After some GPU errors, such as a misaligned address, every later call fails too.
 bool context_is_lost(c10::Device device);
 

@@ -19,6 +19,9 @@ int main(int argc, char** argv) {
   if (hello.absent.empty()) {
     hello.facts = device_facts(platform, device);
     if (*kernel != Kernel::automatic) hello.forced_kernel = name_of(*kernel);
+    hello.features = {"backward", "dropout", "any_rank"};
+    // The CPU flash kernel adds up dk and dv in the storage type.
+    if (device.is_cpu() && *kernel != Kernel::math) hello.precision = {"stored_accumulators"};
     allow_only(*kernel);
   }
   return serve(hello, [&](Task& task) { run_attention(task, device, *kernel); });

@@ -28,6 +28,10 @@ Tensors::Tensors(Task& task, c10::Device device)
 
 at::Tensor Tensors::input(const std::string& name) const { return view(region_, task_.call.inputs.at(name)); }
 
+void Tensors::return_inputs() {
+  if (!region_.is_cpu()) host_.narrow(0, 0, task_.call.input_bytes).copy_(region_);
+}
+
 void Tensors::deliver(const std::string& name, const at::Tensor& result) {
   if (!result.defined()) return;
   const TensorRef& wanted = task_.call.outputs.at(name);

@@ -14,6 +14,8 @@ class Tensors {
 
   at::Tensor input(const std::string& name) const;
   void deliver(const std::string& name, const at::Tensor& result);
+  /// Brings the inputs back from a GPU, so that the harness sees any write to them.
+  void return_inputs();
 
  private:
   Task& task_;

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import inspect
+import random
 import re
 from typing import Any, Callable
 
@@ -10,18 +10,11 @@ import torch
 from attest_worker import Task
 
 from attest_function.device import context_is_lost
+from attest_function.signature import accepted_keywords, features, keywords_for
 from attest_function.tensors import Tensors
 
-TORCH_KEYWORDS = {"attn_mask", "dropout_p", "is_causal", "scale", "enable_gqa"}
-
-
-def accepted_keywords(function: Callable[..., Any]) -> set[str]:
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        return TORCH_KEYWORDS
-    named = {p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
-    return named | TORCH_KEYWORDS if any(p.kind == p.VAR_KEYWORD for p in parameters) else named
+# What autograd says of a function that cannot be differentiated.
+NO_AUTOGRAD = re.compile(r"derivative for .* is not implemented|requires? grad|no autograd formula", re.IGNORECASE)
 
 
 class FunctionKernel:
@@ -32,7 +25,7 @@ class FunctionKernel:
         self._accepted = accepted_keywords(function)
 
     def features(self) -> list[str]:
-        return []
+        return features(self._function)
 
     def __call__(self, task: Task) -> None:
         task.reply["kernel"] = self._name
@@ -42,27 +35,45 @@ class FunctionKernel:
             raise NotImplementedError(f"too large for the device's memory: {error}") from error
         except Exception as error:
             task.reply["fatal"] = context_is_lost(self._device)
-            # A wrapper that takes **kwargs may hand them to something that does not.
-            missing = re.search(r"unexpected keyword argument '(\w+)'", str(error))
-            if isinstance(error, TypeError) and missing and missing[1] in self._accepted:
-                raise NotImplementedError(f"the function has no keyword '{missing[1]}'") from error
+            self._refuse_if_unsupported(task, error)
             raise
 
-    def _keywords(self, task: Task, inputs: dict[str, torch.Tensor]) -> dict[str, Any]:
-        attributes = task.attributes
-        keywords = {
-            "attn_mask": inputs.get("mask"),
-            "is_causal": attributes["causal"] == "top_left" or None,
-            "scale": attributes.get("scale"),
-            "enable_gqa": attributes["enable_gqa"] or None,
-        }
-        keywords = {name: value for name, value in keywords.items() if value is not None}
-        for name in keywords:
-            if name not in self._accepted:
-                raise NotImplementedError(f"the function has no keyword '{name}'")
-        return keywords
+    def _refuse_if_unsupported(self, task: Task, error: Exception) -> None:
+        # A wrapper that takes **kwargs may hand them to something that does not.
+        missing = re.search(r"unexpected keyword argument '(\w+)'", str(error))
+        if isinstance(error, TypeError) and missing and missing[1] in self._accepted:
+            raise NotImplementedError(f"the function has no keyword '{missing[1]}'") from error
+        if isinstance(error, RuntimeError) and "grad_out" in task.inputs and NO_AUTOGRAD.search(str(error)):
+            raise NotImplementedError(f"the function has no autograd: {error}") from error
+        if isinstance(error, RuntimeError) and "can't allocate memory" in str(error):
+            raise NotImplementedError(f"too large for the device's memory: {error}") from error
 
     def _run(self, task: Task) -> None:
         tensors = Tensors(task, self._device)
         inputs = tensors.inputs
-        tensors.deliver("out", self._function(inputs["q"], inputs["k"], inputs["v"], **self._keywords(task, inputs)))
+        leaves = {name: tensor.requires_grad_() for name, tensor in inputs.items() if "d" + name in task.outputs}
+        keywords = keywords_for(task, inputs, self._accepted)
+        if task.attributes["dropout"]:
+            torch.manual_seed(task.attributes["seed"])
+            random.seed(task.attributes["seed"])
+        if "out" in self._accepted and not leaves:
+            keywords["out"] = tensors.poisoned("out")
+        returned = self._function(inputs["q"], inputs["k"], inputs["v"], **keywords)
+
+        out, lse = returned if "lse" in task.outputs and isinstance(returned, tuple) else (returned, None)
+        usable = tensors.deliver("out", keywords.get("out") if out is None else out)
+        if "lse" in task.outputs:
+            tensors.deliver("lse", lse)
+        if leaves and usable:
+            self._differentiate(out, leaves, tensors)
+        tensors.finish()
+
+    @staticmethod
+    def _differentiate(out: torch.Tensor, leaves: dict[str, torch.Tensor], tensors: Tensors) -> None:
+        if not out.requires_grad:
+            raise NotImplementedError("the output has no autograd")
+        gradients = torch.autograd.grad(out, list(leaves.values()), tensors.inputs["grad_out"], allow_unused=True)
+        for (name, leaf), gradient in zip(leaves.items(), gradients):
+            if gradient is None and name == "mask":
+                raise NotImplementedError("the function gives the mask no gradient")
+            tensors.deliver("d" + name, torch.zeros_like(leaf) if gradient is None else gradient)

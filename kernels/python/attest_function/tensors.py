@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
+import math
+
 import torch
 from attest_worker import Task, TensorRef
 from torch.utils.dlpack import from_dlpack
@@ -26,13 +29,40 @@ def _view(region: torch.Tensor, ref: TensorRef) -> torch.Tensor:
 class Tensors:
     def __init__(self, task: Task, device: str) -> None:
         self._task = task
+        self._device = device
         self._host = torch.frombuffer(task.arena, dtype=torch.uint8)
         # All the inputs go to the device in one piece, with the bytes between them.
         self._region = self._host[: task.input_bytes].to(device)
+        self._lent: list[tuple[torch.Tensor, torch.Tensor]] = [(self._host[: task.input_bytes], self._region)]
+        self._delivered: list[tuple[torch.Tensor, torch.Tensor]] = []
         self.inputs = {name: _view(self._region, ref) for name, ref in task.inputs.items()}
+        if device != "cpu":
+            # Freed blocks of NaN are what the allocator hands out next, so rows that a kernel leaves unwritten show.
+            sizes = (math.prod(ref.shape) * DTYPES[ref.dtype].itemsize for ref in task.outputs.values())
+            [torch.full((size,), 255, dtype=torch.uint8, device=device) for size in sizes]
 
-    def deliver(self, name: str, result: object) -> None:
+    def poisoned(self, name: str) -> torch.Tensor:
+        """An output for the function to write into, between its guard bands."""
+        ref = self._task.outputs[name]
+        home = self._host[ref.storage_start : ref.storage_start + ref.storage_bytes]
+        self._lent.append((home, home.to(self._device)))
+        return _view(self._lent[-1][1], dataclasses.replace(ref, storage_start=0))
+
+    def deliver(self, name: str, result: object) -> bool:
+        """False if it is not the tensor that was asked for."""
         if not isinstance(result, torch.Tensor):
-            self._task.produced(name, type(result).__name__, [])
-        elif self._task.produced(name, NAMES.get(result.dtype, str(result.dtype)), list(result.shape)):
-            _view(self._host, self._task.outputs[name]).copy_(result.detach())
+            return self._task.produced(name, type(result).__name__, [])
+        if not self._task.produced(name, NAMES.get(result.dtype, str(result.dtype)), list(result.shape)):
+            return False
+        self._delivered.append((_view(self._host, self._task.outputs[name]), result.detach()))
+        return True
+
+    def finish(self) -> None:
+        """Brings back the outputs, and the inputs so that the harness sees any write to them."""
+        for home, tensor in self._lent if self._device != "cpu" else []:
+            home.copy_(tensor)
+        for home, tensor in self._delivered:
+            if home.data_ptr() != tensor.data_ptr():
+                home.copy_(tensor)
+        for name in self._task.outputs.keys() & self._task.inputs.keys():
+            self._task.produced(name, self._task.outputs[name].dtype, list(self.inputs[name].shape))

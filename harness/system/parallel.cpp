@@ -1,4 +1,4 @@
-#include "run/parallel.h"
+#include "system/parallel.h"
 
 #include <sched.h>
 

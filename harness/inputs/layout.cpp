@@ -1,0 +1,75 @@
+#include "inputs/layout.h"
+
+namespace attest {
+namespace {
+
+// Dense strides for a buffer of `sizes`, with the dimensions in `order` from outermost to innermost.
+Index strides_of(const Index& sizes, const std::array<int, 4>& order = {0, 1, 2, 3}, int64_t innermost = 1) {
+  Index strides{};
+  for (int64_t i = 3, stride = innermost; i >= 0; --i) {
+    strides[order[i]] = stride;
+    stride *= std::max<int64_t>(sizes[order[i]], 1);
+  }
+  return strides;
+}
+
+Tensor lay_out(DType dtype, const Index& shape, Layout layout, std::byte filler) {
+  const auto [b, h, s, d] = shape;
+  const auto view = [&](const Index& strides, int64_t offset = 0) { return Tensor::strided(dtype, shape, strides, offset, filler); };
+  switch (layout) {
+    case Layout::contiguous: break;
+    case Layout::bshd: return view(strides_of(shape, {0, 2, 1, 3}));
+    case Layout::sbhd: return view(strides_of(shape, {2, 0, 1, 3}));
+    case Layout::hbsd: return view(strides_of(shape, {1, 0, 2, 3}));
+    case Layout::packed: return view(strides_of({b, 3 * h, s, d}, {0, 2, 1, 3}), h * d);
+    case Layout::padded: return view(strides_of({b, h, s, d / 16 * 16 + 16}));
+    case Layout::padded_odd: return view(strides_of({b, h, s, d + 1 + d % 2}));
+    case Layout::sliced: {
+      const Index strides = strides_of({b, h + 2, s + 24, d});
+      return view(strides, strides[1] + 8 * strides[2]);
+    }
+    case Layout::strided: return view(strides_of(shape, {0, 1, 2, 3}, 2));
+    case Layout::transposed: return view(strides_of(shape, {0, 1, 3, 2}));
+    case Layout::offset: return view(strides_of(shape), 1);
+  }
+  return view(strides_of(shape));
+}
+
+}  // namespace
+
+Tensor allocate(DType dtype, const Index& shape, Layout layout, Alias alias, std::byte filler) {
+  if (alias == Alias::none || element_count(shape) == 0) return lay_out(dtype, shape, layout, filler);
+  Index base = shape;
+  if (alias <= Alias::all) {
+    if (alias == Alias::all) base = {1, 1, 1, 1};
+    else base[static_cast<size_t>(alias) - 1] = 1;
+    return lay_out(dtype, base, layout, filler).expanded(shape);
+  }
+  // Overlapping windows of one long row, as Tensor.unfold makes them.
+  const size_t sliding = alias == Alias::unfold_heads ? 1 : 2;
+  const int64_t step = alias == Alias::unfold_half ? (shape[3] + 1) / 2 : 1;
+  base[sliding] = 1;
+  base[3] += (shape[sliding] - 1) * step;
+  Tensor tensor = lay_out(dtype, base, layout, filler);
+  tensor.shape = shape;
+  tensor.strides[sliding] = step * tensor.strides[3];
+  return tensor;
+}
+
+std::vector<Tensor> allocate_packed(DType dtype, const std::vector<Index>& shapes, std::byte filler) {
+  int64_t width = 0, tokens = 1, offset = 0;
+  for (const Index& shape : shapes) {
+    width += shape[1] * shape[3];
+    tokens = std::max(tokens, shape[2]);
+  }
+  std::vector<Tensor> views;
+  if (shapes.empty()) return views;
+  const Tensor buffer = lay_out(dtype, {shapes[0][0], 1, tokens, width}, Layout::contiguous, filler);
+  for (const Index& shape : shapes) {
+    views.push_back({dtype, shape, {tokens * width, shape[3], width, 1}, offset, buffer.storage});
+    offset += shape[1] * shape[3];
+  }
+  return views;
+}
+
+}  // namespace attest

@@ -1,0 +1,130 @@
+#include "inputs/pattern.h"
+
+#include "inputs/mask.h"
+#include "inputs/random.h"
+
+namespace attest {
+namespace {
+
+using Row = std::span<double>;
+
+void draw(const Case& c, Stream stream, int64_t b, int64_t h, int64_t s, Row row) {
+  const RandomRow random(c.seed, stream, b, h, s);
+  for (size_t i = 0; i < row.size(); ++i) row[i] = c.inputs == Pattern::uniform ? random.uniform(i) : random.normal(i);
+  if (c.inputs == Pattern::sharp && stream != Stream::v) {
+    for (double& x : row) x *= 3;
+  } else if (c.inputs == Pattern::outliers) {
+    for (size_t i = 0; i < row.size(); ++i) row[i] *= random.below(1000, -1 - i) == 0 ? 10 : 1;
+  } else if ((c.inputs == Pattern::offset_k && stream == Stream::k) || (c.inputs == Pattern::offset_v && stream == Stream::v)) {
+    for (double& x : row) x += 8;
+  }
+}
+
+// The score that the first column adds; for `rising` and `falling`, at the last key.
+double score_offset(Pattern pattern) {
+  switch (pattern) {
+    case Pattern::high_scores: return 177;        // exp() overflows in float32 unless the maximum is taken off.
+    case Pattern::low_scores: return -177;        // And underflows, if the maximum starts at 0.
+    case Pattern::very_low_scores: return -60e3;  // Below the finite stand-ins for -inf that 16-bit kernels use.
+    case Pattern::rising: return 30;              // Each tile has a new maximum.
+    case Pattern::falling: return -30;
+    default: return 0;
+  }
+}
+
+double first_column(const Case& c) { return c.scale == 0 ? 1 : std::sqrt(std::abs(score_offset(c.inputs) / c.scale)); }
+
+// The last or first visible key, one on either side of a tile edge, or any.
+int64_t needle_key(const Case& c, int64_t b, int64_t h, int64_t s) {
+  const KeyRange range = visible_keys(c, b, s);
+  if (range.begin == range.end) return 0;
+  const RandomRow random(c.seed, Stream::targets, b, h, s);
+  const int64_t any = range.begin + random.below(range.end - range.begin, 0), tile = 16 << random.below(6, 1);
+  const int64_t edge = (range.end - 1) / tile * tile;
+  return std::max(range.begin, std::array{range.end - 1, edge, range.begin, edge - 1, any}[(s + h) % 5]);
+}
+
+// A key that the query must not see: just outside its range, or masked.
+int64_t bait_key(const Problem& problem, int64_t b, int64_t h, int64_t s) {
+  const Case& c = problem.c;
+  const KeyRange range = visible_keys(c, b, s);
+  std::vector<int64_t> hidden;
+  if (range.end < c.kv_len) hidden.push_back(range.end);
+  if (range.begin > 0) hidden.push_back(range.begin - 1);
+  if (problem.mask && c.kv_len > 0) {
+    const Tensor mask = problem.mask->expanded(score_shape(c));
+    const int64_t start = RandomRow(c.seed, Stream::targets, b, h, s).below(c.kv_len, 0);
+    for (int64_t step = 0; step < c.kv_len; ++step) {
+      if (!is_masked(mask.dtype, mask.at({b, h, s, (start + step) % c.kv_len}))) continue;
+      hidden.push_back((start + step) % c.kv_len);
+      break;
+    }
+  }
+  return hidden.empty() ? needle_key(c, b, h, s) : hidden[(s + h) % hidden.size()];
+}
+
+void make_q(const Problem& problem, int64_t b, int64_t h, int64_t s, Row row) {
+  const Case& c = problem.c;
+  if (c.inputs == Pattern::census || c.inputs == Pattern::flat) { std::ranges::fill(row, 0); return; }
+  if (c.inputs == Pattern::needle || c.inputs == Pattern::bait) {
+    // With the signs of the chosen key, q scores about 11 on it (18 for bait), and far less on the others.
+    draw(c, Stream::k, b, h / c.group(), c.inputs == Pattern::needle ? needle_key(c, b, h, s) : bait_key(problem, b, h, s), row);
+    const double size = (c.inputs == Pattern::needle ? 14 : 22) / ((c.scale == 0 ? 1 : c.scale) * static_cast<double>(c.head_dim));
+    for (double& x : row) x = x < 0 ? -size : size;
+    return;
+  }
+  draw(c, Stream::q, b, h, s, row);
+  if (score_offset(c.inputs) != 0 && !row.empty()) row[0] = std::copysign(first_column(c), c.scale * score_offset(c.inputs));
+}
+
+void make_k(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {
+  draw(c, Stream::k, b, h, s, row);
+  if (score_offset(c.inputs) == 0 || row.empty()) return;
+  const bool sloped = c.inputs == Pattern::rising || c.inputs == Pattern::falling;
+  row[0] = first_column(c) * (sloped ? static_cast<double>(s) / static_cast<double>(c.kv_len) : 1);
+}
+
+void make_v(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {
+  if (s >= sequence_lengths(c, b).keys && c.v_alias == Alias::none) {
+    std::ranges::fill(row, bait_value);
+  } else if (c.inputs == Pattern::flat) {
+    std::ranges::fill(row, 1);
+  } else if (c.inputs == Pattern::census) {
+    std::ranges::fill(row, 0);
+    if (!row.empty()) row[(s + h + b) % c.v_head_dim] = s / c.v_head_dim % 2 == 0 ? 1 : -1;
+  } else {
+    draw(c, Stream::v, b, h, s, row);
+  }
+}
+
+void make_grad_out(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {
+  const RandomRow random(c.seed, Stream::grad_out, b, h, s);
+  for (size_t i = 0; i < row.size(); ++i) {
+    row[i] = c.grad_out == GradOut::ones ? 1 : c.grad_out == GradOut::uniform ? random.uniform(i) : random.normal(i);
+  }
+}
+
+// Values stay finite, and in bf16 and f32 also normal: sound hardware may flush those subnormals.
+template <class Make>
+void fill_scaled(const Tensor& tensor, Alias alias, int64_t exponent, Make make) {
+  const double factor = std::ldexp(1.0, static_cast<int>(exponent)), largest = largest_finite(tensor.dtype);
+  const double smallest = tensor.dtype == DType::f32 || tensor.dtype == DType::bf16 ? 0x1p-126 : 0;
+  const auto scaled = [&](int64_t b, int64_t h, int64_t s, Row row) {
+    make(b, h, s, row);
+    for (double& x : row) x = std::abs(x * factor) < smallest ? 0 : std::clamp(x * factor, -largest, largest);
+  };
+  // Where elements share memory, the last row written wins.
+  alias == Alias::none ? fill_distinct_rows(tensor, scaled) : fill_rows(tensor, scaled);
+}
+
+}  // namespace
+
+void fill_inputs(const Problem& problem) {
+  const Case& c = problem.c;
+  fill_scaled(problem.q, c.q_alias, c.q_exp, [&](auto... at) { make_q(problem, at...); });
+  fill_scaled(problem.k, c.k_alias, c.k_exp, [&](auto... at) { make_k(c, at...); });
+  fill_scaled(problem.v, c.v_alias, c.v_exp, [&](auto... at) { make_v(c, at...); });
+  if (problem.grad_out) fill_scaled(*problem.grad_out, c.grad_alias, 0, [&](auto... at) { make_grad_out(c, at...); });
+}
+
+}  // namespace attest

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "oracle/weights.h"
+
+namespace attest {
+
+struct BlockOutput {
+  Matrix o;
+  std::vector<Demand> worst;  ///< The highest demand in each row.
+};
+
+/// Collects `out` and `lse`, block by block.
+class Forward {
+ public:
+  explicit Forward(const Context& context);
+
+  BlockOutput add(const Keys& keys, const Block& block);
+  Reference take();
+
+ private:
+  void add_lse(const Keys& keys, const Block& block);
+
+  const Context& context_;
+  Expected out_;
+  Expected lse_;
+};
+
+}  // namespace attest

@@ -1,0 +1,55 @@
+#include "plan/fuzz.h"
+
+#include "model/case_id.h"
+#include "model/hash.h"
+#include "model/impossible.h"
+#include "plan/expand.h"
+
+namespace attest {
+
+Fuzzer::Fuzzer(const Selection& selection, const Path& suites, uint64_t seed)
+    : matrices_(read_sources(selection.sources, suites)), filter_(parse_filter(selection.filter, matrices_)), shard_(selection.shard), state_(mix(seed)) {
+  const auto single = [](const Matrix& matrix) { return matrix.axes.empty(); };
+  if (!std::ranges::all_of(matrices_, single)) std::erase_if(matrices_, single);
+}
+
+size_t Fuzzer::below(size_t bound) { return mix(++state_) % bound; }
+
+void Fuzzer::vary_sizes(Settings& settings) {
+  const Case c = resolve(settings);
+  const auto set = [&](const char* name, int64_t value) { settings.push_back({*find_parameter(name), static_cast<double>(value)}); };
+  // Sizes of 0 and 1 are what their matrices are about.
+  const auto near = [&](int64_t size) { return size < 2 || below(4) == 0 ? size : size / 2 + 1 + static_cast<int64_t>(below(size)); };
+  const int64_t q_len = c.steps.empty() ? near(c.q_len) : c.q_len, start_pos = near(c.start_pos);
+  set("q_len", q_len);
+  set("kv_len", c.q_len == c.kv_len ? q_len : near(c.kv_len));
+  set("start_pos", start_pos);
+  set("cache_len", std::max(c.cache_len, start_pos + q_len));
+  if (c.head_dim >= 16 && below(3) == 0) set("head_dim", (near(c.head_dim) + 7) / 8 * 8);
+  set("seed", 1 + static_cast<int64_t>(below(999'999)));
+}
+
+std::optional<PlannedCase> Fuzzer::draw_one() {
+  const Matrix& matrix = matrices_[below(matrices_.size())];
+  Choice choice;
+  for (const Axis& axis : matrix.axes) choice.push_back(below(axis.size()));
+  Settings settings = settings_for(matrix, choice);
+  vary_sizes(settings);
+  const Case c = resolve(settings);
+  const TextMap labels = {{"name", matrix.name}};
+  if (!matrix.where.holds({&c}) || why_impossible(c) || !filter_.holds({&c, nullptr, &labels})) return std::nullopt;
+  std::string id = case_id(c);
+  if (!shard_.holds(id) || !drawn_.insert(id).second) return std::nullopt;
+  return PlannedCase{std::move(id), "fuzz of " + matrix.name};
+}
+
+std::vector<PlannedCase> Fuzzer::draw(size_t count) {
+  std::vector<PlannedCase> cases;
+  for (int misses = 0; cases.size() < count && misses < 100'000;) {
+    if (auto planned = draw_one()) cases.push_back(std::move(*planned));
+    else ++misses;
+  }
+  return cases;
+}
+
+}  // namespace attest

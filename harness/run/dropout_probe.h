@@ -1,0 +1,12 @@
+#pragma once
+
+#include "run/worker.h"
+#include "inputs/problem.h"
+
+namespace attest {
+
+/// Finds which weights the kernel drops for this problem, by calls with the same seed and shapes in which the weights
+/// are equal and V is a slice of the identity. Checks that the mask is fair. On failure `result` has the outcome.
+std::optional<Tensor> recover_dropout_mask(const Problem& problem, Worker& worker, Result& result);
+
+}  // namespace attest

@@ -1,0 +1,111 @@
+#include "run/kv_cache.h"
+
+#include "inputs/layout.h"
+#include "inputs/pattern.h"
+#include "run/invoke.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+const Form tokens_first = {0, 2, 1, 3};
+
+// The op's tensors are [B,S,H,D], so there `contiguous` means that order.
+Layout in_memory(Layout layout) { return layout == Layout::contiguous ? Layout::bshd : layout; }
+
+// Rows from `first` of `source`, in a new tensor of `rows` rows whose rest is bait.
+Tensor excerpt(const Tensor& source, int64_t first, int64_t count, int64_t rows, Layout layout) {
+  Tensor copy = allocate(source.dtype, {source.shape[0], source.shape[1], rows, source.shape[3]}, in_memory(layout));
+  fill_rows(copy, [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {
+    if (s < count) source.read_row(b, h, first + s, row);
+    else std::ranges::fill(row, bait_value);
+  });
+  return copy;
+}
+
+// One step as a plain problem, on caches that already hold its tokens.
+Problem step_problem(const Problem& whole, int64_t first, int64_t length) {
+  Problem step = whole;
+  Case& c = step.c;
+  c.op = Op::sdpa;
+  c.q_len = length;
+  c.kv_len = c.start_pos + first + length;
+  c.out_layout = in_memory(c.out_layout);
+  step.q = excerpt(whole.q, first, length, length, c.q_layout);
+  step.k = excerpt(whole.k, 0, c.kv_len, c.cache_len, c.k_layout).first_rows(c.kv_len);
+  step.v = excerpt(whole.v, 0, c.kv_len, c.cache_len, c.v_layout).first_rows(c.kv_len);
+  return step;
+}
+
+Request composed_request(const Problem& problem, int64_t first, int64_t length, const Strings& features) {
+  Problem step = step_problem(problem, first, length);
+  // Where it means the same, say it in a way that needs no mask.
+  if (length == 1) step.c.causal = Causal::none;
+  else if (length == step.c.kv_len) step.c.causal = Causal::top_left;
+  Request request = make_request(step, features);
+  request.route.insert(request.route.begin(), "composed: attest writes the caches, and sdpa reads views of them");
+  return request;
+}
+
+// The cache must hold the history up to this step, and bait after it.
+bool check_cache(const std::string& name, const Tensor& cache, const Tensor& history, KeyRange written, Result& result) {
+  std::vector<double> got(cache.shape[3]), wanted(cache.shape[3]);
+  const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  for_each_row(cache.shape, [&](int64_t b, int64_t h, int64_t s) {
+    cache.read_row(b, h, s, got);
+    if (s < written.end) history.read_row(b, h, s, wanted);
+    else std::ranges::fill(wanted, bait_value);
+    if (!result.message.empty() || std::ranges::equal(got, wanted, same)) return;
+    result.outcome = written.contains(s) ? Outcome::mismatch : Outcome::corruption;
+    result.message = formatted("{}: row {} of head {} {}, in the step that writes rows {} to {}", name, s, h,
+                               written.contains(s) ? "does not hold the new token" : "changed", written.begin, written.end - 1);
+  });
+  return result.message.empty();
+}
+
+}  // namespace
+
+Request cache_request(const Problem& problem, int64_t first, int64_t length, const Strings& features) {
+  const Case& c = problem.c;
+  const int64_t position = c.start_pos + first;
+  Strings implied = features;
+  implied.emplace_back("bottom_right");
+  Request request = make_request(step_problem(problem, first, length), implied);
+  request.op = name_of(Op::sdpa_with_kv_cache);
+  request.attributes.start_pos = position;
+  request.inputs["k"].tensor = excerpt(problem.k, position, length, length, c.k_layout);
+  request.inputs["v"].tensor = excerpt(problem.v, position, length, length, c.v_layout);
+  request.inputs["k_cache"].tensor = excerpt(problem.k, 0, position, c.cache_len, c.k_layout);
+  request.inputs["v_cache"].tensor = excerpt(problem.v, 0, position, c.cache_len, c.v_layout);
+  for (const char* name : {"q", "k", "v", "k_cache", "v_cache"}) request.inputs[name].form = tokens_first;
+  request.outputs["out"].form = tokens_first;
+  for (const char* name : {"k_cache", "v_cache"}) request.outputs[name] = request.inputs[name];
+  return request;
+}
+
+std::optional<Outputs> replay_steps(const Problem& problem, Worker& worker, Result& result) {
+  const Case& c = problem.c;
+  const Strings features = worker.start().features;
+  const bool native = contains(features, "kv_cache") && (!c.has_window() || contains(features, "window"));
+  const Tensor out = Tensor::contiguous(c.dtype, out_shape(c));
+  int64_t first = 0;
+  for (const int64_t length : c.step_lengths()) {
+    const Request request = (native ? cache_request : composed_request)(problem, first, length, features);
+    if (!invoke(worker, request, result)) return std::nullopt;
+    const Outputs step = request.output_tensors();
+    const KeyRange written{c.start_pos + first, c.start_pos + first + length};
+    if (native && !(check_cache("k_cache", step.at("k_cache"), problem.k, written, result) &&
+                    check_cache("v_cache", step.at("v_cache"), problem.v, written, result))) {
+      return std::nullopt;
+    }
+    std::vector<double> row(c.v_head_dim);
+    for_each_row(step.at("out").shape, [&](int64_t b, int64_t h, int64_t s) {
+      step.at("out").read_row(b, h, s, row);
+      out.write_row(b, h, first + s, row);
+    });
+    first += length;
+  }
+  return Outputs{{"out", out}};
+}
+
+}  // namespace attest
