@@ -7,7 +7,7 @@ matrices:
     axes:
       q_len: [1, 2, 3, 8, 15, 16, 17, 31, 32, 33, 47, 63, 64, 65, 96, 127, 128, 129, 191, 193, 255, 256, 257, 385, 511, 512, 513]
       kv_len: [1, 2, 3, 8, 15, 16, 17, 31, 32, 33, 47, 63, 64, 65, 96, 127, 128, 129, 191, 193, 255, 256, 257, 385, 511, 512, 513, 769, 1023, 1025]
-      head_dim: [8, 16, 32, 40, 64, 80, 96, 128]
+      head_dim: [8, 16, 24, 32, 40, 48, 64, 72, 80, 96, 128]
       dtype: [f64, f32, f16, bf16]
       masking: [{}, {causal: top_left}, {causal: bottom_right}, {mask: bool}, {mask: float}, {mask: bool, mask_shape: b11k, mask_pattern: trailing}]
       heads: [{q_heads: 1}, {batch: 2, q_heads: 1}, {q_heads: 3, kv_heads: 1}]

@@ -41,7 +41,7 @@ matrices:
 
   - name: all_invalid_calls
     axes:
-      invalid: [v_longer, v_shorter, k_head_dim, k_batch, zero_kv_heads, uneven_groups, k_dtype, mask_size]
+      invalid: [v_longer, v_shorter, k_head_dim, k_batch, zero_k_heads, uneven_groups, k_dtype, mask_size]
       dtype: [f32, f16, bf16]
       causal: [none, top_left]
 

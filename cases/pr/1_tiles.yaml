@@ -58,6 +58,26 @@ matrices:
       heads: [{batch: 2, q_heads: 2}, {q_heads: 4, kv_heads: 2}]
       mode: [{}, {backward: true}, {inputs: census}, {inputs: needle}, {scale: 0.4}]
 
+  - name: everything_crossed
+    cover: triples
+    axes:
+      lengths:
+        - {q_len: 1, kv_len: 129}
+        - {q_len: 2, kv_len: 600}
+        - {q_len: 64, kv_len: 128}
+        - {q_len: 65, kv_len: 65}
+        - {q_len: 129, kv_len: 63}
+        - {q_len: 160, kv_len: 257}
+      head_dim: [24, 64, 80, 128]
+      heads: [{q_heads: 2}, {q_heads: 3, kv_heads: 1}, {q_heads: 4, kv_heads: 2}]
+      batch: [1, 2]
+      dtype: [f32, f16, bf16]
+      causal: [none, top_left]
+      masking: [{}, {mask: bool, mask_shape: b1qk}, {mask: float, mask_shape: 1hqk}, {mask: float, mask_pattern: leading}, {dropout: 0.25}]
+      scale: [default, 0.25]
+      layout: [{}, {q_layout: bshd, k_layout: bshd, v_layout: bshd, grad_layout: bshd}, {k_layout: sliced, v_layout: padded}]
+      backward: [false, true]
+
   - name: head_sizes
     cover: triples
     axes:

@@ -72,11 +72,10 @@ matrices:
   - name: mask_types
     defaults: {mask: float}
     axes:
-      dtype: [f32, f16, bf16]
-      mask_dtype: [f32, f16, bf16]
-      mode: [{mask_pattern: dense}, {q_len: 33, kv_len: 130, backward: true}, {kv_len: 64, mask_fill: -1e9}, {mask_shape: qk, mask_fill: min}]
-    # Torch takes the query's type or float32.
-    where: mask_dtype == f32 or mask_dtype == dtype
+      dtype: [f64, f32, f16, bf16]
+      mask_dtype: [default, f32]  # The two that torch takes.
+      mode: [{mask_pattern: dense}, {mask_pattern: raised}, {mask_pattern: raised, q_len: 70, kv_len: 130, backward: true},
+             {q_len: 33, kv_len: 130, backward: true}, {kv_len: 64, mask_fill: -1e9}, {mask_shape: qk, mask_fill: min}]
 
   - name: mask_gradients
     cover: pairs

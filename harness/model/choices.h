@@ -18,9 +18,9 @@ constexpr auto enum_names(MaskShape) {
                    "b111", "1h11", "1111", "hqk", "1qk", "h1k", "11k", "hq1", "1q1", "h11", "111", "qk", "1k", "q1", "11", "k", "1");
 }
 
-enum class MaskPattern { random, dense, rows, leading, middle, trailing, blocks, single, all };
+enum class MaskPattern { random, dense, raised, rows, leading, middle, trailing, blocks, single, all };
 constexpr auto enum_names(MaskPattern) {
-  return name_list("random", "dense", "rows", "leading", "middle", "trailing", "blocks", "single", "all");
+  return name_list("random", "dense", "raised", "rows", "leading", "middle", "trailing", "blocks", "single", "all");
 }
 
 enum class MaskFill { minus_infinity, minus_1e4, minus_1e9, min };
@@ -67,9 +67,9 @@ constexpr auto enum_names(Primer) {
                    "layout", "mask", "mask_shape", "backward");
 }
 
-enum class Invalid { none, v_longer, v_shorter, k_head_dim, k_batch, zero_kv_heads, uneven_groups, k_dtype, mask_size, cache_overflow };
+enum class Invalid { none, v_longer, v_shorter, k_head_dim, k_batch, zero_k_heads, uneven_groups, k_dtype, mask_size, cache_overflow };
 constexpr auto enum_names(Invalid) {
-  return name_list("none", "v_longer", "v_shorter", "k_head_dim", "k_batch", "zero_kv_heads", "uneven_groups", "k_dtype",
+  return name_list("none", "v_longer", "v_shorter", "k_head_dim", "k_batch", "zero_k_heads", "uneven_groups", "k_dtype",
                    "mask_size", "cache_overflow");
 }
 

@@ -17,8 +17,8 @@ Matrix scaled(Matrix a, double factor) {
 
 Backward::Backward(const Context& context)
     : context_(context), c_(context.problem.c), model_(context.model), stored_kv_(model_.stored_roundings(c_.group() * ((c_.q_len + 31) / 32))) {
-  dq_ = {"dq", c_.dtype, q_shape(c_), model_.drift(c_.kv_len)};
-  dk_ = {"dk", c_.dtype, k_shape(c_), model_.drift(c_.q_len * c_.group())};
+  dq_ = {"dq", c_.dtype, q_shape(c_), context.drift(c_.kv_len)};
+  dk_ = {"dk", c_.dtype, k_shape(c_), context.drift(c_.q_len * c_.group())};
   dv_ = {"dv", c_.dtype, v_shape(c_), dk_.drift};
   if (c_.mask_grad) dmask_ = {"dmask", c_.mask_dtype, context.problem.mask->shape};
   if (context.coherent()) {

@@ -6,7 +6,7 @@ namespace attest {
 
 Forward::Forward(const Context& context) : context_(context) {
   const Case& c = context.problem.c;
-  out_ = {"out", c.dtype, out_shape(c), context.model.drift(c.kv_len)};
+  out_ = {"out", c.dtype, out_shape(c), context.drift(c.kv_len)};
   lse_ = {"lse", lse_dtype(c), lse_shape(c)};
   if (context.coherent()) out_.coherent.resize(1);
 }

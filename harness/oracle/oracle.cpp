@@ -50,7 +50,8 @@ Judgement Oracle::judge(const Outputs& outputs, const Precision& precision) {
     const std::vector<double> got = expected.gather(outputs.at(expected.name));
     Comparison comparison = compare(expected, got);
     const auto nonfinite = [&] { return comparison.stray_nonfinite + comparison.lost_nonfinite > 0; };
-    if (!comparison.passes() && !nonfinite()) comparison = compare(refined(precision, outputs.at("out"))[i], got, true);
+    // Also close to the bound, so that a sound kernel is not reported as nearly failing.
+    if (comparison.check.share() > 0.75 && !nonfinite()) comparison = compare(refined(precision, outputs.at("out"))[i], got, true);
     judgement.checks.push_back(comparison.check);
     judgement.compared |= comparison.judged > 0;
     const Outcome failure = nonfinite() ? Outcome::nonfinite : Outcome::mismatch;

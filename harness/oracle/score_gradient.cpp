@@ -39,7 +39,7 @@ ScoreGradient score_gradient(const Context& context, const Keys& keys, const Mat
       var_delta += (a * p2 + underflow) * terms + w * p2 * (dp2 + square(delta));
       result.ds(i, j) = block.p(i, j) * lead;
       result.variance(i, j) = ((w + a) * p2 + underflow) * square(lead) + p2 * (a_d * (terms + square(delta)) + r_dp * dp2);
-      result.may_overflow |= std::abs(result.ds(i, j)) > largest_ds;
+      result.may_overflow |= std::abs(result.ds(i, j)) > largest_ds || (r_dp > 0 && dp2 > square(largest_ds));
     }
     result.var_delta.push_back(var_delta);
     result.may_overflow |= std::sqrt(sum_of_squares(d_out.row(i)) * static_cast<double>(c.v_head_dim)) * keys.max_v > model.largest_sum;

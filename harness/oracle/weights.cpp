@@ -91,6 +91,9 @@ void softmax_row(const Context& context, const Keys& keys, Block& block, int64_t
   RowWeights& row = block.of_row[i];
   const double q_norm = std::sqrt(sum_of_squares(block.q.row(i)));
   if (q_norm * extent.max_norm * std::max(1.0, std::abs(c.scale)) > model.largest_sum) raise(row.demand, Demand::anything);
+  if (model.has(PrecisionClass::stored_scores) && q_norm * extent.max_norm * std::max(1.0, std::abs(c.scale)) > largest_finite(c.dtype)) {
+    raise(row.demand, Demand::value_or_nonfinite);
+  }
   if (block.rows[i] >= sequence_lengths(c, keys.batch).queries) row.demand = Demand::anything;
   row.empty = extent.max == -HUGE_VAL;
   if (row.empty) { std::ranges::fill(p, 0); return; }

@@ -12,6 +12,11 @@ struct Context {
   Roundoff model;
 
   bool coherent() const { return options.kernel_out.has_value(); }
+  /// The relative bias of a result that sums so many terms. A kernel may round 1/(1 - dropout) once for all weights.
+  double drift(int64_t terms) const {
+    const double m = 1 / (1 - problem.c.dropout);
+    return model.drift(static_cast<double>(terms)) + std::abs(model.rounding_error(m)) / m;
+  }
 };
 
 struct Cell {

@@ -31,9 +31,9 @@ std::string spoil(Request& request, const Case& c) {
       // A batch of 1 would broadcast.
       resize({"q"}, 0, c.batch + 1);
       return resize({"k", "v"}, 0, c.batch + 2), "k and v have a larger batch than q";
-    case Invalid::zero_kv_heads:
+    case Invalid::zero_k_heads:
       request.attributes.enable_gqa = true;
-      return resize({"k", "v"}, 1, 0), "k and v have no heads";
+      return resize({"k"}, 1, 0), "k has no heads";
     case Invalid::uneven_groups:
       request.attributes.enable_gqa = true;
       resize({"q"}, 1, 2 * c.q_heads + 1);

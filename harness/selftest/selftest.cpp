@@ -17,7 +17,8 @@ double error_of(const Result& result, const std::string& tensor) {
 // In the order of peer_rules(). Each sees the same outputs as attest, and notices a NaN or a crash too.
 std::array<bool, 4> peers_flag(const Result& result, DType dtype, const Result& math, const Result& naive) {
   if (result.checks.empty() || result.outcome == Outcome::nonfinite) {
-    const bool plain = result.outcome == Outcome::nonfinite || result.outcome == Outcome::crash || result.outcome == Outcome::error;
+    const bool plain = result.outcome == Outcome::nonfinite || result.outcome == Outcome::crash || result.outcome == Outcome::error ||
+                       (result.outcome == Outcome::mismatch && !result.message.starts_with("dropout"));
     return {plain, plain, plain, plain};
   }
   const double tolerance = dtype == DType::bf16 ? 1e-1 : dtype == DType::f16 ? 1e-2 : 1e-4;
@@ -62,6 +63,7 @@ void count_flags(std::vector<Specimen>& specimens, std::span<const Result> resul
     const auto of_case = results.subspan(first, specimens.size());
     const auto of = [&](const char* name) -> const Result& { return *std::ranges::find(of_case, name, &Result::lane); };
     const DType dtype = parse_case_id(of_case[0].case_id).dtype;
+    const auto unmutated = peers_flag(of("tiled"), dtype, of("math"), of("naive"));
     for (size_t i = 0; i < specimens.size(); ++i) {
       Specimen& specimen = specimens[i];
       const Result& result = of_case[i];
@@ -69,7 +71,10 @@ void count_flags(std::vector<Specimen>& specimens, std::span<const Result> resul
       specimen.missing += result.outcome == Outcome::not_run;
       if (is_failure(result.outcome) && ++specimen.flagged == 1) specimen.first_case = result.case_id;
       const auto flags = peers_flag(result, dtype, of("math"), of("naive"));
-      for (size_t rule = 0; rule < flags.size(); ++rule) specimen.flagged_by_peers[peer_rules()[rule]] += flags[rule];
+      for (size_t rule = 0; rule < flags.size(); ++rule) {
+        // A rule that also flags the kernel without the fault has not caught the fault.
+        specimen.flagged_by_peers[peer_rules()[rule]] += flags[rule] && (specimen.sound || !unmutated[rule]);
+      }
     }
   }
 }

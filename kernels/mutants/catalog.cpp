@@ -5,6 +5,7 @@ namespace {
 
 std::vector<Entry> sound_designs() {
   return {
+      {"tiled", "an online softmax over tiles of 64; each mutant is this with one fault", {}},
       {"math", "two passes in float32, rounded once", {.two_pass = true, .rounds_weights = false, .delta_from_weights = true}},
       {"rounded_softmax", "two passes, with the normalised weights rounded", {.two_pass = true}},
       {"flash_1", "tiles of 32, normalised after each", {.key_tile = 32, .normalises_tiles = true}},

@@ -1,0 +1,72 @@
+# LibTorch's CPU kernels, as seen with torch 2.14.1 on x86-64.
+version: 1
+when: platform == "cpu"
+rules:
+  - id: cpu-flash-causal-scale
+    when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and scale <= 0 and causal == top_left and mask == none and kv_len > 1
+    expect: [nonfinite, mismatch]
+    sometimes: true
+    issue: reports/findings/cpu-flash-causal-scale.md
+    reason: Hidden scores come out as NaN or +inf. The auto lane passes where it falls back to math.
+
+  - id: cpu-flash-finite-mask-backward
+    when: >-
+      backend in ["torch-cpu-flash", "torch-cpu-auto"] and backward and mask_pattern in [rows, all] and inputs == census
+      and mask_fill in [min, "-1e9"] and dtype != f16
+    expect: mismatch
+    issue: reports/findings/cpu-flash-finite-mask-backward.md
+    reason: Each weight of a wholly masked row counts as 1 in backward.
+
+  - id: cpu-flash-long-backward
+    when: >-
+      backend in ["torch-cpu-flash", "torch-cpu-auto"] and backward and q_len >= 131072 and grad_out == ones
+      and (dtype == bf16 or dtype == f16 and kv_len > 1)
+    expect: mismatch
+    issue: reports/findings/cpu-flash-long-backward.md
+    reason: dk and dv stop growing, far beyond what the stored_accumulators class allows.
+
+  - id: cpu-flash-nan-vanishes
+    when: >-
+      backend in ["torch-cpu-flash", "torch-cpu-auto"] and special_in in [q, k, mask]
+      and (special == nan and kv_len < 16 or special in [inf, "-inf"] and dtype in [f16, bf16])
+    expect: nonfinite
+    sometimes: true
+    signature: finite although a non-finite input reaches them
+    issue: reports/findings/cpu-flash-nan-vanishes.md
+    reason: Whether a non-finite score vanishes depends on its sign, and on its place in the vector loop.
+
+  - id: cpu-flash-overlapping-query
+    when: >-
+      backend in ["torch-cpu-flash", "torch-cpu-auto"]
+      and (q_alias == unfold and q_len > 1 or q_alias == unfold_heads and q_heads > 1)
+    expect: [mismatch, nonfinite]
+    sometimes: true
+    issue: reports/findings/cpu-flash-overlapping-query.md
+    reason: Part of the output is not written, for some orders of the query's strides.
+
+  - id: cpu-flash-mask-type
+    when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and dtype == f64 and mask_dtype == f32
+    expect: mismatch
+    issue: reports/findings/cpu-flash-mask-type.md
+    reason: A float32 mask gives wrong scores in float64.
+
+  - id: cpu-flash-value-length
+    when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and invalid in [v_longer, v_shorter]
+    expect: accepted_invalid
+    issue: https://github.com/pytorch/pytorch/pull/193728
+    reason: The lengths of k and v are not compared.
+
+  - id: cpu-zero-key-heads
+    when: backend matches "torch-cpu-*" and invalid == zero_k_heads
+    expect: crash
+    signature: SIGFPE
+    issue: https://github.com/pytorch/pytorch/pull/191325
+    reason: GQA divides by the number of key heads.
+
+  - id: cpu-rank-1-mask
+    when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and mask_shape in [k, "1"] and not mask_expanded
+    expect: error
+    sometimes: true
+    signature: Dimension out of range
+    issue: reports/findings/rank-1-mask.md
+    reason: The dispatcher indexes the mask's second-last dimension, unless an earlier check has declined the call.
