@@ -42,11 +42,11 @@ rules:
     reason: The mask is at an odd offset, and is copied only if its length needs padding.
 
   - id: cudnn-grad-out-strides
-    when: backend == "torch-cuda-cudnn" and (grad_layout != contiguous or grad_alias != none)
+    when: backend == "torch-cuda-cudnn" and backward and (grad_layout != contiguous or grad_alias != none or out_layout != contiguous)
     expect: [mismatch, nonfinite, error]
     sometimes: true
     issue: reports/findings/cudnn-grad-out-strides.md
-    reason: It depends on which strides the worker saw first for that shape.
+    reason: A worker keeps the first strides that it sees for a shape. The out_layout cases share those shapes.
 
   - id: cudnn-masked-row
     when: >-

@@ -47,7 +47,8 @@ std::vector<Option> LaneFlags::options() {
       all.begin(),
       {"--backend", &lanes.backends, "[NAME=]B",
        "A name from `attest backends`, python:FILE:FUNCTION or exec:COMMAND; repeatable (default: the CPU lanes)"});
-  all.push_back({"--precision", &lanes.precision, "CLASS", "Allow every lane an extra rounding: " + joined(names_of<PrecisionClass>(), ", ")});
+  all.push_back({"--precision", &lanes.precision, "CLASS",
+                 "Allow every lane an extra rounding: " + joined(names_of<PrecisionClass>(), ", ")});
   all.push_back({"--timeout", &timeout, "SECONDS", "Limit per kernel call, start-up excluded (default: 120)"});
   return all;
 }

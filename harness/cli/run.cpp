@@ -27,7 +27,8 @@ int run(const Flags& flags, const Invocation& invocation) {
   options.fail_fast = flags.fail_fast;
   if (!(flags.fuzz >= 0)) throw InputError(formatted("--fuzz must be a number of seconds, found {}", flags.fuzz));
   Fuzzing fuzzing{.seconds = flags.fuzz};
-  if (flags.fuzz > 0) fuzzing.fuzzer.emplace(flags.selection.selection("pr"), backends.installation.suites(), flags.seed);
+  if (flags.fuzz > 0)
+    fuzzing.fuzzer.emplace(flags.selection.selection("pr"), backends.installation.suites(), flags.seed);
   prepare_output_folder(flags.out);
 
   RunInfo info = begin_run(invocation);
@@ -43,8 +44,8 @@ int run(const Flags& flags, const Invocation& invocation) {
                     status == exit_ok        ? "OK"
                     : status == exit_failure ? "FAILED"
                                              : "INCOMPLETE",
-                    counted(report.results.size() / std::max<size_t>(specs.size(), 1), "case"), counted(specs.size(), "lane"), report.run.seconds,
-                    (Path(flags.out) / "report.json").string()));
+                    counted(report.results.size() / std::max<size_t>(specs.size(), 1), "case"),
+                    counted(specs.size(), "lane"), report.run.seconds, (Path(flags.out) / "report.json").string()));
   }
   return status;
 }
@@ -63,9 +64,10 @@ Command run_command() {
       .with(flags->rules.options())
       .with({flags->lanes.jobs_option(),
              {"--out", &flags->out, "DIR", "Where report.json and junit.xml go (default: attest-out)"},
-             {"--fuzz", &flags->fuzz, "SECONDS", "Then draw further cases for so long, from the named matrices or else from pr's"},
-{"--seed", &flags->seed, "N", "Seed of --fuzz (default: 0)"},
-{"--fail-fast", &flags->fail_fast, "", "Stop each lane at its first new failure"},
+             {"--fuzz", &flags->fuzz, "SECONDS",
+              "Then draw further cases for so long, from the named matrices or else from pr's"},
+             {"--seed", &flags->seed, "N", "Seed of --fuzz (default: 0)"},
+             {"--fail-fast", &flags->fail_fast, "", "Stop each lane at its first new failure"},
              json_option(flags->json)});
 }
 

@@ -18,10 +18,14 @@ Lengths sequence_lengths(const Case& c, int64_t batch) {
   const RandomRow random(c.seed, Stream::lengths, batch, 0, 0);
   const auto up_to = [&](int64_t most, int64_t i) { return most == 0 ? 0 : 1 + random.below(most, i); };
   switch (batch % 5) {
-    case 1: return {c.q_len, c.kv_len};
-    case 3: return {0, up_to(c.kv_len, 1)};
-    case 4: return {std::min<int64_t>(c.q_len, 1), std::min<int64_t>(c.kv_len, 1)};
-    default: return {up_to(c.q_len, 0), up_to(c.kv_len, 1)};
+    case 1:
+      return {c.q_len, c.kv_len};
+    case 3:
+      return {0, up_to(c.kv_len, 1)};
+    case 4:
+      return {std::min<int64_t>(c.q_len, 1), std::min<int64_t>(c.kv_len, 1)};
+    default:
+      return {up_to(c.q_len, 0), up_to(c.kv_len, 1)};
   }
 }
 

@@ -15,22 +15,34 @@ Index strides_of(const Index& sizes, const std::array<int, 4>& order = {0, 1, 2,
 
 Tensor lay_out(DType dtype, const Index& shape, Layout layout, std::byte filler) {
   const auto [b, h, s, d] = shape;
-  const auto view = [&](const Index& strides, int64_t offset = 0) { return Tensor::strided(dtype, shape, strides, offset, filler); };
+  const auto view = [&](const Index& strides, int64_t offset = 0) {
+    return Tensor::strided(dtype, shape, strides, offset, filler);
+  };
   switch (layout) {
-    case Layout::contiguous: break;
-    case Layout::bshd: return view(strides_of(shape, {0, 2, 1, 3}));
-    case Layout::sbhd: return view(strides_of(shape, {2, 0, 1, 3}));
-    case Layout::hbsd: return view(strides_of(shape, {1, 0, 2, 3}));
-    case Layout::packed: return view(strides_of({b, 3 * h, s, d}, {0, 2, 1, 3}), h * d);
-    case Layout::padded: return view(strides_of({b, h, s, d / 16 * 16 + 16}));
-    case Layout::padded_odd: return view(strides_of({b, h, s, d + 1 + d % 2}));
+    case Layout::contiguous:
+      break;
+    case Layout::bshd:
+      return view(strides_of(shape, {0, 2, 1, 3}));
+    case Layout::sbhd:
+      return view(strides_of(shape, {2, 0, 1, 3}));
+    case Layout::hbsd:
+      return view(strides_of(shape, {1, 0, 2, 3}));
+    case Layout::packed:
+      return view(strides_of({b, 3 * h, s, d}, {0, 2, 1, 3}), h * d);
+    case Layout::padded:
+      return view(strides_of({b, h, s, d / 16 * 16 + 16}));
+    case Layout::padded_odd:
+      return view(strides_of({b, h, s, d + 1 + d % 2}));
     case Layout::sliced: {
       const Index strides = strides_of({b, h + 2, s + 24, d});
       return view(strides, strides[1] + 8 * strides[2]);
     }
-    case Layout::strided: return view(strides_of(shape, {0, 1, 2, 3}, 2));
-    case Layout::transposed: return view(strides_of(shape, {0, 1, 3, 2}));
-    case Layout::offset: return view(strides_of(shape), 1);
+    case Layout::strided:
+      return view(strides_of(shape, {0, 1, 2, 3}, 2));
+    case Layout::transposed:
+      return view(strides_of(shape, {0, 1, 3, 2}));
+    case Layout::offset:
+      return view(strides_of(shape), 1);
   }
   return view(strides_of(shape));
 }
@@ -41,8 +53,10 @@ Tensor allocate(DType dtype, const Index& shape, Layout layout, Alias alias, std
   if (alias == Alias::none || element_count(shape) == 0) return lay_out(dtype, shape, layout, filler);
   Index base = shape;
   if (alias <= Alias::all) {
-    if (alias == Alias::all) base = {1, 1, 1, 1};
-    else base[static_cast<size_t>(alias) - 1] = 1;
+    if (alias == Alias::all)
+      base = {1, 1, 1, 1};
+    else
+      base[static_cast<size_t>(alias) - 1] = 1;
     return lay_out(dtype, base, layout, filler).expanded(shape);
   }
   // Overlapping windows of one long row, as Tensor.unfold makes them.

@@ -19,21 +19,29 @@ void choose_visible(const Case& c, int64_t b, int64_t h, int64_t s, std::span<do
   };
   const int64_t kept = std::max<int64_t>((keys + 3) / 4 - (b + h) % 3, 1);
   switch (c.mask_pattern) {
-    case MaskPattern::random: return set([&](int64_t key) { return key == 0 || of_row.uniform(key) >= 0.25; });
+    case MaskPattern::random:
+      return set([&](int64_t key) { return key == 0 || of_row.uniform(key) >= 0.25; });
     case MaskPattern::dense:
-    case MaskPattern::raised: return set([](int64_t) { return true; });
+    case MaskPattern::raised:
+      return set([](int64_t) { return true; });
     case MaskPattern::rows: {
       // Every third row, and a block of 64.
       const bool hidden = (s + b + h) % 3 == 1 || s / 64 % 3 == 1;
       return set([&](int64_t) { return !hidden; });
     }
-    case MaskPattern::leading: return set([&](int64_t key) { return key >= keys - kept; });
-    case MaskPattern::middle: return set([&](int64_t key) { return key <= kept / 2 || key >= keys - kept / 2; });
-    case MaskPattern::trailing: return set([&](int64_t key) { return key < kept; });
+    case MaskPattern::leading:
+      return set([&](int64_t key) { return key >= keys - kept; });
+    case MaskPattern::middle:
+      return set([&](int64_t key) { return key <= kept / 2 || key >= keys - kept / 2; });
+    case MaskPattern::trailing:
+      return set([&](int64_t key) { return key < kept; });
     case MaskPattern::blocks:
-      return set([&](int64_t key) { return key / 32 == s / 32 % ((keys + 31) / 32) || of_block.uniform(key / 32) < 0.4; });
-    case MaskPattern::single: return set([&](int64_t key) { return key == of_row.below(keys, 0); });
-    case MaskPattern::all: return set([](int64_t) { return false; });
+      return set(
+          [&](int64_t key) { return key / 32 == s / 32 % ((keys + 31) / 32) || of_block.uniform(key / 32) < 0.4; });
+    case MaskPattern::single:
+      return set([&](int64_t key) { return key == of_row.below(keys, 0); });
+    case MaskPattern::all:
+      return set([](int64_t) { return false; });
   }
 }
 
@@ -48,7 +56,8 @@ std::optional<Tensor> make_mask(const Case& c) {
     const RandomRow bias(c.seed, Stream::mask_values, b, h, s);
     const bool equal_weights = c.inputs == Pattern::census || c.inputs == Pattern::flat;
     const double fill = fill_value(c), level = c.mask_pattern == MaskPattern::raised ? 100 : 0;
-    for (size_t key = 0; key < row.size(); ++key) row[key] = row[key] == 0 ? fill : level + (equal_weights ? 0 : bias.normal(key));
+    for (size_t key = 0; key < row.size(); ++key)
+      row[key] = row[key] == 0 ? fill : level + (equal_weights ? 0 : bias.normal(key));
   });
   return c.mask_expanded ? mask.expanded(score_shape(c)) : mask;
 }

@@ -17,7 +17,8 @@ Pages paginate(const Problem& problem) {
   for (int64_t i = count - 1; i > 0; --i) std::swap(order[i], order[random.below(i + 1, i)]);
 
   const Tensor table = Tensor::contiguous(DType::i32, {1, 1, c.batch, per_sequence});
-  for (int64_t b = 0; b < c.batch; ++b) table.write_row(0, 0, b, std::span(order).subspan(b * per_sequence, per_sequence));
+  for (int64_t b = 0; b < c.batch; ++b)
+    table.write_row(0, 0, b, std::span(order).subspan(b * per_sequence, per_sequence));
   const auto pool_of = [&](const Tensor& tensor, Layout layout) {
     Tensor pool = allocate(c.dtype, {count, c.kv_heads, c.page_size, tensor.shape[3]}, layout);
     fill_rows(pool, [](int64_t, int64_t, int64_t, std::span<double> row) { std::ranges::fill(row, bait_value); });

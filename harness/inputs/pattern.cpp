@@ -15,7 +15,8 @@ void draw(const Case& c, Stream stream, int64_t b, int64_t h, int64_t s, Row row
     for (double& x : row) x *= 3;
   } else if (c.inputs == Pattern::outliers) {
     for (size_t i = 0; i < row.size(); ++i) row[i] *= random.below(1000, -1 - i) == 0 ? 10 : 1;
-  } else if ((c.inputs == Pattern::offset_k && stream == Stream::k) || (c.inputs == Pattern::offset_v && stream == Stream::v)) {
+  } else if ((c.inputs == Pattern::offset_k && stream == Stream::k) ||
+             (c.inputs == Pattern::offset_v && stream == Stream::v)) {
     for (double& x : row) x += 8;
   }
 }
@@ -23,12 +24,18 @@ void draw(const Case& c, Stream stream, int64_t b, int64_t h, int64_t s, Row row
 // The score that the first column adds; for `rising` and `falling`, at the last key.
 double score_offset(Pattern pattern) {
   switch (pattern) {
-    case Pattern::high_scores: return 177;        // exp() overflows in float32 unless the maximum is taken off.
-    case Pattern::low_scores: return -177;        // And underflows, if the maximum starts at 0.
-    case Pattern::very_low_scores: return -60e3;  // Below the finite stand-ins for -inf that 16-bit kernels use.
-    case Pattern::rising: return 30;              // Each tile has a new maximum.
-    case Pattern::falling: return -30;
-    default: return 0;
+    case Pattern::high_scores:
+      return 177;  // exp() overflows in float32 unless the maximum is taken off.
+    case Pattern::low_scores:
+      return -177;  // And underflows, if the maximum starts at 0.
+    case Pattern::very_low_scores:
+      return -60e3;  // Below the finite stand-ins for -inf that 16-bit kernels use.
+    case Pattern::rising:
+      return 30;  // Each tile has a new maximum.
+    case Pattern::falling:
+      return -30;
+    default:
+      return 0;
   }
 }
 
@@ -65,16 +72,22 @@ int64_t bait_key(const Problem& problem, int64_t b, int64_t h, int64_t s) {
 
 void make_q(const Problem& problem, int64_t b, int64_t h, int64_t s, Row row) {
   const Case& c = problem.c;
-  if (c.inputs == Pattern::census || c.inputs == Pattern::flat) { std::ranges::fill(row, 0); return; }
+  if (c.inputs == Pattern::census || c.inputs == Pattern::flat) {
+    std::ranges::fill(row, 0);
+    return;
+  }
   if (c.inputs == Pattern::needle || c.inputs == Pattern::bait) {
     // With the signs of the chosen key, q scores about 11 on it (18 for bait), and far less on the others.
-    draw(c, Stream::k, b, h / c.group(), c.inputs == Pattern::needle ? needle_key(c, b, h, s) : bait_key(problem, b, h, s), row);
-    const double size = (c.inputs == Pattern::needle ? 14 : 22) / ((c.scale == 0 ? 1 : c.scale) * static_cast<double>(c.head_dim));
+    draw(c, Stream::k, b, h / c.group(),
+         c.inputs == Pattern::needle ? needle_key(c, b, h, s) : bait_key(problem, b, h, s), row);
+    const double size =
+        (c.inputs == Pattern::needle ? 14 : 22) / ((c.scale == 0 ? 1 : c.scale) * static_cast<double>(c.head_dim));
     for (double& x : row) x = x < 0 ? -size : size;
     return;
   }
   draw(c, Stream::q, b, h, s, row);
-  if (score_offset(c.inputs) != 0 && !row.empty()) row[0] = std::copysign(first_column(c), c.scale * score_offset(c.inputs));
+  if (score_offset(c.inputs) != 0 && !row.empty())
+    row[0] = std::copysign(first_column(c), c.scale * score_offset(c.inputs));
 }
 
 void make_k(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {

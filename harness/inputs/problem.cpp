@@ -44,7 +44,8 @@ void plant_special(const Case& c, const Tensor& tensor) {
 
 // 2^(-8(h+1)/H), with straight lines between the powers of two so that no maths library decides the bits.
 double alibi_slope(const Case& c, int64_t head) {
-  const double exponent = 8.0 * static_cast<double>(head + 1) / static_cast<double>(c.q_heads), whole = std::floor(exponent);
+  const double exponent = 8.0 * static_cast<double>(head + 1) / static_cast<double>(c.q_heads),
+               whole = std::floor(exponent);
   return round_to(DType::f32, std::ldexp(1 - (exponent - whole) / 2, -static_cast<int>(whole)));
 }
 

@@ -15,8 +15,10 @@ void with_constant(DType dtype, Loop loop) {
       return loop([] { return DType::f16; });
     case DType::bf16:
       return loop([] { return DType::bf16; });
-    case DType::boolean: return loop([] { return DType::boolean; });
-    default: return loop([dtype] { return dtype; });
+    case DType::boolean:
+      return loop([] { return DType::boolean; });
+    default:
+      return loop([dtype] { return dtype; });
   }
 }
 
@@ -51,9 +53,11 @@ void Tensor::write_row(int64_t batch, int64_t head, int64_t row, std::span<const
   });
 }
 
-void fill_distinct_rows(const Tensor& tensor, const std::function<void(int64_t, int64_t, int64_t, std::span<double>)>& make) {
+void fill_distinct_rows(const Tensor& tensor,
+                        const std::function<void(int64_t, int64_t, int64_t, std::span<double>)>& make) {
   constexpr int64_t elements_per_part = 1 << 24;
-  const int64_t parts = element_count(tensor.shape) / elements_per_part, heads = tensor.shape[1], rows = tensor.shape[2];
+  const int64_t parts = element_count(tensor.shape) / elements_per_part, heads = tensor.shape[1],
+                rows = tensor.shape[2];
   if (parts < 2) return fill_rows(tensor, make);
   const int64_t total = tensor.shape[0] * heads * rows, per_part = (total + parts - 1) / parts;
   parallel_for(parts, core_count(), [&](int64_t part, size_t) {

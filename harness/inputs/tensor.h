@@ -27,7 +27,8 @@ struct Tensor {
   std::shared_ptr<Storage> storage;
 
   /// A view of new, poisoned storage that ends in a guard band.
-  static Tensor strided(DType dtype, const Index& shape, const Index& strides, int64_t offset = 0, std::byte filler = poison);
+  static Tensor strided(DType dtype, const Index& shape, const Index& strides, int64_t offset = 0,
+                        std::byte filler = poison);
   static Tensor contiguous(DType dtype, const Index& shape);
 
   std::byte* address(const Index& at) const {
@@ -40,7 +41,9 @@ struct Tensor {
 
   /// Repeats the dimensions of size 1, with stride 0.
   Tensor expanded(const Index& wider) const;
-  Tensor first_rows(int64_t count) const { return {dtype, {shape[0], shape[1], count, shape[3]}, strides, offset, storage}; }
+  Tensor first_rows(int64_t count) const {
+    return {dtype, {shape[0], shape[1], count, shape[3]}, strides, offset, storage};
+  }
 };
 
 /// Calls `visit(batch, head, row)` for each row.
@@ -64,6 +67,7 @@ void fill_rows(const Tensor& tensor, Make make) {
 }
 
 /// The same on all cores if the tensor is huge. No two of its elements may share memory.
-void fill_distinct_rows(const Tensor& tensor, const std::function<void(int64_t, int64_t, int64_t, std::span<double>)>& make);
+void fill_distinct_rows(const Tensor& tensor,
+                        const std::function<void(int64_t, int64_t, int64_t, std::span<double>)>& make);
 
 }  // namespace attest

@@ -14,8 +14,9 @@ constexpr auto enum_names(Mask) { return name_list("none", "bool", "float"); }
 /// The name is the meaning: a letter for each dimension that the mask has in full, 1 for one that it broadcasts.
 enum class MaskShape {};
 constexpr auto enum_names(MaskShape) {
-  return name_list("bhqk", "b1qk", "1hqk", "11qk", "bh1k", "b11k", "1h1k", "111k", "bhq1", "b1q1", "1hq1", "11q1", "bh11",
-                   "b111", "1h11", "1111", "hqk", "1qk", "h1k", "11k", "hq1", "1q1", "h11", "111", "qk", "1k", "q1", "11", "k", "1");
+  return name_list("bhqk", "b1qk", "1hqk", "11qk", "bh1k", "b11k", "1h1k", "111k", "bhq1", "b1q1", "1hq1", "11q1",
+                   "bh11", "b111", "1h11", "1111", "hqk", "1qk", "h1k", "11k", "hq1", "1q1", "h11", "111", "qk", "1k",
+                   "q1", "11", "k", "1");
 }
 
 enum class MaskPattern { random, dense, raised, rows, leading, middle, trailing, blocks, single, all };
@@ -33,8 +34,21 @@ enum class GradOut { normal, ones, uniform };
 constexpr auto enum_names(GradOut) { return name_list("normal", "ones", "uniform"); }
 
 enum class Pattern {
-  normal, uniform, sharp, outliers, offset_k, offset_v, census, flat, needle, bait,
-  high_scores, low_scores, very_low_scores, rising, falling
+  normal,
+  uniform,
+  sharp,
+  outliers,
+  offset_k,
+  offset_v,
+  census,
+  flat,
+  needle,
+  bait,
+  high_scores,
+  low_scores,
+  very_low_scores,
+  rising,
+  falling
 };
 constexpr auto enum_names(Pattern) {
   return name_list("normal", "uniform", "sharp", "outliers", "offset_k", "offset_v", "census", "flat", "needle", "bait",
@@ -52,7 +66,8 @@ constexpr auto enum_names(Position) { return name_list("first", "middle", "last"
 
 enum class Layout { contiguous, bshd, sbhd, hbsd, packed, padded, padded_odd, sliced, strided, transposed, offset };
 constexpr auto enum_names(Layout) {
-  return name_list("contiguous", "bshd", "sbhd", "hbsd", "packed", "padded", "padded_odd", "sliced", "strided", "transposed", "offset");
+  return name_list("contiguous", "bshd", "sbhd", "hbsd", "packed", "padded", "padded_odd", "sliced", "strided",
+                   "transposed", "offset");
 }
 
 /// The first four after `none` are in the order of a tensor's dimensions.
@@ -61,13 +76,40 @@ constexpr auto enum_names(Alias) {
   return name_list("none", "batch", "heads", "rows", "columns", "all", "unfold", "unfold_half", "unfold_heads");
 }
 
-enum class Primer { none, values, scale, causal, dtype, batch, heads, kv_heads, q_len, kv_len, head_dim, layout, mask, mask_shape, backward };
+enum class Primer {
+  none,
+  values,
+  scale,
+  causal,
+  dtype,
+  batch,
+  heads,
+  kv_heads,
+  q_len,
+  kv_len,
+  head_dim,
+  layout,
+  mask,
+  mask_shape,
+  backward
+};
 constexpr auto enum_names(Primer) {
-  return name_list("none", "values", "scale", "causal", "dtype", "batch", "heads", "kv_heads", "q_len", "kv_len", "head_dim",
-                   "layout", "mask", "mask_shape", "backward");
+  return name_list("none", "values", "scale", "causal", "dtype", "batch", "heads", "kv_heads", "q_len", "kv_len",
+                   "head_dim", "layout", "mask", "mask_shape", "backward");
 }
 
-enum class Invalid { none, v_longer, v_shorter, k_head_dim, k_batch, zero_k_heads, uneven_groups, k_dtype, mask_size, cache_overflow };
+enum class Invalid {
+  none,
+  v_longer,
+  v_shorter,
+  k_head_dim,
+  k_batch,
+  zero_k_heads,
+  uneven_groups,
+  k_dtype,
+  mask_size,
+  cache_overflow
+};
 constexpr auto enum_names(Invalid) {
   return name_list("none", "v_longer", "v_shorter", "k_head_dim", "k_batch", "zero_k_heads", "uneven_groups", "k_dtype",
                    "mask_size", "cache_overflow");

@@ -124,42 +124,58 @@ std::vector<Parameter> make_table() {
       Row("op", &Case::op, "The operation."),
       Row("batch", &Case::batch, "Batch size."),
       Row("q_heads", &Case::q_heads, "Query heads."),
-      Row("kv_heads", &Case::kv_heads, "Key and value heads. It divides `q_heads`.").defaults_to("q_heads", &Case::q_heads),
+      Row("kv_heads", &Case::kv_heads, "Key and value heads. It divides `q_heads`.")
+          .defaults_to("q_heads", &Case::q_heads),
       Row("steps", &Case::steps, "A replay that carries the cache through calls of so many tokens, such as `3+1+1`.")
-          .read_by(canonical_steps).needs(cached),
+          .read_by(canonical_steps)
+          .needs(cached),
       Row("q_len", &Case::q_len, "Queries per sequence.").defaults_to("16, or the sum of steps", default_q_len),
       Row("cache_len", &Case::cache_len, "Rows of each cache.").needs(cached),
       Row("start_pos", &Case::start_pos, "Tokens already in the cache.").needs(cached),
       Row("kv_len", &Case::kv_len, "Keys per sequence.")
-          .defaults_to("16; with a cache, start_pos + q_len", [](const Case& c) { return c.has_cache() ? c.start_pos + c.q_len : Case().kv_len; })
+          .defaults_to("16; with a cache, start_pos + q_len",
+                       [](const Case& c) { return c.has_cache() ? c.start_pos + c.q_len : Case().kv_len; })
           .needs(plain),
       Row("head_dim", &Case::head_dim, "Size of a query or key."),
       Row("v_head_dim", &Case::v_head_dim, "Size of a value.").defaults_to("head_dim", &Case::head_dim),
       Row("dtype", &Case::dtype, "Type of q, k, v and the outputs.").floating_types(),
-      Row("causal", &Case::causal, "Which corner of the scores the causal diagonal starts from. `top_left` is torch's `is_causal`.")
-          .also_spelled({{"true", "top_left"}, {"false", "none"}, {"upper_left", "top_left"}, {"lower_right", "bottom_right"}})
-          .defaults_to("none; with a cache, bottom_right", [](const Case& c) { return c.has_cache() ? Causal::bottom_right : Causal::none; })
+      Row("causal", &Case::causal,
+          "Which corner of the scores the causal diagonal starts from. `top_left` is torch's `is_causal`.")
+          .also_spelled(
+              {{"true", "top_left"}, {"false", "none"}, {"upper_left", "top_left"}, {"lower_right", "bottom_right"}})
+          .defaults_to("none; with a cache, bottom_right",
+                       [](const Case& c) { return c.has_cache() ? Causal::bottom_right : Causal::none; })
           .needs(plain),
       Row("scale", &Case::scale, "Factor on q·k. Zero and negative values are values like any other.")
-          .range(-1e30, 1e30).defaults_to("1/√head_dim", &Case::default_scale),
+          .range(-1e30, 1e30)
+          .defaults_to("1/√head_dim", &Case::default_scale),
 
       Row("mask", &Case::mask, "An explicit mask: true entries attend, float entries are added to the scores.")
-          .also_spelled({{"false", "none"}, {"boolean", "bool"}, {"additive", "float"}}).needs(plain),
+          .also_spelled({{"false", "none"}, {"boolean", "bool"}, {"additive", "float"}})
+          .needs(plain),
       Row("mask_shape", &Case::mask_shape, "The mask's dimensions; 1 is one that is broadcast.").needs(masked),
       Row("mask_pattern", &Case::mask_pattern, "Which keys the mask hides.").needs(masked),
       Row("mask_fill", &Case::mask_fill, "The entry of a hidden key. `min` is the type's most negative finite value.")
-          .also_spelled({{"_.inf", "-inf"}, {"_10000", "-1e4"}, {"_1e+4", "-1e4"}, {"_1e+9", "-1e9"}}).needs(additive),
-      Row("mask_dtype", &Case::mask_dtype, "Type of a float mask.").floating_types().defaults_to("dtype", &Case::dtype).needs(additive),
+          .also_spelled({{"_.inf", "-inf"}, {"_10000", "-1e4"}, {"_1e+4", "-1e4"}, {"_1e+9", "-1e9"}})
+          .needs(additive),
+      Row("mask_dtype", &Case::mask_dtype, "Type of a float mask.")
+          .floating_types()
+          .defaults_to("dtype", &Case::dtype)
+          .needs(additive),
 
       Row("dropout", &Case::dropout, "Share of the weights that are dropped.").range(0, 0.99).needs(plain),
       Row("window_left", &Case::window_left, "Keys visible before the diagonal; -1 for all.").range(-1, max_size),
       Row("window_right", &Case::window_right, "Keys visible after the diagonal; -1 for all.")
-          .range(-1, max_size).needs({"causal: none", [](const Case& c) { return c.causal == Causal::none; }}),
-      Row("softcap", &Case::softcap, "Scaled scores s become softcap·tanh(s/softcap), before any mask; 0 for none.").range(0, 1e6),
+          .range(-1, max_size)
+          .needs({"causal: none", [](const Case& c) { return c.causal == Causal::none; }}),
+      Row("softcap", &Case::softcap, "Scaled scores s become softcap·tanh(s/softcap), before any mask; 0 for none.")
+          .range(0, 1e6),
       Row("alibi", &Case::alibi, "Takes a slope per head times the distance from the diagonal off each score."),
       Row("sinks", &Case::sinks, "Adds a logit per head to the softmax's denominator."),
       Row("varlen", &Case::varlen, "Each sequence has lengths of its own, up to `q_len` and `kv_len`.").needs(plain),
-      Row("page_size", &Case::page_size, "k and v lie in shuffled pages of so many tokens; 0 for none.").range(0, 1 << 20).needs(plain),
+      Row("page_size", &Case::page_size, "k and v lie in shuffled pages of so many tokens; 0 for none.")
+          .range(0, 1 << 20)
+          .needs(plain),
       Row("lse", &Case::lse, "Also checks each row's log-sum-exp.").needs(plain),
 
       Row("backward", &Case::backward, "Also checks gradients.").needs(plain),
@@ -178,25 +194,36 @@ std::vector<Parameter> make_table() {
       Row("special_at", &Case::special_at, "Its row and column.").needs(special),
       Row("seed", &Case::seed, "Seed of all random values.").range(0, 0x1p53 - 1),
 
-      Row("rank", &Case::rank, "Dimensions of q, k and v. 3 has no batch, and 5 splits it in two.").range(3, 5).needs(plain),
+      Row("rank", &Case::rank, "Dimensions of q, k and v. 3 has no batch, and 5 splits it in two.")
+          .range(3, 5)
+          .needs(plain),
       Row("q_layout", &Case::q_layout, "How q lies in memory."),
       Row("k_layout", &Case::k_layout, "The same for k and its cache."),
       Row("v_layout", &Case::v_layout, "The same for v and its cache."),
       Row("mask_layout", &Case::mask_layout, "The same for the mask.").needs(masked),
       Row("grad_layout", &Case::grad_layout, "The same for the output's gradient.").needs(backward),
       Row("out_layout", &Case::out_layout, "The same for outputs, where the caller allocates them."),
-      Row("mask_expanded", &Case::mask_expanded, "The mask's broadcast dimensions have their full size, and stride 0.").needs(masked),
-      Row("q_alias", &Case::q_alias, "Which elements of q share memory, and so have equal values.").also_spelled(none_if_false).needs(plain),
+      Row("mask_expanded", &Case::mask_expanded, "The mask's broadcast dimensions have their full size, and stride 0.")
+          .needs(masked),
+      Row("q_alias", &Case::q_alias, "Which elements of q share memory, and so have equal values.")
+          .also_spelled(none_if_false)
+          .needs(plain),
       Row("k_alias", &Case::k_alias, "The same for k.").also_spelled(none_if_false).needs(plain),
-      Row("v_alias", &Case::v_alias, "The same for v.").also_spelled(none_if_false)
+      Row("v_alias", &Case::v_alias, "The same for v.")
+          .also_spelled(none_if_false)
           .needs({"op: sdpa and no dropout", [](const Case& c) { return !c.has_cache() && c.dropout == 0; }}),
-      Row("grad_alias", &Case::grad_alias, "The same for the output's gradient.").also_spelled(none_if_false).needs(backward),
+      Row("grad_alias", &Case::grad_alias, "The same for the output's gradient.")
+          .also_spelled(none_if_false)
+          .needs(backward),
 
       Row("repeats", &Case::repeats, "Equal calls, each judged, to expose races.").range(1, 10000),
       Row("primed_by", &Case::primed_by, "A call that differs in this one property comes first, to expose stale plans.")
-          .also_spelled(none_if_false).needs(plain),
-      Row("checked_rows", &Case::checked_rows, "Checks about so many rows, of a few heads; 0 for all. Backward checks every row of those heads."),
-      Row("invalid", &Case::invalid, "Breaks the call in this way. The kernel must refuse it.").also_spelled(none_if_false),
+          .also_spelled(none_if_false)
+          .needs(plain),
+      Row("checked_rows", &Case::checked_rows,
+          "Checks about so many rows, of a few heads; 0 for all. Backward checks every row of those heads."),
+      Row("invalid", &Case::invalid, "Breaks the call in this way. The kernel must refuse it.")
+          .also_spelled(none_if_false),
   };
 }
 

@@ -7,17 +7,38 @@ Case primer_of(Case c) {
   c.primed_by = Primer::none;
   c.repeats = 1;
   switch (property) {
-    case Primer::none: break;
-    case Primer::values: ++c.seed; break;
-    case Primer::scale: c.scale = c.scale == 0 ? 1 : c.scale / 2; break;
-    case Primer::causal: c.causal = c.causal == Causal::none ? Causal::top_left : Causal::none; break;
-    case Primer::dtype: c.mask_dtype = c.dtype = c.dtype == DType::f16 ? DType::bf16 : DType::f16; break;
-    case Primer::batch: c.batch += c.rank == 3 ? 0 : 1; break;
-    case Primer::heads: c.q_heads *= 2, c.kv_heads *= 2; break;
-    case Primer::kv_heads: c.kv_heads = c.kv_heads == c.q_heads ? std::min<int64_t>(c.q_heads, 1) : c.q_heads; break;
-    case Primer::q_len: c.q_len = (c.q_len + 1) / 2; break;
-    case Primer::kv_len: c.kv_len = (c.kv_len + 1) / 2; break;
-    case Primer::head_dim: c.head_dim *= 2, c.v_head_dim *= 2; break;
+    case Primer::none:
+      break;
+    case Primer::values:
+      ++c.seed;
+      break;
+    case Primer::scale:
+      c.scale = c.scale == 0 ? 1 : c.scale / 2;
+      break;
+    case Primer::causal:
+      c.causal = c.causal == Causal::none ? Causal::top_left : Causal::none;
+      break;
+    case Primer::dtype:
+      c.mask_dtype = c.dtype = c.dtype == DType::f16 ? DType::bf16 : DType::f16;
+      break;
+    case Primer::batch:
+      c.batch += c.rank == 3 ? 0 : 1;
+      break;
+    case Primer::heads:
+      c.q_heads *= 2, c.kv_heads *= 2;
+      break;
+    case Primer::kv_heads:
+      c.kv_heads = c.kv_heads == c.q_heads ? std::min<int64_t>(c.q_heads, 1) : c.q_heads;
+      break;
+    case Primer::q_len:
+      c.q_len = (c.q_len + 1) / 2;
+      break;
+    case Primer::kv_len:
+      c.kv_len = (c.kv_len + 1) / 2;
+      break;
+    case Primer::head_dim:
+      c.head_dim *= 2, c.v_head_dim *= 2;
+      break;
     case Primer::layout:
       for (Layout* layout : {&c.q_layout, &c.k_layout, &c.v_layout, &c.grad_layout}) {
         *layout = *layout == Layout::contiguous ? Layout::bshd : Layout::contiguous;
@@ -29,7 +50,9 @@ Case primer_of(Case c) {
       c.special = c.special_in == Input::mask ? Special::none : c.special;
       c.mask_grad = false;
       break;
-    case Primer::mask_shape: c.mask_shape = *enum_from<MaskShape>(c.mask_shape == MaskShape{} ? "11qk" : "bhqk"); break;
+    case Primer::mask_shape:
+      c.mask_shape = *enum_from<MaskShape>(c.mask_shape == MaskShape{} ? "11qk" : "bhqk");
+      break;
     case Primer::backward:
       c.backward = !c.backward && c.page_size == 0;
       c.special = c.special_in == Input::grad_out ? Special::none : c.special;

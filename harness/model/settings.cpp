@@ -41,8 +41,10 @@ void require_possible(const Case& c, const Settings& settings, const Location& f
 void EffectTracker::note(const Case& c, std::span<const Setting> settings) {
   for (const Setting& setting : settings) {
     const Parameter& parameter = parameters()[setting.parameter];
-    if (parameter.applies(c)) applied_[setting.parameter] = true;
-    else if (setting.value && *setting.value != parameter.get(c)) ignored_.emplace(setting.parameter, setting.where);
+    if (parameter.applies(c))
+      applied_[setting.parameter] = true;
+    else if (setting.value && *setting.value != parameter.get(c))
+      ignored_.emplace(setting.parameter, setting.where);
   }
 }
 

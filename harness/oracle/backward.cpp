@@ -16,7 +16,10 @@ Matrix scaled(Matrix a, double factor) {
 }  // namespace
 
 Backward::Backward(const Context& context)
-    : context_(context), c_(context.problem.c), model_(context.model), stored_kv_(model_.stored_roundings(c_.group() * ((c_.q_len + 31) / 32))) {
+    : context_(context),
+      c_(context.problem.c),
+      model_(context.model),
+      stored_kv_(model_.stored_roundings(c_.group() * ((c_.q_len + 31) / 32))) {
   dq_ = {"dq", c_.dtype, q_shape(c_), context.drift(c_.kv_len)};
   dk_ = {"dk", c_.dtype, k_shape(c_), context.drift(c_.q_len * c_.group())};
   dv_ = {"dv", c_.dtype, v_shape(c_), dk_.drift};
@@ -59,13 +62,16 @@ void Backward::add(const Keys& keys, const Block& block, const BlockOutput& outp
 
 void Backward::add_dq(const Keys& keys, const Block& block, const ScoreGradient& gradient) {
   const Matrix& k = keys.k.values;
-  const double c2 = square(c_.scale), a = model_.acc(c_.kv_len), stored = model_.stored_roundings((c_.kv_len + 511) / 512);
+  const double c2 = square(c_.scale), a = model_.acc(c_.kv_len),
+               stored = model_.stored_roundings((c_.kv_len + 511) / 512);
   const Matrix dq = product(gradient.ds, k);
-  const Matrix p_k = product(block.map([&](int64_t i, int64_t j) { return block.p(i, j) * (c_.softcap > 0 ? block.slope(i, j) : 1); }), k);
+  const Matrix p_k = product(
+      block.map([&](int64_t i, int64_t j) { return block.p(i, j) * (c_.softcap > 0 ? block.slope(i, j) : 1); }), k);
   const Matrix spread = product(block.map([&](int64_t i, int64_t j) {
     return c2 * (gradient.variance(i, j) + (a + stored * model_.r / 2) * square(gradient.ds(i, j))) +
            block.visible(i, j) * model_.t * std::max(1.0, c2);
-  }), k2_);
+  }),
+                                k2_);
   const size_t first = dq_.value.size();
   for (int64_t i = 0; i < dq.rows; ++i) {
     const size_t at = dq_.add_row(keys.batch, block.head, block.rows[i]);
@@ -73,11 +79,13 @@ void Backward::add_dq(const Keys& keys, const Block& block, const ScoreGradient&
       const double x = dq_.value[at + d] = c_.scale * dq(i, d);
       dq_.variance[at + d] = (model_.r * (1 + stored / 2) + a) * square(x) + model_.t * (1 + stored) + spread(i, d) +
                              c2 * gradient.var_delta[i] * square(p_k(i, d));
-      dq_.demand[at + d] = std::max(gradient.demand[i], gradient.may_overflow ? Demand::value_or_nonfinite : Demand::value);
+      dq_.demand[at + d] =
+          std::max(gradient.demand[i], gradient.may_overflow ? Demand::value_or_nonfinite : Demand::value);
     }
   }
   for (size_t cause = 0; cause < gradient.coherent.size(); ++cause) {
-    std::ranges::copy(scaled(product(gradient.coherent[cause], k), c_.scale).values, dq_.coherent[cause].begin() + first);
+    std::ranges::copy(scaled(product(gradient.coherent[cause], k), c_.scale).values,
+                      dq_.coherent[cause].begin() + first);
   }
 }
 
@@ -88,7 +96,8 @@ void Backward::add_dk(const Block& block, const ScoreGradient& gradient) {
   add_transposed_product(k_sum_.variance, block.map([&](int64_t i, int64_t j) {
     return c2 * (gradient.variance(i, j) + a_q * square(gradient.ds(i, j)) + block.p2(i, j) * gradient.var_delta[i]) +
            block.visible(i, j) * model_.t * std::max(1.0, c2);
-  }), squared(block.q));
+  }),
+                         squared(block.q));
   for (size_t cause = 0; cause < gradient.coherent.size(); ++cause) {
     add_transposed_product(k_sum_.coherent[cause], gradient.coherent[cause], c_q);
   }
@@ -106,13 +115,17 @@ void Backward::add_dv(const Block& block, const ScoreGradient& gradient) {
   add_transposed_product(v_sum_.of_head, dropped, d_out);
   add_transposed_product(v_sum_.variance, block.map([&](int64_t i, int64_t j) {
     return ((block.of_row[i].w + sums) * block.p2(i, j) + model_.t * block.visible(i, j)) * square(block.m(i, j));
-  }), squared(d_out));
+  }),
+                         squared(d_out));
   if (context_.coherent()) {
-    add_transposed_product(v_sum_.coherent[0], block.map([&](int64_t i, int64_t j) { return model_.rounding_error(block.p(i, j)) * block.m(i, j); }), d_out);
+    add_transposed_product(
+        v_sum_.coherent[0],
+        block.map([&](int64_t i, int64_t j) { return model_.rounding_error(block.p(i, j)) * block.m(i, j); }), d_out);
     // Rows with equal scores have the same log-sum-exp, and so the same error in it.
     add_transposed_product(v_sum_.coherent[1], block.map([&](int64_t i, int64_t j) {
       return block.of_row[i].equal_scores ? std::sqrt(block.of_row[i].w_score) * dropped(i, j) : 0;
-    }), d_out);
+    }),
+                           d_out);
   }
   for (const auto [i, d] : gradient.d_out.nonfinite) {
     for (int64_t j = 0; j < c_.kv_len; ++j) {
@@ -125,14 +138,16 @@ void Backward::add_dmask(const Keys& keys, const Block& block, const ScoreGradie
   const Index& shape = dmask_.shape;
   const Roundoff stored(c_.mask_dtype);
   for (int64_t i = 0; i < block.p.rows; ++i) {
-    const int64_t row = ((keys.batch % shape[0]) * shape[1] + block.head % shape[1]) * shape[2] + block.rows[i] % shape[2];
+    const int64_t row =
+        ((keys.batch % shape[0]) * shape[1] + block.head % shape[1]) * shape[2] + block.rows[i] % shape[2];
     for (int64_t j = 0; j < c_.kv_len; ++j) {
       const size_t at = row * shape[3] + j % shape[3];
       dmask_.value[at] += gradient.ds(i, j);
-      dmask_.variance[at] += gradient.variance(i, j) + block.p2(i, j) * gradient.var_delta[i] + stored.r * square(gradient.ds(i, j)) +
-                             block.visible(i, j) * (model_.t + stored.t);
+      dmask_.variance[at] += gradient.variance(i, j) + block.p2(i, j) * gradient.var_delta[i] +
+                             stored.r * square(gradient.ds(i, j)) + block.visible(i, j) * (model_.t + stored.t);
       if (gradient.demand[i] != Demand::value || gradient.may_overflow) dmask_.demand[at] = Demand::anything;
-      for (size_t cause = 0; cause < gradient.coherent.size(); ++cause) dmask_.coherent[cause][at] += gradient.coherent[cause](i, j);
+      for (size_t cause = 0; cause < gradient.coherent.size(); ++cause)
+        dmask_.coherent[cause][at] += gradient.coherent[cause](i, j);
     }
   }
 }
@@ -158,7 +173,8 @@ void Backward::finish(const Keys& keys, const KeyGradient& sum, Expected& expect
       expected.value[at + d] = sum.total(j, d);
       expected.variance[at + d] = sum.variance(j, d) + relative * square(sum.total(j, d)) + model_.t * (1 + stored_kv_);
       expected.demand[at + d] = j < sequence_lengths(c_, keys.batch).keys ? sum.demand : Demand::anything;
-      for (size_t cause = 0; cause < sum.coherent.size(); ++cause) expected.coherent[cause][at + d] = sum.coherent[cause](j, d);
+      for (size_t cause = 0; cause < sum.coherent.size(); ++cause)
+        expected.coherent[cause][at + d] = sum.coherent[cause](j, d);
     }
   }
   for (const auto [j, d] : sum.nonfinite) expected.demand[first + j * sum.total.columns + d] = Demand::nonfinite;
@@ -176,7 +192,8 @@ Reference Backward::take() {
   }
   if (c_.mask_grad) {
     const Roundoff stored(c_.mask_dtype);
-    const double terms = static_cast<double>(element_count(score_shape(c_)) / std::max<int64_t>(element_count(dmask_.shape), 1));
+    const double terms =
+        static_cast<double>(element_count(score_shape(c_)) / std::max<int64_t>(element_count(dmask_.shape), 1));
     for (size_t i = 0; i < dmask_.value.size(); ++i) {
       dmask_.variance[i] += (model_.r + stored.r + model_.acc(terms)) * square(dmask_.value[i]) + model_.t + stored.t;
     }

@@ -31,7 +31,9 @@ double known_bias(const Expected& expected, const std::vector<size_t>& positions
     return std::abs(sum) / static_cast<double>(positions.size());
   };
   const double largest = largest_finite(expected.dtype);
-  double bias = bias_of([&](size_t i) { return round_to(expected.dtype, std::clamp(expected.value[i], -largest, largest)) - expected.value[i]; }) +
+  double bias = bias_of([&](size_t i) {
+                  return round_to(expected.dtype, std::clamp(expected.value[i], -largest, largest)) - expected.value[i];
+                }) +
                 bias_of([&](size_t i) { return expected.drift * expected.value[i]; });
   for (const auto& errors : expected.coherent) bias += bias_of([&](size_t i) { return errors[i]; });
   return bias;
@@ -54,7 +56,8 @@ Comparison compare(const Expected& expected, std::span<const double> got, bool r
       if (!std::isfinite(got[i])) z = 0;
       result.lost_nonfinite += z != 0;
     } else if (!std::isfinite(got[i])) {
-      const bool may_overflow = std::abs(value) + std::min(max_z * sigma, std::abs(value)) > largest_finite(expected.dtype);
+      const bool may_overflow =
+          std::abs(value) + std::min(max_z * sigma, std::abs(value)) > largest_finite(expected.dtype);
       if (demand == Demand::value_or_nonfinite || may_overflow) continue;
       ++result.stray_nonfinite;
     } else {
@@ -76,14 +79,17 @@ Comparison compare(const Expected& expected, std::span<const double> got, bool r
 
   const Index index = expected.index_of(worst);
   check.max_share = worst_z / max_z;
-  check.worst = {{index.begin(), index.end()}, got[worst], expected.demand[worst] == Demand::nonfinite ? NAN : expected.value[worst],
+  check.worst = {{index.begin(), index.end()},
+                 got[worst],
+                 expected.demand[worst] == Demand::nonfinite ? NAN : expected.value[worst],
                  max_z * sigma_of(expected, worst)};
   if (count == 0) return result;
   const double root_n = std::sqrt(refined ? distinct_values(expected, measured) : count);
   check.rms_share = std::sqrt(sum_z2 / count) / (1.2 + 4 / root_n);
   check.nmse = sum_error2 == 0 ? 0 : sum_error2 / sum_value2;
   if (size_of(expected.dtype) == 2) {
-    check.bias_share = std::abs(sum_signed / count) / (0.25 + 6 / root_n + (refined ? known_bias(expected, measured) : 0));
+    check.bias_share =
+        std::abs(sum_signed / count) / (0.25 + 6 / root_n + (refined ? known_bias(expected, measured) : 0));
   }
   return result;
 }

@@ -2,7 +2,6 @@
 
 #include <functional>
 
-
 #include "text/format.h"
 
 namespace attest {
@@ -24,7 +23,8 @@ void add_ignored_features(const Case& c, std::vector<Hypothesis>& all) {
   add(c.scale != 1, "no scale applied", [](Case& x) { x.scale = 1; });
   add(c.scale < 0, "sign of the scale lost", [](Case& x) { x.scale = -x.scale; });
   add(c.scale != 0, "q and k ignored: all weights are equal", [](Case& x) { x.scale = 0; });
-  add(c.v_head_dim != c.head_dim, "scale taken from the value size", [](Case& x) { x.scale = 1 / std::sqrt(x.v_head_dim); });
+  add(c.v_head_dim != c.head_dim, "scale taken from the value size",
+      [](Case& x) { x.scale = 1 / std::sqrt(x.v_head_dim); });
   add(c.mask != Mask::none, "mask ignored", [](Case& x) { x.mask = Mask::none; });
   add(c.mask == Mask::boolean, "bool mask added as 0 or 1", [](Case& x) { x.mask = Mask::additive; });
   add(c.has_window(), "window ignored", [](Case& x) { x.window_left = x.window_right = -1; });
@@ -48,20 +48,25 @@ void add_misreadings(const Case& c, std::vector<Hypothesis>& all) {
   add(c.mask == Mask::additive, "mask added before the scale", {.scaled_mask = true});
   for (int64_t tile = 8; tile <= 512; tile *= 2) {
     const int64_t tail = c.kv_len % tile;
-    add(tail > 1 && tail < c.kv_len && tail >= tile / 2, formatted("last {} keys ignored (the tail after tiles of {} or more)", tail, tile),
+    add(tail > 1 && tail < c.kv_len && tail >= tile / 2,
+        formatted("last {} keys ignored (the tail after tiles of {} or more)", tail, tile),
         {.ignored_keys = {c.kv_len - tail, c.kv_len}});
-    add(tail > 0, formatted("{} padding keys counted in the softmax (tiles of {})", tile - tail, tile), {.padding_keys = tile - tail});
+    add(tail > 0, formatted("{} padding keys counted in the softmax (tiles of {})", tile - tail, tile),
+        {.padding_keys = tile - tail});
   }
 }
 
 void add_ignored_strides(const Problem& problem, std::vector<Hypothesis>& all) {
-  const std::pair<const char*, Tensor Problem::*> inputs[] = {{"q", &Problem::q}, {"k", &Problem::k}, {"v", &Problem::v}};
+  const std::pair<const char*, Tensor Problem::*> inputs[] = {
+      {"q", &Problem::q}, {"k", &Problem::k}, {"v", &Problem::v}};
   for (const auto& [name, member] : inputs) {
     const Tensor& tensor = problem.*member;
     const auto [b, h, s, d] = tensor.shape;
     const Index dense = {h * s * d, s * d, d, 1};
-    if (tensor.strides == dense || (tensor.offset + b * dense[0]) * size_of(tensor.dtype) > std::ssize(*tensor.storage)) continue;
-    all.push_back({formatted("{} read as if it were contiguous", name), [field = member, dense](Problem& p, Misreading&) { (p.*field).strides = dense; }});
+    if (tensor.strides == dense || (tensor.offset + b * dense[0]) * size_of(tensor.dtype) > std::ssize(*tensor.storage))
+      continue;
+    all.push_back({formatted("{} read as if it were contiguous", name),
+                   [field = member, dense](Problem& p, Misreading&) { (p.*field).strides = dense; }});
   }
 }
 
@@ -92,7 +97,8 @@ std::string fitting_class(Oracle& oracle, const Outputs& outputs, const Precisio
   for (const auto& [candidate, applies, meaning] : classes) {
     Precision wider = precision;
     if (applies && wider.insert(candidate).second && !is_failure(oracle.judge(outputs, wider).outcome)) {
-      return formatted("the error is no larger than that of {}; if that is meant, pass --precision {}", meaning, name_of(candidate));
+      return formatted("the error is no larger than that of {}; if that is meant, pass --precision {}", meaning,
+                       name_of(candidate));
     }
   }
   return "";
@@ -101,13 +107,15 @@ std::string fitting_class(Oracle& oracle, const Outputs& outputs, const Precisio
 // A gradient that is right but for one factor has usually lost or gained the scale.
 std::string common_factor(const Expected& expected, const std::vector<double>& got, const Case& c) {
   double dot = 0, norm = 0;
-  for (size_t i = 0; i < got.size(); ++i) dot += got[i] * expected.value[i], norm += expected.value[i] * expected.value[i];
+  for (size_t i = 0; i < got.size(); ++i)
+    dot += got[i] * expected.value[i], norm += expected.value[i] * expected.value[i];
   const double factor = dot / norm;
   if (factor == 0 && std::ranges::all_of(got, [](double x) { return x == 0; })) return expected.name + " is all zeros";
   std::vector<double> undone = got;
   for (double& x : undone) x /= factor;
   if (!std::isnormal(factor) || std::abs(factor - 1) < 1e-4 || !compare(expected, undone, true).passes()) return "";
-  return formatted("{} is {:.5g} times the reference{}", expected.name, factor, std::abs(factor * c.scale - 1) < 0.01 ? ": the scale is missing" : "");
+  return formatted("{} is {:.5g} times the reference{}", expected.name, factor,
+                   std::abs(factor * c.scale - 1) < 0.01 ? ": the scale is missing" : "");
 }
 
 }  // namespace
@@ -124,7 +132,8 @@ std::string diagnose(Oracle& oracle, const Outputs& outputs, const Precision& pr
       add_ignored_features(problem.c, hypotheses);
       add_ignored_strides(problem, hypotheses);
       add_misreadings(problem.c, hypotheses);
-      const auto found = std::ranges::find_if(hypotheses, [&](const Hypothesis& h) { return fits(problem, h, outputs.at("out"), precision); });
+      const auto found = std::ranges::find_if(
+          hypotheses, [&](const Hypothesis& h) { return fits(problem, h, outputs.at("out"), precision); });
       if (found == hypotheses.begin()) continue;
       if (found != hypotheses.end()) return found->description;
     }

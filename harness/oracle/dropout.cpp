@@ -53,13 +53,15 @@ struct Centred {
 std::string dropout_fault(const DropoutMask& mask, double rate) {
   const Centred centred(mask);
   const double dropped = 1 - centred.kept;
-  if (std::abs(dropped - rate) > max_z * std::sqrt(rate * (1 - rate) / centred.count) + 12 / centred.count + rate_step) {
+  if (std::abs(dropped - rate) >
+      max_z * std::sqrt(rate * (1 - rate) / centred.count) + 12 / centred.count + rate_step) {
     return formatted("dropout: {:.4f} of the weights are dropped, expected {}", dropped, rate);
   }
   constexpr const char* nouns[] = {"batches", "heads", "rows", "keys"};
   for (size_t dimension = 0; dimension < 4; ++dimension) {
     for (int64_t lag = 1; lag < centred.shape[dimension]; lag += lag < 4 ? 1 : lag) {
-      if (centred.correlated(dimension, lag)) return formatted("dropout: {} {} apart do not have independent masks", nouns[dimension], lag);
+      if (centred.correlated(dimension, lag))
+        return formatted("dropout: {} {} apart do not have independent masks", nouns[dimension], lag);
     }
   }
   return "";

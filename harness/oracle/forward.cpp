@@ -20,10 +20,12 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
   BlockOutput output{c.dropout > 0 ? product(block.map(dropped), v) : product(block.p, v)};
   const Matrix spread = product(block.map([&](int64_t i, int64_t j) {
     return ((a + block.of_row[i].w) * block.p2(i, j) + model.t * block.visible(i, j)) * square(block.m(i, j));
-  }), keys.v2);
+  }),
+                                keys.v2);
   Matrix coherent;
   if (context_.coherent()) {
-    coherent = product(block.map([&](int64_t i, int64_t j) { return model.rounding_error(block.p(i, j)) * block.m(i, j); }), v);
+    coherent = product(
+        block.map([&](int64_t i, int64_t j) { return model.rounding_error(block.p(i, j)) * block.m(i, j); }), v);
   }
 
   const bool sum_may_overflow = keys.max_v * static_cast<double>(c.kv_len) > model.largest_sum;
@@ -54,7 +56,8 @@ void Forward::add_lse(const Keys& keys, const Block& block) {
     const RowWeights& row = block.of_row[i];
     const size_t at = lse_.add_row(keys.batch, block.head, block.rows[i]);
     lse_.value[at] = row.lse;
-    lse_.variance[at] = row.w - model.r * (1 - sum_of_squares(block.p.row(i))) + model.acc(block.p.columns) + square(2 * model.u32 * row.lse);
+    lse_.variance[at] = row.w - model.r * (1 - sum_of_squares(block.p.row(i))) + model.acc(block.p.columns) +
+                        square(2 * model.u32 * row.lse);
     // Libraries disagree on the sum of no key: -inf, +inf or 0.
     lse_.demand[at] = row.empty ? Demand::anything : row.demand;
   }

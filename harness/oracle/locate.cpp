@@ -22,7 +22,8 @@ std::vector<Run> runs_in(const std::vector<bool>& marked) {
 
 std::string tile_tail(const Run& run, int64_t size) {
   for (int64_t tile = 512; tile >= 8; tile /= 2) {
-    if (run.last == size - 1 && run.first > 0 && run.first == size / tile * tile) return formatted(" (the tail after tiles of {})", tile);
+    if (run.last == size - 1 && run.first > 0 && run.first == size / tile * tile)
+      return formatted(" (the tail after tiles of {})", tile);
   }
   return "";
 }
@@ -42,11 +43,14 @@ std::string locate(const Expected& expected, const std::vector<size_t>& wrong) {
     const char* noun = nouns[dimension][span.first != span.last];
     const bool everywhere = span.first == 0 && span.last == size - 1;
     if (runs.size() > 4 || (sampled && dimension < 3)) {
-      if (span.last - span.first < size * 3 / 4) parts.push_back(formatted("some {} from {} to {}", noun, span.first, span.last));
+      if (span.last - span.first < size * 3 / 4)
+        parts.push_back(formatted("some {} from {} to {}", noun, span.first, span.last));
     } else if (runs.size() > 1 || !everywhere) {
       Strings ranges;
-      for (const Run& run : runs) ranges.push_back(run.first == run.last ? std::to_string(run.first) : formatted("{}-{}", run.first, run.last));
-      parts.push_back(formatted("only {} {}{}", noun, joined(ranges, ", "), dimension >= 2 && runs.size() == 1 ? tile_tail(span, size) : ""));
+      for (const Run& run : runs)
+        ranges.push_back(run.first == run.last ? std::to_string(run.first) : formatted("{}-{}", run.first, run.last));
+      parts.push_back(formatted("only {} {}{}", noun, joined(ranges, ", "),
+                                dimension >= 2 && runs.size() == 1 ? tile_tail(span, size) : ""));
     }
   }
   return joined(parts, "; ");

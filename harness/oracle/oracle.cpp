@@ -20,9 +20,12 @@ bool zeros_would_pass(const Expected& expected) {
 
 std::string describe_failure(const Comparison& comparison) {
   const TensorCheck& check = comparison.check;
-  const auto count = [&](size_t wrong, const char* how) { return formatted("{}: {} of {} elements are {}", check.tensor, wrong, comparison.judged, how); };
+  const auto count = [&](size_t wrong, const char* how) {
+    return formatted("{}: {} of {} elements are {}", check.tensor, wrong, comparison.judged, how);
+  };
   if (comparison.stray_nonfinite > 0) return count(comparison.stray_nonfinite, "NaN or infinite");
-  if (comparison.lost_nonfinite > 0) return count(comparison.lost_nonfinite, "finite although a non-finite input reaches them");
+  if (comparison.lost_nonfinite > 0)
+    return count(comparison.lost_nonfinite, "finite although a non-finite input reaches them");
   if (!comparison.wrong.empty()) return count(comparison.wrong.size(), "beyond the bound");
   return check.tensor + (check.rms_share > 1 ? ": the error is too large on average" : ": the error leans to one side");
 }
@@ -51,7 +54,8 @@ Judgement Oracle::judge(const Outputs& outputs, const Precision& precision) {
     Comparison comparison = compare(expected, got);
     const auto nonfinite = [&] { return comparison.stray_nonfinite + comparison.lost_nonfinite > 0; };
     // Also close to the bound, so that a sound kernel is not reported as nearly failing.
-    if (comparison.check.share() > 0.75 && !nonfinite()) comparison = compare(refined(precision, outputs.at("out"))[i], got, true);
+    if (comparison.check.share() > 0.75 && !nonfinite())
+      comparison = compare(refined(precision, outputs.at("out"))[i], got, true);
     judgement.checks.push_back(comparison.check);
     judgement.compared |= comparison.judged > 0;
     const Outcome failure = nonfinite() ? Outcome::nonfinite : Outcome::mismatch;
@@ -63,7 +67,8 @@ Judgement Oracle::judge(const Outputs& outputs, const Precision& precision) {
       judgement.where = locate(expected, comparison.wrong);
     }
   }
-  if (!judgement.compared && !reference.front().value.empty()) vague = "the inputs are outside the type's range, so any result would pass";
+  if (!judgement.compared && !reference.front().value.empty())
+    vague = "the inputs are outside the type's range, so any result would pass";
   if (judgement.outcome == Outcome::pass && !vague.empty()) return {Outcome::inconclusive, vague, judgement.checks};
   return judgement;
 }

@@ -23,7 +23,7 @@ class Oracle {
   Judgement judge(const Outputs& outputs, const Precision& precision = {});
   const Problem& problem() const { return problem_; }
 
- /// The reference without the coherent errors.
+  /// The reference without the coherent errors.
   const Reference& plain(const Precision& precision);
 
  private:

@@ -21,7 +21,8 @@ std::vector<int64_t> sample(const Case& c, int64_t size, int64_t wanted) {
     return all;
   }
   const RandomRow random(c.seed, Stream::targets, size, 0, 0);
-  for (int64_t i = 0; i < wanted; ++i) chosen.insert(i % 3 == 0 ? size - 1 - i / 3 : i == 1 ? 0 : random.below(size, i));
+  for (int64_t i = 0; i < wanted; ++i)
+    chosen.insert(i % 3 == 0 ? size - 1 - i / 3 : i == 1 ? 0 : random.below(size, i));
   return {chosen.begin(), chosen.end()};
 }
 
@@ -39,9 +40,11 @@ Reference compute_reference(const Problem& problem, const ReferenceOptions& opti
     const Keys keys = load_keys(context, unit / c.kv_heads, unit % c.kv_heads);
     if (backward) backward->begin(keys);
     for (const int64_t member : sample(c, c.group(), c.backward ? c.group() : sampled_heads)) {
-      const int64_t head = options.misreading.interleaved_groups ? member * c.kv_heads + keys.head : keys.head * c.group() + member;
+      const int64_t head =
+          options.misreading.interleaved_groups ? member * c.kv_heads + keys.head : keys.head * c.group() + member;
       for (size_t first = 0; first < rows.size(); first += block_rows) {
-        const Block block = weigh(context, keys, head, std::span(rows).subspan(first, std::min(block_rows, rows.size() - first)));
+        const Block block =
+            weigh(context, keys, head, std::span(rows).subspan(first, std::min(block_rows, rows.size() - first)));
         const BlockOutput output = forward.add(keys, block);
         if (backward) backward->add(keys, block, output);
       }

@@ -8,11 +8,11 @@ namespace attest {
 struct ScoreGradient {
   Rows d_out;
   Matrix ds;
-  Matrix variance;                 ///< var(dS), without the part that δ and underflow of dS add.
-  std::vector<double> var_delta;   ///< Per row.
-  std::vector<Matrix> coherent;    ///< p·Δ, eS and eP·(dP − δ), if asked for.
-  std::vector<Demand> demand;      ///< Per row.
-  bool may_overflow = false;       ///< dS or dP is outside the range of its type, although the gradients may be inside.
+  Matrix variance;                ///< var(dS), without the part that δ and underflow of dS add.
+  std::vector<double> var_delta;  ///< Per row.
+  std::vector<Matrix> coherent;   ///< p·Δ, eS and eP·(dP − δ), if asked for.
+  std::vector<Demand> demand;     ///< Per row.
+  bool may_overflow = false;      ///< dS or dP is outside the range of its type, although the gradients may be inside.
 };
 
 ScoreGradient score_gradient(const Context& context, const Keys& keys, const Matrix& v_t, const Matrix& v2_t,

@@ -16,13 +16,16 @@ Rows set_aside_nonfinite(Matrix values) {
   for (size_t i = 0; i < rows.values.values.size(); ++i) {
     if (std::isfinite(rows.values.values[i])) continue;
     rows.values.values[i] = 0;
-    rows.nonfinite.push_back({static_cast<int64_t>(i) / rows.values.columns, static_cast<int64_t>(i) % rows.values.columns});
+    rows.nonfinite.push_back(
+        {static_cast<int64_t>(i) / rows.values.columns, static_cast<int64_t>(i) % rows.values.columns});
   }
   return rows;
 }
 
 // Relative variance that a lane's classes add to each term of q·k.
-double operand_variance(const Roundoff& model) { return model.r_product + (model.has(PrecisionClass::prescaled_q) ? model.r : 0); }
+double operand_variance(const Roundoff& model) {
+  return model.r_product + (model.has(PrecisionClass::prescaled_q) ? model.r : 0);
+}
 
 /// The extremes of one row's visible scores.
 struct Extent {
@@ -66,7 +69,8 @@ Extent score_row(const Context& context, const Keys& keys, Block& block, int64_t
       continue;
     }
     block.visible(i, j) = 1;
-    extent = {std::max(extent.max, s), std::min(extent.min, s), extent.max_product, std::max(extent.max_norm, keys.norms[j])};
+    extent = {std::max(extent.max, s), std::min(extent.min, s), extent.max_product,
+              std::max(extent.max_norm, keys.norms[j])};
   }
   return extent;
 }
@@ -76,7 +80,8 @@ double score_variance(const Context& context, const Extent& extent, double q_nor
   const Roundoff& model = context.model;
   const double reach = std::min(std::abs(c.scale) * q_norm * extent.max_norm + std::abs(extent.max) + c.softcap, 1e45);
   double variance = square(2 * model.u32 * reach);
-  if (model.has(PrecisionClass::stored_scores)) variance += 2 * model.r * square(std::min(extent.max_product + std::abs(extent.max), 1e45));
+  if (model.has(PrecisionClass::stored_scores))
+    variance += 2 * model.r * square(std::min(extent.max_product + std::abs(extent.max), 1e45));
   if (model.has(PrecisionClass::fast_tanh) && c.softcap > 0) variance += square(0x1p-11 * extent.max_product) / 3;
   // Equal scores have exact weights however large they are. Only a stored log-sum-exp can lose them, and that is
   // allowed for up to a point: beyond it, a row wholly masked by -1e9 would excuse any gradient.
@@ -90,22 +95,29 @@ void softmax_row(const Context& context, const Keys& keys, Block& block, int64_t
   const std::span<double> p = block.p.row(i), p2 = block.p2.row(i);
   RowWeights& row = block.of_row[i];
   const double q_norm = std::sqrt(sum_of_squares(block.q.row(i)));
-  if (q_norm * extent.max_norm * std::max(1.0, std::abs(c.scale)) > model.largest_sum) raise(row.demand, Demand::anything);
-  if (model.has(PrecisionClass::stored_scores) && q_norm * extent.max_norm * std::max(1.0, std::abs(c.scale)) > largest_finite(c.dtype)) {
+  if (q_norm * extent.max_norm * std::max(1.0, std::abs(c.scale)) > model.largest_sum)
+    raise(row.demand, Demand::anything);
+  if (model.has(PrecisionClass::stored_scores) &&
+      q_norm * extent.max_norm * std::max(1.0, std::abs(c.scale)) > largest_finite(c.dtype)) {
     raise(row.demand, Demand::value_or_nonfinite);
   }
   if (block.rows[i] >= sequence_lengths(c, keys.batch).queries) row.demand = Demand::anything;
   row.empty = extent.max == -HUGE_VAL;
-  if (row.empty) { std::ranges::fill(p, 0); return; }
+  if (row.empty) {
+    std::ranges::fill(p, 0);
+    return;
+  }
 
   row.equal_scores = q_norm == 0 && extent.min == extent.max && !c.alibi && c.mask != Mask::none;
   row.w_score = score_variance(context, extent, q_norm, row.equal_scores);
-  if (!term_squares.values.empty()) row.w_score += operand_variance(model) * square(c.scale) * std::ranges::max(term_squares.row(i));
+  if (!term_squares.values.empty())
+    row.w_score += operand_variance(model) * square(c.scale) * std::ranges::max(term_squares.row(i));
   row.w = model.r + row.w_score + square(2 * model.u32 * (1 + std::log(c.kv_len)));
 
   const double sink = c.sinks ? context.problem.sinks[block.head] : -HUGE_VAL, top = std::max(extent.max, sink);
   double sum = std::exp(sink - top);
-  if (const int64_t padding = context.options.misreading.padding_keys) sum += static_cast<double>(padding) * std::exp(-top);
+  if (const int64_t padding = context.options.misreading.padding_keys)
+    sum += static_cast<double>(padding) * std::exp(-top);
   const double doubt = 4 * std::sqrt(row.w_score);
   if (doubt > 0.25) {
     for (int64_t j = 0; j < c.kv_len; ++j) p2[j] = p[j] - top + doubt;
@@ -113,7 +125,8 @@ void softmax_row(const Context& context, const Keys& keys, Block& block, int64_t
   for (double& x : p) sum += x = x - top < -270 ? 0 : std::exp(x - top);
   for (int64_t j = 0; j < c.kv_len; ++j) {
     p[j] /= sum;
-    p2[j] = doubt > 0.25 ? square(std::min(1.0, std::exp(std::max(p2[j], -100.0)) / sum)) * block.visible(i, j) : square(p[j]);
+    p2[j] = doubt > 0.25 ? square(std::min(1.0, std::exp(std::max(p2[j], -100.0)) / sum)) * block.visible(i, j)
+                         : square(p[j]);
   }
   row.lse = top + std::log(sum);
 }
@@ -143,8 +156,12 @@ Block weigh(const Context& context, const Keys& keys, int64_t head, std::span<co
   const Case& c = problem.c;
   Matrix q = raw_rows(problem.q, keys.batch, head, rows);
   const int64_t count = q.rows;
-  Block block{.head = head, .rows = rows, .p = product(q, keys.raw_k_t), .p2 = Matrix(count, c.kv_len),
-              .visible = Matrix(count, c.kv_len), .of_row = std::vector<RowWeights>(count)};
+  Block block{.head = head,
+              .rows = rows,
+              .p = product(q, keys.raw_k_t),
+              .p2 = Matrix(count, c.kv_len),
+              .visible = Matrix(count, c.kv_len),
+              .of_row = std::vector<RowWeights>(count)};
   block.q = set_aside_nonfinite(std::move(q)).values;
   if (c.softcap > 0) block.slope = Matrix(count, c.kv_len);
   if (problem.keep) {

@@ -97,7 +97,8 @@ std::vector<Matrix> read_file(const Location& file, const std::vector<Path>& inc
   std::vector<Matrix> matrices;
   for (size_t i = 0; i < root.keys.size(); ++i) {
     for (const YamlNode& entry : root.items[i].as_list()) {
-      if (root.keys[i].text == "include") std::ranges::move(read_included(entry, including), std::back_inserter(matrices));
+      if (root.keys[i].text == "include")
+        std::ranges::move(read_included(entry, including), std::back_inserter(matrices));
       if (root.keys[i].text == "matrices") matrices.push_back(read_matrix(entry, defaults));
       if (root.keys[i].text == "cases") {
         matrices.push_back({read_name(entry), entry.where, read_settings(entry, defaults, /*named=*/true)});

@@ -14,8 +14,9 @@ void for_each_choice(const Matrix& matrix, const std::function<void(const Choice
   const size_t strength = matrix.cover == 0 ? sizes.size() : std::min(matrix.cover, sizes.size());
   const double combinations = combinations_to_cover(sizes, strength);
   if (combinations > max_combinations) {
-    throw InputError(matrix.location, formatted("this matrix has {:.3g} combinations, and the limit is {}{}", combinations,
-                                                shortest(max_combinations), matrix.cover == 0 ? "; try 'cover: pairs'" : ""));
+    throw InputError(matrix.location,
+                     formatted("this matrix has {:.3g} combinations, and the limit is {}{}", combinations,
+                               shortest(max_combinations), matrix.cover == 0 ? "; try 'cover: pairs'" : ""));
   }
   if (strength < sizes.size()) {
     const auto allowed = [&](const Choice& choice) {

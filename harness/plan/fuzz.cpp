@@ -8,7 +8,10 @@
 namespace attest {
 
 Fuzzer::Fuzzer(const Selection& selection, const Path& suites, uint64_t seed)
-    : matrices_(read_sources(selection.sources, suites)), filter_(parse_filter(selection.filter, matrices_)), shard_(selection.shard), state_(mix(seed)) {
+    : matrices_(read_sources(selection.sources, suites)),
+      filter_(parse_filter(selection.filter, matrices_)),
+      shard_(selection.shard),
+      state_(mix(seed)) {
   const auto single = [](const Matrix& matrix) { return matrix.axes.empty(); };
   if (!std::ranges::all_of(matrices_, single)) std::erase_if(matrices_, single);
 }
@@ -17,9 +20,13 @@ size_t Fuzzer::below(size_t bound) { return mix(++state_) % bound; }
 
 void Fuzzer::vary_sizes(Settings& settings) {
   const Case c = resolve(settings);
-  const auto set = [&](const char* name, int64_t value) { settings.push_back({*find_parameter(name), static_cast<double>(value)}); };
+  const auto set = [&](const char* name, int64_t value) {
+    settings.push_back({*find_parameter(name), static_cast<double>(value)});
+  };
   // Sizes of 0 and 1 are what their matrices are about.
-  const auto near = [&](int64_t size) { return size < 2 || below(4) == 0 ? size : size / 2 + 1 + static_cast<int64_t>(below(size)); };
+  const auto near = [&](int64_t size) {
+    return size < 2 || below(4) == 0 ? size : size / 2 + 1 + static_cast<int64_t>(below(size));
+  };
   const int64_t q_len = c.steps.empty() ? near(c.q_len) : c.q_len, start_pos = near(c.start_pos);
   set("q_len", q_len);
   set("kv_len", c.q_len == c.kv_len ? q_len : near(c.kv_len));
@@ -46,8 +53,10 @@ std::optional<PlannedCase> Fuzzer::draw_one() {
 std::vector<PlannedCase> Fuzzer::draw(size_t count) {
   std::vector<PlannedCase> cases;
   for (int misses = 0; cases.size() < count && misses < 100'000;) {
-    if (auto planned = draw_one()) cases.push_back(std::move(*planned));
-    else ++misses;
+    if (auto planned = draw_one())
+      cases.push_back(std::move(*planned));
+    else
+      ++misses;
   }
   return cases;
 }

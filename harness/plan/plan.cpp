@@ -47,7 +47,8 @@ std::vector<Matrix> read_source(const std::string& source, const Path& suites) {
 
 std::vector<Matrix> read_sources(const Strings& sources, const Path& suites) {
   std::vector<Matrix> matrices;
-  for (const std::string& source : sources) std::ranges::move(read_source(source, suites), std::back_inserter(matrices));
+  for (const std::string& source : sources)
+    std::ranges::move(read_source(source, suites), std::back_inserter(matrices));
   return matrices;
 }
 

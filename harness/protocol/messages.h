@@ -31,8 +31,8 @@ struct Facts {
 struct Hello {
   std::string absent;  ///< If not empty, why the backend cannot run on this machine.
   Facts facts;
-  std::vector<std::string> features;  ///< What it takes beyond torch's forward signature.
-  std::string forced_kernel;          ///< If not empty, every reply must name this kernel.
+  std::vector<std::string> features;   ///< What it takes beyond torch's forward signature.
+  std::string forced_kernel;           ///< If not empty, every reply must name this kernel.
   std::vector<std::string> precision;  ///< The precision classes that it needs.
 };
 

@@ -78,7 +78,8 @@ std::optional<Tensor> recover_dropout_mask(const Problem& problem, Worker& worke
   }
   const Tensor again = own_copy(keep);
   if (!probe(equal, 0, again, worker, result)) return std::nullopt;
-  if (*again.storage != *keep.storage) return conclude(Outcome::inconclusive, "dropout: the mask does not follow the seed, so it cannot be recovered");
+  if (*again.storage != *keep.storage)
+    return conclude(Outcome::inconclusive, "dropout: the mask does not follow the seed, so it cannot be recovered");
   return keep;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "run/worker.h"
 #include "inputs/problem.h"
+#include "run/worker.h"
 
 namespace attest {
 

@@ -23,10 +23,14 @@ std::string spoil(Request& request, const Case& c) {
     }
   };
   switch (c.invalid) {
-    case Invalid::none: break;
-    case Invalid::v_longer: return resize({"v"}, 2, c.kv_len + 5), "v has more rows than k";
-    case Invalid::v_shorter: return resize({"v"}, 2, c.kv_len - 1), "v has fewer rows than k";
-    case Invalid::k_head_dim: return resize({"k"}, 3, c.head_dim + 8), "k has a larger head size than q";
+    case Invalid::none:
+      break;
+    case Invalid::v_longer:
+      return resize({"v"}, 2, c.kv_len + 5), "v has more rows than k";
+    case Invalid::v_shorter:
+      return resize({"v"}, 2, c.kv_len - 1), "v has fewer rows than k";
+    case Invalid::k_head_dim:
+      return resize({"k"}, 3, c.head_dim + 8), "k has a larger head size than q";
     case Invalid::k_batch:
       // A batch of 1 would broadcast.
       resize({"q"}, 0, c.batch + 1);

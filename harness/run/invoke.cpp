@@ -20,10 +20,13 @@ struct Placement {
   TensorRef place(const std::string& name, const Operand& operand) {
     const Tensor& tensor = operand.tensor;
     const auto [entry, fresh] = ranges.emplace(tensor.storage.get(), Range{name, end});
-    if (fresh) end += std::ssize(*tensor.storage);
-    else if (entry->second.name != name) entry->second.name += " or " + name;
+    if (fresh)
+      end += std::ssize(*tensor.storage);
+    else if (entry->second.name != name)
+      entry->second.name += " or " + name;
     TensorRef ref{tensor.dtype, {}, {}, tensor.offset, entry->second.start, std::ssize(*tensor.storage)};
-    const int64_t outer = operand.form.front() == outer_batch && tensor.shape[0] > 0 && tensor.shape[0] % 2 == 0 ? 2 : 1;
+    const int64_t outer =
+        operand.form.front() == outer_batch && tensor.shape[0] > 0 && tensor.shape[0] % 2 == 0 ? 2 : 1;
     const int64_t inner = tensor.shape[0] / outer;
     for (const int dimension : operand.form) {
       ref.shape.push_back(dimension == outer_batch ? outer : dimension == 0 ? inner : tensor.shape[dimension]);
@@ -43,7 +46,8 @@ std::string wrong_output(const Call& call, const Reply& reply) {
   for (const auto& [name, wanted] : call.outputs) {
     const auto produced = reply.outputs.find(name);
     const std::string expected = describe(name_of(wanted.dtype), wanted.shape);
-    const std::string got = produced == reply.outputs.end() ? "nothing" : describe(produced->second.dtype, produced->second.shape);
+    const std::string got =
+        produced == reply.outputs.end() ? "nothing" : describe(produced->second.dtype, produced->second.shape);
     if (got != expected) return formatted("{}: wrong shape or type: expected {}, got {}", name, expected, got);
   }
   return "";
@@ -62,12 +66,15 @@ void collect(const Tensor& tensor, const std::byte* copy) {
 
 // Once the outputs are collected, any byte in which the arena differs was written where it must not be.
 std::string stray_write(const Placement& placement, const Request& request, const std::byte* arena) {
-  if (std::count(arena, arena + guard_bytes, poison) != guard_bytes) return "the kernel wrote before the start of its inputs";
+  if (std::count(arena, arena + guard_bytes, poison) != guard_bytes)
+    return "the kernel wrote before the start of its inputs";
   for (const auto& [storage, range] : placement.ranges) {
     if (std::memcmp(storage->data(), arena + range.start, storage->size()) == 0) continue;
     const int64_t at = std::mismatch(storage->begin(), storage->end(), arena + range.start).first - storage->begin();
-    if (request.outputs.contains(range.name)) return formatted("the kernel wrote outside the elements of {}, at byte {} of its storage", range.name, at);
-    return formatted("the kernel changed the input {}, or the memory around it, at byte {} of its storage", range.name, at);
+    if (request.outputs.contains(range.name))
+      return formatted("the kernel wrote outside the elements of {}, at byte {} of its storage", range.name, at);
+    return formatted("the kernel changed the input {}, or the memory around it, at byte {} of its storage", range.name,
+                     at);
   }
   return "";
 }
@@ -90,7 +97,8 @@ bool invoke(Worker& worker, const Request& request, Result& result) {
   for (const auto& [storage, range] : placement.ranges) std::ranges::copy(*storage, arena + range.start);
   const std::optional<Reply> reply = worker.call(call, result);
   if (reply) {
-    for (const auto& [name, operand] : request.outputs) collect(operand.tensor, arena + call.outputs[name].storage_start);
+    for (const auto& [name, operand] : request.outputs)
+      collect(operand.tensor, arena + call.outputs[name].storage_start);
     const std::string stray = stray_write(placement, request, arena);
     result.message = stray.empty() ? wrong_output(call, *reply) : stray;
     if (!result.message.empty()) result.outcome = stray.empty() ? Outcome::mismatch : Outcome::corruption;

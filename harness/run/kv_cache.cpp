@@ -17,8 +17,10 @@ Layout in_memory(Layout layout) { return layout == Layout::contiguous ? Layout::
 Tensor excerpt(const Tensor& source, int64_t first, int64_t count, int64_t rows, Layout layout) {
   Tensor copy = allocate(source.dtype, {source.shape[0], source.shape[1], rows, source.shape[3]}, in_memory(layout));
   fill_rows(copy, [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {
-    if (s < count) source.read_row(b, h, first + s, row);
-    else std::ranges::fill(row, bait_value);
+    if (s < count)
+      source.read_row(b, h, first + s, row);
+    else
+      std::ranges::fill(row, bait_value);
   });
   return copy;
 }
@@ -40,25 +42,31 @@ Problem step_problem(const Problem& whole, int64_t first, int64_t length) {
 Request composed_request(const Problem& problem, int64_t first, int64_t length, const Strings& features) {
   Problem step = step_problem(problem, first, length);
   // Where it means the same, say it in a way that needs no mask.
-  if (length == 1) step.c.causal = Causal::none;
-  else if (length == step.c.kv_len) step.c.causal = Causal::top_left;
+  if (length == 1)
+    step.c.causal = Causal::none;
+  else if (length == step.c.kv_len)
+    step.c.causal = Causal::top_left;
   Request request = make_request(step, features);
   request.route.insert(request.route.begin(), "composed: attest writes the caches, and sdpa reads views of them");
   return request;
 }
 
 // The cache must hold the history up to this step, and bait after it.
-bool check_cache(const std::string& name, const Tensor& cache, const Tensor& history, KeyRange written, Result& result) {
+bool check_cache(const std::string& name, const Tensor& cache, const Tensor& history, KeyRange written,
+                 Result& result) {
   std::vector<double> got(cache.shape[3]), wanted(cache.shape[3]);
   const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
   for_each_row(cache.shape, [&](int64_t b, int64_t h, int64_t s) {
     cache.read_row(b, h, s, got);
-    if (s < written.end) history.read_row(b, h, s, wanted);
-    else std::ranges::fill(wanted, bait_value);
+    if (s < written.end)
+      history.read_row(b, h, s, wanted);
+    else
+      std::ranges::fill(wanted, bait_value);
     if (!result.message.empty() || std::ranges::equal(got, wanted, same)) return;
     result.outcome = written.contains(s) ? Outcome::mismatch : Outcome::corruption;
-    result.message = formatted("{}: row {} of head {} {}, in the step that writes rows {} to {}", name, s, h,
-                               written.contains(s) ? "does not hold the new token" : "changed", written.begin, written.end - 1);
+    result.message =
+        formatted("{}: row {} of head {} {}, in the step that writes rows {} to {}", name, s, h,
+                  written.contains(s) ? "does not hold the new token" : "changed", written.begin, written.end - 1);
   });
   return result.message.empty();
 }

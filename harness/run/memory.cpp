@@ -23,8 +23,8 @@ double elements(const Index& shape, Layout layout) {
 double tensor_bytes(const Case& c) {
   Case stored = c;
   stored.kv_len = c.has_cache() ? 3 * c.cache_len : c.page_size > 0 ? 2 * c.kv_len + 3 * c.page_size : c.kv_len;
-  double count = elements(q_shape(c), c.q_layout) + elements(k_shape(stored), c.k_layout) + elements(v_shape(stored), c.v_layout) +
-                 elements(out_shape(c), c.out_layout);
+  double count = elements(q_shape(c), c.q_layout) + elements(k_shape(stored), c.k_layout) +
+                 elements(v_shape(stored), c.v_layout) + elements(out_shape(c), c.out_layout);
   if (c.backward) {
     count += elements(out_shape(c), c.grad_layout);
     for (const Index& shape : {q_shape(c), k_shape(c), v_shape(c)}) count += elements(shape, c.out_layout);
@@ -34,18 +34,24 @@ double tensor_bytes(const Case& c) {
 
 double mask_bytes(const Case& c) {
   const Index own = c.mask == Mask::none ? Index{1, 1, 1, 1} : mask_shape(c);
-  const bool restated = c.causal == Causal::bottom_right || c.has_window() || (c.causal != Causal::none && c.mask != Mask::none);
+  const bool restated =
+      c.causal == Causal::bottom_right || c.has_window() || (c.causal != Causal::none && c.mask != Mask::none);
   double count = elements(own, c.mask_layout);
-  if (restated) count += c.mask_expanded ? elements(score_shape(c), {}) : product(c.varlen ? c.batch : own[0], own[1], c.q_len, c.kv_len);
+  if (restated)
+    count += c.mask_expanded ? elements(score_shape(c), {})
+                             : product(c.varlen ? c.batch : own[0], own[1], c.q_len, c.kv_len);
   const double per_score = (c.mask_grad ? 32 : 0) + (c.dropout > 0 ? 4 : 0);
-  return count * static_cast<double>(c.mask == Mask::additive ? size_of(c.mask_dtype) : 2) + per_score * elements(score_shape(c), {});
+  return count * static_cast<double>(c.mask == Mask::additive ? size_of(c.mask_dtype) : 2) +
+         per_score * elements(score_shape(c), {});
 }
 
 double oracle_bytes(const Case& c) {
   const bool sampled = c.checked_rows > 0;
   const double kv_heads = std::min(product(c.batch, c.kv_heads), sampled ? 6 : HUGE_VAL);
-  const double rows = kv_heads * product(c.group(), sampled && !c.backward ? std::min(c.checked_rows, c.q_len) : c.q_len);
-  const double keys = product(c.kv_len, c.head_dim + c.v_head_dim), block = product(std::min<int64_t>(c.q_len, 32), c.kv_len);
+  const double rows =
+      kv_heads * product(c.group(), sampled && !c.backward ? std::min(c.checked_rows, c.q_len) : c.q_len);
+  const double keys = product(c.kv_len, c.head_dim + c.v_head_dim),
+               block = product(std::min<int64_t>(c.q_len, 32), c.kv_len);
   if (!c.backward) return sizeof(double) * (8 * rows * product(c.v_head_dim) + 2 * keys + 5 * block);
   return sizeof(double) * (12 * rows * product(c.head_dim + c.v_head_dim) + 12 * (kv_heads + 1) * keys + 14 * block);
 }

@@ -87,23 +87,31 @@ Outputs Request::output_tensors() const {
 
 std::string missing_feature(const Case& c, const Strings& features) {
   const std::pair<bool, const char*> needs[] = {
-      {c.backward, "backward"}, {c.dropout > 0, "dropout"}, {c.softcap > 0, "softcap"}, {c.alibi, "alibi"}, {c.sinks, "sinks"},
-      {c.varlen, "varlen"}, {c.page_size > 0, "paged"}, {c.lse, "lse"}, {c.rank != 4, "any_rank"},
-      {c.invalid == Invalid::cache_overflow, "kv_cache"}};
+      {c.backward, "backward"},   {c.dropout > 0, "dropout"},
+      {c.softcap > 0, "softcap"}, {c.alibi, "alibi"},
+      {c.sinks, "sinks"},         {c.varlen, "varlen"},
+      {c.page_size > 0, "paged"}, {c.lse, "lse"},
+      {c.rank != 4, "any_rank"},  {c.invalid == Invalid::cache_overflow, "kv_cache"}};
   for (const auto& [needed, feature] : needs) {
     if (needed && !contains(features, feature)) return formatted("the backend lacks the feature '{}'", feature);
   }
   if (needs_explicit_mask(c, features).empty()) return "";
   const Index own = c.mask_expanded ? score_shape(c) : mask_shape(c);
-  if (c.mask_grad && (own[2] != c.q_len || own[3] != c.kv_len || c.varlen)) return "an explicit mask cannot give a broadcast mask's gradient";
-  if (c.alibi && c.causal == Causal::top_left && (c.q_len != c.kv_len || c.varlen)) return "an explicit mask cannot align ALiBi at the top left";
+  if (c.mask_grad && (own[2] != c.q_len || own[3] != c.kv_len || c.varlen))
+    return "an explicit mask cannot give a broadcast mask's gradient";
+  if (c.alibi && c.causal == Causal::top_left && (c.q_len != c.kv_len || c.varlen))
+    return "an explicit mask cannot align ALiBi at the top left";
   return "";
 }
 
 Request make_request(const Problem& problem, const Strings& features) {
   const Case& c = problem.c;
   const Form form = form_of(c.rank);
-  Request request{.attributes = {.causal = c.causal, .enable_gqa = c.q_heads != c.kv_heads, .dropout = c.dropout, .seed = c.seed, .softcap = c.softcap},
+  Request request{.attributes = {.causal = c.causal,
+                                 .enable_gqa = c.q_heads != c.kv_heads,
+                                 .dropout = c.dropout,
+                                 .seed = c.seed,
+                                 .softcap = c.softcap},
                   .inputs = {{"q", {problem.q, form}}, {"k", {problem.k, form}}, {"v", {problem.v, form}}}};
   if (c.scale != c.default_scale()) request.attributes.scale = c.scale;
   if (c.window_left >= 0) request.attributes.window_left = c.window_left;

@@ -3,8 +3,8 @@
 #include "expect/verdict.h"
 #include "model/case_id.h"
 #include "run/interrupt.h"
-#include "system/parallel.h"
 #include "run/trial.h"
+#include "system/parallel.h"
 #include "text/format.h"
 
 namespace attest {
@@ -19,8 +19,10 @@ Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
       lane.facts = hello.facts;
       for (const std::string& name : hello.precision) {
         const auto declared = enum_from<PrecisionClass>(name);
-        if (!declared) lane.absent = "its worker declares an " + unknown_name("precision class", name, names_of<PrecisionClass>());
-        else if (std::ranges::count(lane.precision, *declared) == 0) lane.precision.push_back(*declared);
+        if (!declared)
+          lane.absent = "its worker declares an " + unknown_name("precision class", name, names_of<PrecisionClass>());
+        else if (std::ranges::count(lane.precision, *declared) == 0)
+          lane.precision.push_back(*declared);
       }
     } catch (const Interrupted& interrupt) {
       lane.absent = formatted("{} while it started", interrupt.what());

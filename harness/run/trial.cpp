@@ -33,7 +33,8 @@ bool Trial::prime(Worker& worker, const Precision& precision, Result& result) {
   primer_->run_on(worker, precision, first);
   if (!is_failure(first.outcome)) return true;
   result = std::move(first);
-  result.message = formatted("in the priming call, which differs in {}: {}", name_of(problem_.c.primed_by), result.message);
+  result.message =
+      formatted("in the priming call, which differs in {}: {}", name_of(problem_.c.primed_by), result.message);
   return false;
 }
 

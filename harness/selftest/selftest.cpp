@@ -17,7 +17,8 @@ double error_of(const Result& result, const std::string& tensor) {
 // In the order of peer_rules(). Each sees the same outputs as attest, and notices a NaN or a crash too.
 std::array<bool, 4> peers_flag(const Result& result, DType dtype, const Result& math, const Result& naive) {
   if (result.checks.empty() || result.outcome == Outcome::nonfinite) {
-    const bool plain = result.outcome == Outcome::nonfinite || result.outcome == Outcome::crash || result.outcome == Outcome::error ||
+    const bool plain = result.outcome == Outcome::nonfinite || result.outcome == Outcome::crash ||
+                       result.outcome == Outcome::error ||
                        (result.outcome == Outcome::mismatch && !result.message.starts_with("dropout"));
     return {plain, plain, plain, plain};
   }
@@ -44,16 +45,19 @@ std::vector<Specimen> list_specimens(const Installation& installation) {
   const Arena unused;
   Process lister({program(installation), "--list"}, {}, unused.descriptor(), false);
   std::string line;
-  if (lister.receive(line, 60) != Process::Event::line) throw std::runtime_error("no list of mutants: " + lister.take_stderr());
+  if (lister.receive(line, 60) != Process::Event::line)
+    throw std::runtime_error("no list of mutants: " + lister.take_stderr());
   std::vector<Specimen> specimens;
-  for (const Json& entry : Json::parse(line)) specimens.push_back({entry.at("name"), entry.at("description"), entry.at("sound")});
+  for (const Json& entry : Json::parse(line))
+    specimens.push_back({entry.at("name"), entry.at("description"), entry.at("sound")});
   return specimens;
 }
 
 std::vector<LaneSpec> specimen_lanes(const std::vector<Specimen>& specimens, const Backends& backends) {
   LaneOptions options;
   for (const Specimen& specimen : specimens) {
-    options.backends.push_back(formatted("{0}=exec:exec {1} {0}", specimen.name, shell_quoted(program(backends.installation).string())));
+    options.backends.push_back(
+        formatted("{0}=exec:exec {1} {0}", specimen.name, shell_quoted(program(backends.installation).string())));
   }
   return resolve_lanes(options, backends);
 }

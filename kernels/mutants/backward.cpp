@@ -55,7 +55,8 @@ void backward(const Head& head, const Floats& lse, KeyGradients& sums, Floats& d
   KeyGradients others{{0, 0}, {0, 0}};
   if (apart) others = std::exchange(sums, {{head.keys.count, sums.dk.width}, {head.keys.count, sums.dv.width}});
   const auto round_sums = [&] {
-    for (Block* block : {&sums.dk, &sums.dv}) std::ranges::transform(block->values, block->values.begin(), [&](float x) { return head.stored(x); });
+    for (Block* block : {&sums.dk, &sums.dv})
+      std::ranges::transform(block->values, block->values.begin(), [&](float x) { return head.stored(x); });
   };
   for (int64_t i = 0; i < head.queries; ++i) {
     add_row(head, i, lse[i], sums, dmask);

@@ -22,9 +22,11 @@ class Row {
   Partial reduce() const {
     const int64_t end = head_.key_end(query_, false);
     if (design_.two_pass) return two_passes(end);
-    const int64_t tiles = (end + design_.key_tile - 1) / design_.key_tile, per_split = (tiles + design_.splits - 1) / design_.splits;
+    const int64_t tiles = (end + design_.key_tile - 1) / design_.key_tile,
+                  per_split = (tiles + design_.splits - 1) / design_.splits;
     Partial total = online(0, std::min(per_split, tiles), end);
-    for (int64_t first = per_split; first < tiles; first += per_split) merge(total, online(first, std::min(first + per_split, tiles), end));
+    for (int64_t first = per_split; first < tiles; first += per_split)
+      merge(total, online(first, std::min(first + per_split, tiles), end));
     return total;
   }
 
@@ -36,12 +38,14 @@ class Row {
   Partial start(bool first_split) const {
     Partial partial{.out = Floats(head_.keys.v.width)};
     if (has(maximum_starts_at_zero) || has(no_maximum)) partial.max = 0;
-    if (head_.x.sinks && (first_split || has(sinks_per_split))) partial.max = head_.x.sinks->at(0, 0, 0, head_.index), partial.sum = 1;
+    if (head_.x.sinks && (first_split || has(sinks_per_split)))
+      partial.max = head_.x.sinks->at(0, 0, 0, head_.index), partial.sum = 1;
     return partial;
   }
 
   void add_values(Partial& partial, Floats& weights, int64_t first) const {
-    for (int64_t j = 0; j < std::ssize(weights); ++j) weights[j] = head_.operand(weights[j]) * head_.kept(query_, first + j, false);
+    for (int64_t j = 0; j < std::ssize(weights); ++j)
+      weights[j] = head_.operand(weights[j]) * head_.kept(query_, first + j, false);
     if (racing_ && first == 2 * design_.key_tile) first -= design_.key_tile;
     add_weighted_rows(partial.out, weights, head_.keys.v.row(first), head_.keys.v.width, design_.truncates_sums);
   }
@@ -73,7 +77,8 @@ class Row {
     partial.max = max;
     partial.sum = old_sum * (has(sum_not_rescaled) ? 1 : rescale) + sum;
     if (has(sum_in_16_bits)) partial.sum = head_.stored(partial.sum);
-    for (float& o : partial.out) o *= has(output_not_rescaled) ? 1 : design_.normalises_tiles ? rescale * old_sum : rescale;
+    for (float& o : partial.out)
+      o *= has(output_not_rescaled) ? 1 : design_.normalises_tiles ? rescale * old_sum : rescale;
     add_values(partial, p, first);
     for (float& o : partial.out) {
       if (design_.normalises_tiles && partial.sum != 0) o /= partial.sum;
@@ -98,7 +103,9 @@ class Row {
 
   void merge(Partial& total, const Partial& part) const {
     const float max = std::max(total.max, part.max);
-    const auto weight = [&](const Partial& side) { return has(splits_averaged) ? 1 : head_.exp(side.max - usable(max)); };
+    const auto weight = [&](const Partial& side) {
+      return has(splits_averaged) ? 1 : head_.exp(side.max - usable(max));
+    };
     const float left = weight(total), right = weight(part);
     for (size_t d = 0; d < total.out.size(); ++d) total.out[d] = left * total.out[d] + right * part.out[d];
     total.sum = left * total.sum + right * part.sum;
@@ -135,7 +142,8 @@ Floats forward(const Head& head) {
     }
     lse[i] = row.max + std::log(row.sum);
     if (x.lse) x.lse->set(b, h, i, 0, head.has(lse_in_base_2) ? lse[i] * 1.44269504f : lse[i]);
-    for (int64_t d = 0; d < x.q.shape[3] && head.has(q_scaled_in_place); ++d) x.q.set(b, h, i, d, x.q.at(b, h, i, d) * x.scale);
+    for (int64_t d = 0; d < x.q.shape[3] && head.has(q_scaled_in_place); ++d)
+      x.q.set(b, h, i, d, x.q.at(b, h, i, d) * x.scale);
   }
   return lse;
 }

@@ -30,7 +30,8 @@ uint64_t scramble(uint64_t x) {
 
 }  // namespace
 
-WIDE_VECTORS void add_weighted_rows(std::span<float> sum, std::span<const float> weights, const float* rows, int64_t stride, bool truncating) {
+WIDE_VECTORS void add_weighted_rows(std::span<float> sum, std::span<const float> weights, const float* rows,
+                                    int64_t stride, bool truncating) {
   if (!truncating) {
     float* __restrict into = sum.data();
     for (size_t i = 0; i < weights.size(); ++i) {
@@ -45,7 +46,8 @@ WIDE_VECTORS void add_weighted_rows(std::span<float> sum, std::span<const float>
     for (size_t i = first; i < std::min(first + 16, weights.size()); ++i) {
       for (size_t j = 0; j < sum.size(); ++j) exact[j] += static_cast<double>(weights[i]) * rows[i * stride + j];
     }
-    for (size_t j = 0; j < sum.size(); ++j) sum[j] = static_cast<float>(std::bit_cast<double>(std::bit_cast<uint64_t>(exact[j]) >> 29 << 29));
+    for (size_t j = 0; j < sum.size(); ++j)
+      sum[j] = static_cast<float>(std::bit_cast<double>(std::bit_cast<uint64_t>(exact[j]) >> 29 << 29));
   }
 }
 
@@ -58,8 +60,13 @@ WIDE_VECTORS void add_outer_product(float* rows, std::span<const float> weights,
 }
 
 Keys::Keys(const Operands& x, const Design& design, int64_t b, int64_t kv_head)
-    : batch(b), head(kv_head), count(sequence_keys(x, design.fault, b)), k(count, x.k.shape[3]), k_t(k.width, count),
-      v(count, x.v.shape[3]), v_t(x.grad_out ? v.width : 0, count) {
+    : batch(b),
+      head(kv_head),
+      count(sequence_keys(x, design.fault, b)),
+      k(count, x.k.shape[3]),
+      k_t(k.width, count),
+      v(count, x.v.shape[3]),
+      v_t(x.grad_out ? v.width : 0, count) {
   for (int64_t j = 0; j < count; ++j) {
     int64_t outer = b, row = j;
     if (x.block_table) {
@@ -94,7 +101,8 @@ bool Head::hidden(int64_t own, int64_t key) const {
   const Attributes& a = x.attributes;
   if (a.window_left && key < own - *a.window_left - has(window_too_wide)) return true;
   if (a.causal == Causal::none) return a.window_right && key > own + *a.window_right;
-  return key > own + has(causal_leak) || (has(causal_hides_diagonal) && key == own && key > 0 && key % design.key_tile == 0);
+  return key > own + has(causal_leak) ||
+         (has(causal_hides_diagonal) && key == own && key > 0 && key % design.key_tile == 0);
 }
 
 int64_t Head::key_end(int64_t query, bool backward) const {
@@ -106,16 +114,22 @@ int64_t Head::key_end(int64_t query, bool backward) const {
   return std::clamp<int64_t>((diagonal(query, backward) + has(causal_leak) + tile) / tile * tile, 0, end);
 }
 
-void Head::score(int64_t query, const Floats& q, int64_t first, std::span<float> scores, bool backward, float* slopes) const {
-  const size_t size = has(head_tail_dropped) ? q.size() / 8 * 8 : has(head_size_capped) ? std::min<size_t>(q.size(), 256) : q.size();
+void Head::score(int64_t query, const Floats& q, int64_t first, std::span<float> scores, bool backward,
+                 float* slopes) const {
+  const size_t size = has(head_tail_dropped)  ? q.size() / 8 * 8
+                      : has(head_size_capped) ? std::min<size_t>(q.size(), 256)
+                                              : q.size();
   Floats prescaled(design.prescales_q ? size : 0);
   for (size_t d = 0; d < prescaled.size(); ++d) prescaled[d] = stored(q[d] * x.scale);
   std::ranges::fill(scores, 0);
-  add_weighted_rows(scores, design.prescales_q ? prescaled : std::span(q).first(size), keys.k_t.values.data() + first, keys.count, design.truncates_sums);
+  add_weighted_rows(scores, design.prescales_q ? prescaled : std::span(q).first(size), keys.k_t.values.data() + first,
+                    keys.count, design.truncates_sums);
 
   const auto cap = static_cast<float>(x.attributes.softcap);
   const float slope = x.slopes ? x.slopes->at(0, 0, 0, has(alibi_by_kv_head) ? keys.head : index) : 0;
-  const float lowest = has(finite_minus_infinity) ? -5e4f : has(masked_before_scale) ? minus_infinity * x.scale : minus_infinity;
+  const float lowest = has(finite_minus_infinity) ? -5e4f
+                       : has(masked_before_scale) ? minus_infinity * x.scale
+                                                  : minus_infinity;
   const bool narrow = design.stores_scores || has(scores_in_16_bits);
   const int64_t own = diagonal(query, backward);
   for (int64_t j = 0; j < std::ssize(scores); ++j) {
@@ -138,7 +152,8 @@ float Head::kept(int64_t query, int64_t key, bool backward) const {
   const double rate = x.attributes.dropout;
   if (rate == 0) return 1;
   uint64_t bits = x.attributes.seed + (backward && has(backward_redraws_dropout));
-  for (const int64_t part : {keys.batch, has(dropout_shared_by_heads) ? 0 : index, query, key}) bits = scramble(bits + 0x632be59bd9b4e019 + part);
+  for (const int64_t part : {keys.batch, has(dropout_shared_by_heads) ? 0 : index, query, key})
+    bits = scramble(bits + 0x632be59bd9b4e019 + part);
   if (static_cast<double>(bits >> 11) * 0x1p-53 < (has(dropout_rate_low) ? 0.9 * rate : rate)) return 0;
   return has(dropout_unscaled) ? 1 : static_cast<float>(1 / (1 - rate));
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-
 #include <utility>
 
 #include "operands.h"
@@ -21,7 +20,8 @@ struct Block {
 };
 
 /// sum[j] += Σ weights[i]·rows[i·stride + j]
-void add_weighted_rows(std::span<float> sum, std::span<const float> weights, const float* rows, int64_t stride, bool truncating = false);
+void add_weighted_rows(std::span<float> sum, std::span<const float> weights, const float* rows, int64_t stride,
+                       bool truncating = false);
 /// rows[i] += weights[i]·row
 void add_outer_product(float* rows, std::span<const float> weights, std::span<const float> row);
 
@@ -51,7 +51,8 @@ struct Head {
   /// The end of the keys worth visiting for a query.
   int64_t key_end(int64_t query, bool backward) const;
   /// The final scores of keys from `first`. `slopes`, if not null, gets the softcap's derivative.
-  void score(int64_t query, const Floats& q, int64_t first, std::span<float> scores, bool backward, float* slopes = nullptr) const;
+  void score(int64_t query, const Floats& q, int64_t first, std::span<float> scores, bool backward,
+             float* slopes = nullptr) const;
   /// 0 or 1/(1 − dropout).
   float kept(int64_t query, int64_t key, bool backward) const;
 

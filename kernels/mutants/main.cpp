@@ -29,7 +29,8 @@ void run(const Entry& entry, Task& task) {
     const int64_t queries = x.q_lens ? static_cast<int64_t>(x.q_lens->at(0, 0, 0, keys.batch)) : x.queries;
     KeyGradients sums{{rows, keys.k.width}, {rows, keys.v.width}};
     for (int64_t member = 0; member < group; ++member) {
-      const int64_t index = design.fault == Fault::groups_interleaved ? member * x.kv_heads + keys.head : keys.head * group + member;
+      const int64_t index =
+          design.fault == Fault::groups_interleaved ? member * x.kv_heads + keys.head : keys.head * group + member;
       const Head head{x, design, keys, index, queries};
       const Floats lse = forward(head);
       if (x.grad_out) backward(head, lse, sums, dmask);
@@ -38,14 +39,15 @@ void run(const Entry& entry, Task& task) {
     write_rows(x.dv, keys.batch, keys.head, sums.dv.values.data(), rows);
   }
   for (int64_t unit = 0; unit < mask_shape[0] * mask_shape[1]; ++unit) {
-    write_rows(x.dmask, unit / mask_shape[1], unit % mask_shape[1], dmask.data() + unit * mask_shape[2] * mask_shape[3], mask_shape[2]);
+    write_rows(x.dmask, unit / mask_shape[1], unit % mask_shape[1], dmask.data() + unit * mask_shape[2] * mask_shape[3],
+               mask_shape[2]);
   }
 }
 
 Hello hello_of(const Design& design) {
   Hello hello{.facts = cpu_facts(),
-              .features = {"bottom_right", "causal_with_mask", "window", "backward", "dropout", "softcap", "alibi", "sinks",
-                           "varlen", "paged", "lse", "any_rank", "kv_cache"}};
+              .features = {"bottom_right", "causal_with_mask", "window", "backward", "dropout", "softcap", "alibi",
+                           "sinks", "varlen", "paged", "lse", "any_rank", "kv_cache"}};
   if (design.prescales_q) hello.precision.emplace_back("prescaled_q");
   if (design.stores_scores) hello.precision.emplace_back("stored_scores");
   if (design.stores_accumulators) hello.precision.emplace_back("stored_accumulators");
@@ -61,8 +63,11 @@ int main(int argc, char** argv) {
   const std::string wanted = argc == 2 ? argv[1] : "";
   Json list = Json::array();
   for (const mutants::Entry& entry : mutants::catalog()) {
-    if (entry.name == wanted) return serve(mutants::hello_of(entry.design), [&](Task& task) { mutants::run(entry, task); });
-    list.push_back({{"name", entry.name}, {"description", entry.description}, {"sound", entry.design.fault == mutants::Fault::none}});
+    if (entry.name == wanted)
+      return serve(mutants::hello_of(entry.design), [&](Task& task) { mutants::run(entry, task); });
+    list.push_back({{"name", entry.name},
+                    {"description", entry.description},
+                    {"sound", entry.design.fault == mutants::Fault::none}});
   }
   if (wanted == "--list" && Channel(Descriptor(channel_descriptor)).send(dump(list))) return 0;
   std::fputs("Run this through `attest selftest`, or `attest run --backend 'exec:attest-mutants NAME'`.\n", stderr);

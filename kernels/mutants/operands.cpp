@@ -26,11 +26,13 @@ View view_of(HostTensor tensor, bool tokens_first) {
 
 void append(const View& cache, const View& tokens, int64_t position, Fault fault) {
   const int64_t count = tokens.shape[2];
-  const int64_t end = fault == cache_tile_overrun ? std::min((position + count + 7) / 8 * 8, cache.shape[2]) : position + count;
+  const int64_t end =
+      fault == cache_tile_overrun ? std::min((position + count + 7) / 8 * 8, cache.shape[2]) : position + count;
   for (int64_t b = 0; b < cache.shape[0]; ++b) {
     for (int64_t h = 0; h < cache.shape[1]; ++h) {
       for (int64_t s = 0; position + s < end; ++s) {
-        for (int64_t d = 0; d < cache.shape[3]; ++d) cache.set(b, h, position + s, d, s < count ? tokens.at(b, h, s, d) : 0);
+        for (int64_t d = 0; d < cache.shape[3]; ++d)
+          cache.set(b, h, position + s, d, s < count ? tokens.at(b, h, s, d) : 0);
       }
     }
   }
@@ -43,7 +45,8 @@ void choose_scale(Operands& x, Fault fault) {
   if (fault == scale_in_16_bits) x.scale = static_cast<float>(round_to(DType::f16, x.scale));
   if (fault == stale_plan) {
     static Operands planned;  // The process-wide state is the fault.
-    if (planned.q.shape == x.q.shape && planned.k.shape == x.k.shape && planned.q.dtype == x.q.dtype) x.scale = planned.scale;
+    if (planned.q.shape == x.q.shape && planned.k.shape == x.k.shape && planned.q.dtype == x.q.dtype)
+      x.scale = planned.scale;
     planned = x;
   }
 }
@@ -52,7 +55,8 @@ void misread_strides(Operands& x, Fault fault) {
   for (View* input : {&x.q, &x.k, &x.v}) {
     if (fault == inner_stride_ignored) input->strides[3] = std::min<int64_t>(input->strides[3], 1);
     if (fault == offset_rounded_down) input->data -= input->misalignment();
-    if (fault == zero_stride_is_dense && input->strides[0] == 0) input->strides[0] = input->shape[1] * input->strides[1];
+    if (fault == zero_stride_is_dense && input->strides[0] == 0)
+      input->strides[0] = input->shape[1] * input->strides[1];
   }
   if (fault == v_with_k_strides) x.v.strides = x.k.strides;
   if (fault == mask_rows_dense) x.mask->strides[2] = x.keys;
@@ -68,10 +72,13 @@ Operands bind(Task& task) {
   const auto input = [&](const char* name, bool by_token = false) {
     return task.has(name) ? std::optional(view_of(task.input(name), by_token)) : std::nullopt;
   };
-  const auto output = [&](const char* name) { return task.has(name) ? std::optional(view_of(task.output(name), cached)) : std::nullopt; };
-  Operands x{task.call.attributes, *input("q", cached), *input("k", cached), *input("v", cached), *output("out"), input("mask"),
-             input("grad_out"), input("alibi_slopes"), input("sinks"), input("q_lens"), input("kv_lens"), input("block_table"),
-             output("k_cache"), output("v_cache"), std::nullopt, output("dq"), output("dk"), output("dv"), output("dmask")};
+  const auto output = [&](const char* name) {
+    return task.has(name) ? std::optional(view_of(task.output(name), cached)) : std::nullopt;
+  };
+  Operands x{task.call.attributes, *input("q", cached),  *input("k", cached),   *input("v", cached), *output("out"),
+             input("mask"),        input("grad_out"),    input("alibi_slopes"), input("sinks"),      input("q_lens"),
+             input("kv_lens"),     input("block_table"), output("k_cache"),     output("v_cache"),   std::nullopt,
+             output("dq"),         output("dk"),         output("dv"),          output("dmask")};
   if (task.has("lse")) {
     HostTensor lse = task.output("lse");
     lse.shape.push_back(1);
@@ -95,9 +102,12 @@ void validate(const Operands& x, Fault fault) {
   require(x.k.dtype == x.q.dtype && x.v.dtype == x.q.dtype, "q, k and v must have one type");
   require(x.k.shape[3] == x.q.shape[3], "q and k must have one head size");
   require(x.block_table || x.k.shape[0] == x.batch, "q and k must have one batch size");
-  require(x.v.shape[2] == x.k.shape[2] || (fault == longer_v_accepted && x.v.shape[2] > x.k.shape[2]), "k and v must have one length");
-  require(x.heads == x.kv_heads || (x.kv_heads > 0 && x.heads % x.kv_heads == 0), "the KV heads must divide the query heads");
-  require(!x.mask || x.block_table || x.mask->shape[3] == 1 || x.mask->shape[3] == x.keys, "the mask does not fit the scores");
+  require(x.v.shape[2] == x.k.shape[2] || (fault == longer_v_accepted && x.v.shape[2] > x.k.shape[2]),
+          "k and v must have one length");
+  require(x.heads == x.kv_heads || (x.kv_heads > 0 && x.heads % x.kv_heads == 0),
+          "the KV heads must divide the query heads");
+  require(!x.mask || x.block_table || x.mask->shape[3] == 1 || x.mask->shape[3] == x.keys,
+          "the mask does not fit the scores");
   require(!x.k_cache || x.keys <= x.k_cache->shape[2], "the tokens do not fit the cache");
 }
 

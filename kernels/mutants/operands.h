@@ -16,7 +16,9 @@ struct View {
     const auto step = [&](size_t i, int64_t index) { return shape[i] == 1 ? 0 : index * strides[i]; };
     return data + (step(0, b) + step(1, h) + step(2, s) + step(3, d)) * size_of(dtype);
   }
-  float at(int64_t b, int64_t h, int64_t s, int64_t d) const { return static_cast<float>(load(dtype, address(b, h, s, d))); }
+  float at(int64_t b, int64_t h, int64_t s, int64_t d) const {
+    return static_cast<float>(load(dtype, address(b, h, s, d)));
+  }
   void set(int64_t b, int64_t h, int64_t s, int64_t d, double value) const { store(dtype, address(b, h, s, d), value); }
   int64_t misalignment() const { return static_cast<int64_t>(reinterpret_cast<uintptr_t>(data) % 16); }
 };
@@ -24,7 +26,8 @@ struct View {
 struct Operands {
   Attributes attributes;
   View q, k, v, out;
-  std::optional<View> mask, grad_out, slopes, sinks, q_lens, kv_lens, block_table, k_cache, v_cache, lse, dq, dk, dv, dmask;
+  std::optional<View> mask, grad_out, slopes, sinks, q_lens, kv_lens, block_table, k_cache, v_cache, lse, dq, dk, dv,
+      dmask;
   int64_t batch = 0, heads = 0, kv_heads = 0, queries = 0, keys = 0;
   float scale = 1;
 };

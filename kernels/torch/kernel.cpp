@@ -21,7 +21,8 @@ at::Tensor attention(const Attributes& attributes, const Inputs& inputs) {
   if (inputs.contains("mask")) mask = inputs.at("mask");
   const bool causal = attributes.causal == Causal::top_left;
 #if TORCH_VERSION_MAJOR > 2 || TORCH_VERSION_MINOR >= 5
-  return at::scaled_dot_product_attention(q, k, v, mask, attributes.dropout, causal, attributes.scale, attributes.enable_gqa);
+  return at::scaled_dot_product_attention(q, k, v, mask, attributes.dropout, causal, attributes.scale,
+                                          attributes.enable_gqa);
 #else
   if (attributes.enable_gqa) throw Refusal("enable_gqa needs torch 2.5");
   return at::scaled_dot_product_attention(q, k, v, mask, attributes.dropout, causal, attributes.scale);
@@ -37,15 +38,18 @@ void deliver_gradients(const Task& task, const Inputs& inputs, const at::Tensor&
     names.push_back("d" + name);
     leaves.push_back(tensor);
   }
-  const auto gradients = torch::autograd::grad({out}, leaves, {inputs.at("grad_out")}, false, false, /*allow_unused=*/true);
+  const auto gradients =
+      torch::autograd::grad({out}, leaves, {inputs.at("grad_out")}, false, false, /*allow_unused=*/true);
   // To autograd, no gradient means zeros.
-  for (size_t i = 0; i < names.size(); ++i) tensors.deliver(names[i], gradients[i].defined() ? gradients[i] : at::zeros_like(leaves[i]));
+  for (size_t i = 0; i < names.size(); ++i)
+    tensors.deliver(names[i], gradients[i].defined() ? gradients[i] : at::zeros_like(leaves[i]));
 }
 
 void run_observed(Task& task, c10::Device device, Kernel forced) {
   Tensors tensors(task, device);
   Inputs inputs;
-  for (const auto& [name, ref] : task.call.inputs) inputs[name] = tensors.input(name).requires_grad_(task.has("d" + name));
+  for (const auto& [name, ref] : task.call.inputs)
+    inputs[name] = tensors.input(name).requires_grad_(task.has("d" + name));
   at::Generator generator = at::globalContext().defaultGenerator(device);
   generator.set_current_seed(task.call.attributes.seed);
   const KernelObserver observer;
@@ -53,7 +57,8 @@ void run_observed(Task& task, c10::Device device, Kernel forced) {
   if (!observer.kernel() && forced != Kernel::automatic) throw Refusal("torch answered without running a kernel");
   task.reply.kernel = observer.kernel() ? name_of(*observer.kernel()) : "none";
   tensors.deliver("out", out);
-  if (task.has("grad_out") && out.sizes() == inputs.at("grad_out").sizes()) deliver_gradients(task, inputs, out, tensors);
+  if (task.has("grad_out") && out.sizes() == inputs.at("grad_out").sizes())
+    deliver_gradients(task, inputs, out, tensors);
   tensors.return_inputs();
 }
 
@@ -76,7 +81,8 @@ void run_attention(Task& task, c10::Device device, Kernel forced) {
     if (says("No available kernel") || says("No viable backend")) {
       throw Refusal(reasons.of(forced).empty() ? message : reasons.of(forced));
     }
-    if (says("out of memory") || says("can't allocate memory")) throw Refusal("too large for the device's memory: " + message);
+    if (says("out of memory") || says("can't allocate memory"))
+      throw Refusal("too large for the device's memory: " + message);
     task.reply.fatal |= context_is_lost(device);
     throw std::runtime_error(message);
   }

@@ -33,12 +33,27 @@ TEST(CaseId, RefusesRepeatsAndImpossibleShapes) {
   EXPECT_TRUE(mentions(input_error_of([] { parse_case_id("sdpa:q_len=1.5"); }), {"an integer"}));
 }
 
+TEST(CaseId, ACacheDecidesTheKeysAndTheAlignment) {
+  const Case c = parse_case_id("sdpa_with_kv_cache:steps=3+ 1+1,start_pos=2,cache_len=8");
+  EXPECT_EQ(c.kv_len, 7);
+  EXPECT_EQ(c.causal, Causal::bottom_right);
+  EXPECT_EQ(case_id(c), "sdpa_with_kv_cache:cache_len=8,start_pos=2,steps=3+1+1");
+  EXPECT_TRUE(mentions(input_error_of([] { parse_case_id("sdpa_with_kv_cache:cache_len=8"); }),
+                       {"at least start_pos + q_len (16)"}));
+}
+
+TEST(CaseId, RefusesASettingWithNoEffect) {
+  EXPECT_TRUE(
+      mentions(input_error_of([] { parse_case_id("sdpa:mask=bool,mask_fill=min"); }), {"it needs mask: float"}));
+}
+
 TEST(ParameterReference, FollowsTheTable) {
   std::string page =
       "# Case parameters\n\nGenerated from `harness/model/parameter_table.cpp`.\n\n| name | values | default | meaning "
       "|\n|---|---|---|---|\n";
   for (const Parameter& p : parameters())
-    page += formatted("| `{}` | {} | {} | {} |\n", p.name, p.domain(), p.default_text, p.meaning);
+    page += formatted("| `{}` | {} | {} | {}{} |\n", p.name, p.domain(), p.default_text, p.meaning,
+                      p.needs.empty() ? "" : " Needs " + p.needs + ".");
   expect_generated_file("docs/parameters.md", page);
 }
 

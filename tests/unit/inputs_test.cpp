@@ -37,6 +37,29 @@ TEST(Random, NormalValuesHaveTheRightMoments) {
   EXPECT_NEAR(moments[4], 3, 0.15);
 }
 
+TEST(Inputs, DoNotDependOnTheLayout) {
+  const std::string base =
+      "sdpa:backward=true,batch=2,head_dim=5,kv_heads=1,kv_len=7,mask=float,q_len=3,k_alias=unfold";
+  const Problem plain = make_problem(parse_case_id(base));
+  for (const std::string& layout : names_of<Layout>()) {
+    std::string id = base;
+    for (const char* tensor : {"q", "k", "v", "mask", "grad"}) id += std::string(",") + tensor + "_layout=" + layout;
+    const Problem other = make_problem(parse_case_id(id));
+    const std::pair<Tensor, Tensor> pairs[] = {{plain.q, other.q},
+                                               {plain.k, other.k},
+                                               {plain.v, other.v},
+                                               {*plain.mask, *other.mask},
+                                               {*plain.grad_out, *other.grad_out}};
+    for (const auto& pair : pairs) {
+      for_each_row(pair.first.shape, [&](int64_t b, int64_t h, int64_t s) {
+        for (int64_t d = 0; d < pair.first.shape[3]; ++d)
+          ASSERT_EQ(pair.first.at({b, h, s, d}), pair.second.at({b, h, s, d})) << layout;
+      });
+    }
+    EXPECT_EQ(other.q.strides == plain.q.strides && other.q.offset == 0, layout == "contiguous") << layout;
+  }
+}
+
 // Stored case ids replay only while these hold. The values come from a separate implementation in Python.
 TEST(Inputs, KeepTheirBitsForEver) {
   const Problem problem = make_problem(parse_case_id("sdpa:dtype=f64,seed=5"));

@@ -73,6 +73,17 @@ TEST(Judgement, NeverPassesNaNOrZeros) {
             Outcome::mismatch);
 }
 
+TEST(Judgement, ANonFiniteInputMustReachTheOutputExceptThroughAMask) {
+  const auto outcome = [](const std::string& id, size_t from, size_t to) {
+    return judge_distorted(id, [&](double x, size_t i) { return i >= from && i < to ? NAN : x; }).outcome;
+  };
+  const std::string id = "sdpa:causal=top_left,head_dim=1,kv_len=3,q_len=3,special=nan,special_at=last,special_in=v";
+  EXPECT_EQ(outcome(id, 0, 0), Outcome::nonfinite);
+  EXPECT_EQ(outcome(id, 2, 3), Outcome::pass);
+  EXPECT_EQ(outcome(id, 0, 3), Outcome::pass);
+  EXPECT_EQ(outcome(id, 0, 4), Outcome::nonfinite);  // The other head.
+}
+
 TEST(Judgement, IsInconclusiveWhenZerosWouldPass) {
   EXPECT_EQ(judge_distorted("sdpa:scale=1e6", [](double x, size_t) { return x; }).outcome, Outcome::inconclusive);
 }

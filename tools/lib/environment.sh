@@ -33,23 +33,28 @@ find_micromamba() {
   echo "$program"
 }
 
-# The folder is named after the pins, so clones share it and a changed pin gets a new one.
-activate_environment() {
-  local root=$1 prefix micromamba script
-  prefix=$cache/env-$(sha256sum <"$root/environment.yml" | cut -c1-12)
+# Sets $prefix. The folder is named after the pins, so clones share it and a changed pin gets a new one.
+install_environment() {
+  local file=$1 micromamba
+  prefix=$cache/env-$(sha256sum <"$file" | cut -c1-12)
   if [[ ! -e $prefix/.complete ]]; then
     micromamba=$(find_micromamba)
-    echo "Installing the toolchain into $prefix (once; about 4 GB)" >&2
+    echo "Installing $(basename "$file") into $prefix (once; a few GB)" >&2
     rm -rf "$prefix"
     mkdir -p "$cache"
     if ! "$micromamba" create --yes --root-prefix "${MAMBA_ROOT_PREFIX:-$cache/mamba}" \
-      --prefix "$prefix" --file "$root/environment.yml" >"$cache/install.log" 2>&1; then
+      --prefix "$prefix" --file "$file" >"$cache/install.log" 2>&1; then
       tail -n 30 "$cache/install.log" >&2
-      echo "Could not install the toolchain. The full log is $cache/install.log" >&2
+      echo "Could not install $file. The full log is $cache/install.log" >&2
       return 1
     fi
     touch "$prefix/.complete"
   fi
+}
+
+activate_environment() {
+  local root=$1 script
+  install_environment "$root/environment.yml"
   export CONDA_PREFIX=$prefix PATH=$prefix/bin:$PATH
   export CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
   export ATTEST_CACHE=$cache CC=$prefix/bin/gcc CXX=$prefix/bin/g++

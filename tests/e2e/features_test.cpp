@@ -1,0 +1,104 @@
+#include "support/sandbox.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+using enum Outcome;
+
+class Features : public Sandbox {
+ protected:
+  Result run_mutant(const std::string& name, const std::string& id) const {
+    const std::string program = shell_quoted(build_path("libexec/attest/attest-mutants").string());
+    shell(formatted("attest run {} --backend {}", id, shell_quoted(formatted("exec:{} {}", program, name))));
+    return report().results.at(0);
+  }
+};
+
+TEST_F(Features, TheOracleAgreesWithAutogradInFloat64OnEveryFeature) {
+  write("c.yaml", R"(
+version: 1
+defaults: {dtype: f64, batch: 5, q_heads: 4, kv_heads: 2, q_len: 9, kv_len: 40, head_dim: 8, backward: true}
+matrices:
+  - axes:
+      feature: [{}, {softcap: 2}, {alibi: true}, {sinks: true}, {lse: true}, {varlen: true}, {window_left: 5}, {dropout: 0.25},
+                {mask: float, mask_grad: true}, {page_size: 16, backward: false}, {softcap: 2, sinks: true, dropout: 0.5, lse: true}]
+      causal: [none, top_left, bottom_right]
+cases:
+  - {mask: float, mask_grad: true, mask_shape: 1h1k, grads: none}
+  - {window_left: 3, window_right: 2, grads: kv}
+)");
+  expect_status(0, "attest run c.yaml --backend python:features.py:sdpa");
+  for (const Result& result : report().results) {
+    EXPECT_EQ(result.outcome, pass) << result.case_id << result.message;
+    for (const TensorCheck& check : result.checks)
+      EXPECT_LT(check.max_abs_error, 1e-12) << result.case_id << " " << check.tensor;
+  }
+  EXPECT_EQ(report().results[0].checks.size(), 4);
+}
+
+TEST_F(Features, ACacheFunctionRunsNativelyAndAnyOtherByComposition) {
+  expect_status(
+      0,
+      "attest run pr --filter 'name == \"replays\"' --backend python:features.py:with_cache --backend torch-cpu-math");
+  for (const Result& result : report().results) {
+    EXPECT_EQ(result.outcome, pass);
+    EXPECT_EQ(contains(joined(result.route, ""), "composed"), result.lane == "torch-cpu-math");
+  }
+}
+
+TEST_F(Features, WhatAFunctionCannotDoIsUnsupported) {
+  expect_status(0,
+                "attest run sdpa sdpa:backward=true sdpa:softcap=2 sdpa:dropout=0.5 sdpa:rank=3 --backend "
+                "python:features.py:without_autograd");
+  EXPECT_EQ(outcomes(), (std::vector{pass, unsupported, unsupported, unsupported, unsupported}));
+}
+
+TEST_F(Features, AnUnwrittenRowOfTheCallersBufferShows) {
+  expect_status(1, "attest run sdpa:out_layout=padded sdpa:q_len=5 --backend python:features.py:into_buffer");
+  EXPECT_EQ(outcomes(), (std::vector{pass, nonfinite}));
+}
+
+TEST_F(Features, SideEffectsHaveOutcomesOfTheirOwn) {
+  const std::string cached = "sdpa_with_kv_cache:cache_len=32,q_len=3,start_pos=2";
+  EXPECT_EQ(run_mutant("writes_past_end", "sdpa:head_dim=20").outcome, corruption);
+  EXPECT_TRUE(mentions(run_mutant("q_scaled_in_place", "sdpa:scale=0.5").message, {"changed the input q"}));
+  EXPECT_EQ(run_mutant("cache_tile_overrun", cached).outcome, corruption);
+  EXPECT_TRUE(mentions(run_mutant("caches_swapped", cached).message, {"k_cache: row 2"}));
+  EXPECT_EQ(run_mutant("stale_tile_race", "sdpa:kv_len=300").outcome, pass);
+  EXPECT_EQ(run_mutant("stale_tile_race", "sdpa:kv_len=300,repeats=10").outcome, nondeterministic);
+  EXPECT_EQ(run_mutant("stale_plan", "sdpa").outcome, pass);
+  EXPECT_EQ(run_mutant("stale_plan", "sdpa:primed_by=scale").outcome, mismatch);
+  EXPECT_TRUE(mentions(run_mutant("dropout_shared_by_heads", "sdpa:dropout=0.5,q_len=64").message, {"heads 1 apart"}));
+  const Result refused = run_mutant("tiled", "sdpa:invalid=v_longer");
+  EXPECT_EQ(refused.outcome, pass);
+  EXPECT_FALSE(refused.compared);
+}
+
+TEST_F(Features, ADiagnosisNamesTheWrongMeaning) {
+  const std::array<std::string, 3> examples[] = {
+      {"always_bottom_right", "sdpa:causal=top_left,kv_len=40", "equals bottom-right causal"},
+      {"key_tail_dropped", "sdpa:kv_len=65", "last key ignored"},
+      {"key_tail_dropped", "sdpa:kv_len=100,dtype=bf16", "last 36 keys ignored"},
+      {"undeclared_tf32", "sdpa", "TF32"},
+      {"scale_ignored", "sdpa:scale=0.5", "default scale used"},
+      {"causal_leak", "sdpa:causal=top_left,dtype=f16", "leaks one future key"},
+      {"groups_interleaved", "sdpa:q_heads=4,kv_heads=2", "head % kv_heads"},
+      {"padded_keys_counted", "sdpa", "48 padding keys"},
+      {"dk_unscaled", "sdpa:backward=true,scale=0.25", "dk is 0.5 times"}};
+  for (const auto& [mutant, id, diagnosis] : examples)
+    EXPECT_TRUE(mentions(run_mutant(mutant, id).diagnosis, {diagnosis})) << mutant;
+  EXPECT_EQ(run_mutant("sum_not_rescaled", "sdpa:kv_len=200").diagnosis, "");
+  EXPECT_EQ(run_mutant("query_tail_unwritten", "sdpa:q_len=35").where, "only rows 32-34 (the tail after tiles of 32)");
+}
+
+TEST_F(Features, APrecisionClassWidensTheBoundAndShowsInTheReport) {
+  write("rounded.py", "from features import sdpa\ndef f(q, k, v): return sdpa(q.half().float(), k, v)\n");
+  EXPECT_TRUE(mentions(expect_status(1, "attest run sdpa --backend python:rounded.py:f"), {"--precision tf32"}));
+  EXPECT_TRUE(
+      mentions(expect_status(0, "attest run sdpa --backend python:rounded.py:f --precision tf32"), {"allows tf32"}));
+  EXPECT_EQ(report().lanes[0].precision, std::vector{PrecisionClass::tf32});
+}
+
+}  // namespace
+}  // namespace attest

@@ -1,0 +1,96 @@
+#include "expr/condition.h"
+#include "model/case_id.h"
+#include "support/sandbox.h"
+
+namespace attest {
+namespace {
+
+using enum Outcome;
+using Suites = Sandbox;
+
+/// A bug is found if a case with the trigger fails, and a neighbour without it passes.
+struct LiveBug {
+  std::string lane, trigger, neighbour;
+  Outcome symptom;
+};
+
+void expect_found(const Report& report, const LiveBug& bug) {
+  const auto any = [&](const std::string& text, Outcome outcome) {
+    const Condition condition(text, argument_location("test", text), {});
+    return std::ranges::any_of(report.results, [&](const Result& result) {
+      if (result.lane != bug.lane || result.outcome != outcome) return false;
+      const Case c = parse_case_id(result.case_id);
+      return condition.holds({&c});
+    });
+  };
+  EXPECT_TRUE(any(bug.trigger, bug.symptom)) << bug.trigger;
+  EXPECT_TRUE(any(bug.neighbour, pass)) << bug.neighbour;
+}
+
+const char* heavy_python() { return std::getenv("ATTEST_TORCH_2_3_PYTHON"); }
+
+TEST_F(Suites, PrIsGreenUnderTheShippedRulesAndRarelyInconclusive) {
+  expect_status(0, "attest run pr");
+  const auto all = outcomes();
+  EXPECT_GE(all.size() / 2, 2000);
+  EXPECT_LT(std::ranges::count(all, inconclusive), all.size() / 100);
+  expect_found(report(),
+               {"torch-cpu-flash", "causal == top_left and scale < 0", "causal == none and scale < 0", nonfinite});
+  expect_found(report(),
+               {"torch-cpu-flash", "causal == top_left and scale == 0", "causal == none and scale == 0", nonfinite});
+  expect_found(report(), {"torch-cpu-flash", "invalid == v_longer", "invalid == k_head_dim", accepted_invalid});
+  expect_status(0, "python3 $SOURCE/tests/check_reports.py attest-out");
+}
+
+TEST_F(Suites, NightlyFindsTheBugsThatPrLeavesOut) {
+  expect_status(0,
+                "attest run nightly --filter 'name in [\"rows_masked_by_a_finite_value\", \"very_long_sums\", "
+                "\"all_invalid_calls\"] and dtype == bf16'");
+  const Report found = report();
+  expect_found(found, {"torch-cpu-flash", "backward and mask_fill == '-1e9'",
+                       "backward and mask_fill == '-inf' and mask != none", mismatch});
+  // The lane declares stored_accumulators, which must not excuse this.
+  expect_found(found, {"torch-cpu-flash", "q_len == 131072 and kv_len == 1 and grad_out == ones",
+                       "q_len == 1024 and grad_out == ones", mismatch});
+  expect_found(found, {"torch-cpu-math", "invalid == zero_k_heads", "invalid == uneven_groups", crash});
+  EXPECT_GE(std::stoi(shell("attest list nightly | wc -l").output), 30'000);
+}
+
+TEST_F(Suites, AllOfNightlyIsGreenUnderTheShippedRules) {
+  if (heavy_python() == nullptr) GTEST_SKIP() << "takes minutes; run by `tools/dev test --full`";
+  expect_status(0, "attest run nightly");
+}
+
+TEST_F(Suites, PrFindsTheMaskedFirstBlockOfTorch23) {
+  if (heavy_python() == nullptr) GTEST_SKIP() << "needs torch 2.3.1; run by `tools/dev test --full`";
+  expect_status(
+      1,
+      "attest run pr --filter 'name == \"masked_blocks\" and dtype == f32' --python \"$ATTEST_TORCH_2_3_PYTHON\" "
+      "--backend old=python:torch.nn.functional:scaled_dot_product_attention");
+  expect_found(report(), {"old", "mask_pattern == leading and kv_len > 1000",
+                          "mask_pattern == leading and kv_len < 512 and mask_fill == '-inf'", nonfinite});
+}
+
+TEST_F(Suites, PrKillsEveryMutantAndPassesEverySoundDesign) {
+  EXPECT_TRUE(mentions(expect_status(0, "attest selftest --quick"), {"Killed 72 of 72 mutants", "13 of 13 sound"}));
+}
+
+TEST_F(Suites, SelftestNamesWhatAWeakSuiteMisses) {
+  EXPECT_TRUE(mentions(expect_status(1, "attest selftest sdpa:causal=top_left"),
+                       {"| causal_leak                 |     1 |      1 |", "Survived: key_tail_dropped"}));
+}
+
+TEST_F(Suites, FuzzedCasesFollowTheSeedAndReplayById) {
+  expect_status(0, "attest run --filter 'dtype == f32' --backend torch-cpu-math --fuzz 1 --seed 4 --out a");
+  expect_status(0, "attest run --filter 'dtype == f32' --backend torch-cpu-math --fuzz 0.01 --seed 4 --out b");
+  const auto longer = report("a").results, shorter = report("b").results;
+  ASSERT_GE(longer.size(), shorter.size());
+  EXPECT_TRUE(shorter.back().name.starts_with("fuzz of "));
+  EXPECT_EQ(longer[shorter.size() - 1].case_id, shorter.back().case_id);
+  const auto compared = std::find_if(shorter.rbegin(), shorter.rend(), [](const Result& r) { return r.compared; });
+  expect_status(0, "attest repro --backend torch-cpu-math " + compared->case_id + " --out c");
+  EXPECT_EQ(report("c").results[0].share(), compared->share());
+}
+
+}  // namespace
+}  // namespace attest
