@@ -57,7 +57,7 @@ rules:
     reason: The lengths of k and v are not compared.
 
   - id: cpu-zero-key-heads
-    when: backend matches "torch-cpu-*" and invalid == zero_k_heads
+    when: backend in ["torch-cpu-math", "torch-cpu-auto"] and invalid == zero_k_heads
     expect: crash
     signature: SIGFPE
     issue: https://github.com/pytorch/pytorch/pull/191325

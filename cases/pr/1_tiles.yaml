@@ -151,6 +151,14 @@ matrices:
       kv_heads: [1, 2]
       head_dim: [32, 64]
 
+  # In 16 bits the mean of so many values rounds to nearly 0, so each decode shape needs inputs that a lazy kernel fails.
+  - name: long_decode
+    defaults: {q_len: 1}
+    axes:
+      kv_len: [2047, 2049, 4096, 4097, 8192, 8193, 16385]
+      dtype: [f32, f16, bf16]
+      inputs: [normal, needle]
+
   - name: long_sums
     cover: pairs
     defaults: {q_heads: 1, head_dim: 16, backward: true}

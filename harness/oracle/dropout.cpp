@@ -8,6 +8,19 @@ namespace {
 constexpr double max_z = 7;
 constexpr double rate_step = 1.0 / 256;  // Kernels compare one random byte with the rate.
 
+struct Agreement {
+  double sum = 0;
+  double pairs = 0;
+
+  void add(double one, double other) {
+    sum += one * other;
+    pairs += one * other != 0;
+  }
+
+  // The constant covers few pairs, or a low rate, where the sum is far from normal.
+  bool beyond_chance(double kept) const { return std::abs(sum) > max_z * kept * (1 - kept) * std::sqrt(pairs) + 12; }
+};
+
 // The mask's entries less their mean, and 0 where unseen.
 struct Centred {
   Index shape;
@@ -35,16 +48,11 @@ struct Centred {
     int64_t stride = 1;
     for (size_t inner = dimension + 1; inner < 4; ++inner) stride *= shape[inner];
     const int64_t period = stride * shape[dimension], distance = stride * lag;
-    double sum = 0, pairs = 0;
+    Agreement agreement;
     for (int64_t start = 0; start < std::ssize(values); start += period) {
-      for (int64_t i = start; i + distance < start + period; ++i) {
-        const double agreement = values[i] * values[i + distance];
-        sum += agreement;
-        pairs += agreement != 0;
-      }
+      for (int64_t i = start; i + distance < start + period; ++i) agreement.add(values[i], values[i + distance]);
     }
-    // The constant covers few pairs, or a low rate, where the sum is far from normal.
-    return std::abs(sum) > max_z * kept * (1 - kept) * std::sqrt(pairs) + 12;
+    return agreement.beyond_chance(kept);
   }
 };
 
@@ -65,6 +73,13 @@ std::string dropout_fault(const DropoutMask& mask, double rate) {
     }
   }
   return "";
+}
+
+bool correlated(const DropoutMask& one, const DropoutMask& other) {
+  const Centred first(one), second(other);
+  Agreement agreement;
+  for (size_t i = 0; i < first.values.size(); ++i) agreement.add(first.values[i], second.values[i]);
+  return agreement.beyond_chance((first.kept + second.kept) / 2);
 }
 
 }  // namespace attest

@@ -57,6 +57,13 @@ bool probe(const Problem& problem, int64_t first, const Tensor& keep, Worker& wo
   return true;
 }
 
+bool probe_all(const Problem& problem, const Tensor& keep, Worker& worker, Result& result) {
+  for (int64_t first = 0; first < problem.c.kv_len; first += problem.c.v_head_dim) {
+    if (!probe(problem, first, keep, worker, result)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<Tensor> recover_dropout_mask(const Problem& problem, Worker& worker, Result& result) {
@@ -64,22 +71,24 @@ std::optional<Tensor> recover_dropout_mask(const Problem& problem, Worker& worke
   Problem equal = with_equal_weights(problem);
   const Tensor keep = Tensor::contiguous(DType::boolean, score_shape(c));
   if (element_count(keep.shape) == 0 || c.v_head_dim == 0) return keep;
-  for (int64_t first = 0; first < c.kv_len; first += c.v_head_dim) {
-    if (!probe(equal, first, keep, worker, result)) return std::nullopt;
-  }
+  if (!probe_all(equal, keep, worker, result)) return std::nullopt;
   const auto conclude = [&](Outcome outcome, std::string message) {
+    result.compared = outcome == Outcome::mismatch;
     result.outcome = outcome;
     result.message = std::move(message);
     return std::nullopt;
   };
-  if (std::string fault = dropout_fault({keep, unmasked_weights(equal)}, c.dropout); !fault.empty()) {
-    result.compared = true;
+  const Tensor seen = unmasked_weights(equal);
+  if (std::string fault = dropout_fault({keep, seen}, c.dropout); !fault.empty())
     return conclude(Outcome::mismatch, std::move(fault));
-  }
   const Tensor again = own_copy(keep);
   if (!probe(equal, 0, again, worker, result)) return std::nullopt;
   if (*again.storage != *keep.storage)
     return conclude(Outcome::inconclusive, "dropout: the mask does not follow the seed, so it cannot be recovered");
+  equal.c.seed ^= 1;
+  if (!probe_all(equal, again, worker, result)) return std::nullopt;
+  if (correlated({keep, seen}, {again, seen}))
+    return conclude(Outcome::mismatch, "dropout: two seeds do not give independent masks");
   return keep;
 }
 

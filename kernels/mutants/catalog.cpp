@@ -136,6 +136,7 @@ std::vector<Entry> catalog() {
   MUTANT(backward_redraws_dropout, "backward draws another dropout mask",
          [](X x) { return backward(x) && dropout(x); });
   MUTANT(dropout_shared_by_heads, "all heads have one dropout mask", dropout);
+  MUTANT(dropout_ignores_seed, "every call has one dropout mask", dropout);
   MUTANT(dropout_unscaled, "kept weights are not scaled up", dropout);
   MUTANT(dropout_rate_low, "the dropout rate is 10% low", dropout);
   MUTANT(window_too_wide, "the window has one key too many", [](X x) { return x.attributes.window_left.has_value(); });

@@ -76,6 +76,7 @@ enum class Fault {
   backward_redraws_dropout,
   // Features
   dropout_shared_by_heads,
+  dropout_ignores_seed,
   dropout_unscaled,
   dropout_rate_low,
   window_too_wide,

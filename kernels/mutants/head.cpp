@@ -151,7 +151,7 @@ void Head::score(int64_t query, const Floats& q, int64_t first, std::span<float>
 float Head::kept(int64_t query, int64_t key, bool backward) const {
   const double rate = x.attributes.dropout;
   if (rate == 0) return 1;
-  uint64_t bits = x.attributes.seed + (backward && has(backward_redraws_dropout));
+  uint64_t bits = (has(dropout_ignores_seed) ? 0 : x.attributes.seed) + (backward && has(backward_redraws_dropout));
   for (const int64_t part : {keys.batch, has(dropout_shared_by_heads) ? 0 : index, query, key})
     bits = scramble(bits + 0x632be59bd9b4e019 + part);
   if (static_cast<double>(bits >> 11) * 0x1p-53 < (has(dropout_rate_low) ? 0.9 * rate : rate)) return 0;

@@ -72,7 +72,7 @@ TEST_F(Suites, PrFindsTheMaskedFirstBlockOfTorch23) {
 }
 
 TEST_F(Suites, PrKillsEveryMutantAndPassesEverySoundDesign) {
-  EXPECT_TRUE(mentions(expect_status(0, "attest selftest --quick"), {"Killed 72 of 72 mutants", "13 of 13 sound"}));
+  EXPECT_TRUE(mentions(expect_status(0, "attest selftest --quick"), {"Killed 73 of 73 mutants", "13 of 13 sound"}));
 }
 
 TEST_F(Suites, SelftestNamesWhatAWeakSuiteMisses) {
