@@ -46,13 +46,13 @@ rules:
 
   - id: cpu-flash-overlapping-rows-backward
     when: >-
-      backend in ["torch-cpu-flash", "torch-cpu-auto"] and backward and dtype == bf16
+      backend in ["torch-cpu-flash", "torch-cpu-auto"] and backward and dtype in [f16, bf16]
       and (q_alias in [unfold, unfold_half] or k_alias in [unfold, unfold_half])
     expect: error
     sometimes: true
     signature: could not construct a memory descriptor
     issue: reports/findings/cpu-flash-overlapping-rows-backward.md
-    reason: It fails only on CPUs whose bfloat16 products go to oneDNN.
+    reason: It fails only on CPUs whose products in that type go to oneDNN.
 
   - id: cpu-flash-mask-type
     when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and dtype == f64 and mask_dtype == f32
