@@ -159,6 +159,20 @@ matrices:
       dtype: [f32, f16, bf16]
       inputs: [normal, needle]
 
+  # Decoding has kernels of its own, which split the keys and pack a group's heads into one tile.
+  - name: decode_crossed
+    cover: triples
+    axes:
+      lengths: [{q_len: 1, kv_len: 257}, {q_len: 1, kv_len: 1025}, {q_len: 1, kv_len: 4100}, {q_len: 4, kv_len: 1025}]
+      heads: [{q_heads: 2}, {q_heads: 4, kv_heads: 2}, {q_heads: 5, kv_heads: 1}]
+      masking: [{}, {causal: bottom_right}, {mask: bool}, {mask: float}, {mask: bool, mask_shape: b11k, mask_pattern: leading},
+                {mask: float, mask_pattern: blocks, mask_bias: zero}]
+      batch: [1, 2]
+      dtype: [f32, f16, bf16]
+      head_dim: [32, 64]
+      scale: [default, 0.25]
+      layout: [{}, {k_layout: sliced, v_layout: sliced}, {q_layout: bshd, k_layout: bshd, v_layout: bshd}]
+
   - name: long_sums
     cover: pairs
     defaults: {q_heads: 1, head_dim: 16, backward: true}

@@ -77,6 +77,28 @@ matrices:
       mode: [{mask_pattern: dense}, {mask_pattern: raised}, {mask_pattern: raised, q_len: 70, kv_len: 130, backward: true},
              {q_len: 33, kv_len: 130, backward: true}, {kv_len: 64, mask_fill: -1e9}, {mask_shape: qk, mask_fill: min}]
 
+  # Kernels take short cuts through tiles that a mask leaves wholly as they are, or hides wholly.
+  - name: uniform_tiles
+    cover: triples
+    defaults: {batch: 2}
+    axes:
+      mask_pattern: [dense, trailing, leading, blocks]
+      kind: [{mask: bool}, {mask: float, mask_bias: zero}, {mask: float, mask_bias: zero, mask_fill: min}]
+      mask_shape: [bhqk, b11k]
+      shape: [{q_len: 9, kv_len: 9}, {q_len: 130, kv_len: 520}, {q_len: 33, kv_len: 260, q_heads: 4, kv_heads: 2}]
+      dtype: [f32, f16, bf16]
+      backward: [false, true]
+
+  # A learned bias starts at zero.
+  - name: zero_bias_gradients
+    cover: pairs
+    defaults: {batch: 2, mask: float, mask_bias: zero, backward: true, mask_grad: true}
+    axes:
+      mask_pattern: [dense, trailing]
+      mask_shape: [bhqk, 1hqk]
+      lengths: [{q_len: 9, kv_len: 9}, {q_len: 130, kv_len: 520}]
+      dtype: [f32, f16, bf16]
+
   - name: mask_gradients
     cover: pairs
     defaults: {batch: 2, mask: float, backward: true, mask_grad: true}

@@ -60,6 +60,24 @@ matrices:
         - {dtype: f64, v_exp: -200}
       shape: [{q_len: 9, kv_len: 9, causal: top_left}, {q_len: 33, kv_len: 130, backward: true}, {q_len: 2, kv_len: 1100, inputs: uniform}, {mask: bool}]
 
+  # Real gradients are tiny, or large under loss scaling.
+  - name: gradient_magnitudes
+    defaults: {backward: true}
+    axes:
+      sizes:
+        - {dtype: f16, grad_exp: -8}
+        - {dtype: f16, grad_exp: 10}
+        - {dtype: bf16, grad_exp: -27}
+        - {dtype: bf16, grad_exp: -90}
+        - {dtype: bf16, grad_exp: 20}
+        - {dtype: bf16, grad_exp: 100}
+        - {dtype: f32, grad_exp: -27}
+        - {dtype: f32, grad_exp: -80}
+        - {dtype: f32, grad_exp: 100}
+        - {dtype: f64, grad_exp: -200}
+        - {dtype: f64, grad_exp: 200}
+      shape: [{q_len: 9, kv_len: 9, causal: top_left}, {q_len: 70, kv_len: 130, kv_heads: 1}, {mask: float, mask_grad: true}]
+
   - name: large_scores
     cover: pairs
     axes:

@@ -25,7 +25,6 @@ Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vec
   for (const auto begun = Clock::now(); fuzzing.fuzzer && seconds_since(begun) < fuzzing.seconds && runner.can_run();) {
     const auto drawn = fuzzing.fuzzer->draw(8 * options.jobs);
     if (drawn.empty()) break;
-    progress.expect_more(drawn.size() * specs.size());
     std::ranges::move(runner.run(drawn, rules, observe), std::back_inserter(report.results));
   }
   report.run.seconds = seconds_since(start);

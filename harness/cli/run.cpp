@@ -40,12 +40,15 @@ int run(const Flags& flags, const Invocation& invocation) {
   write_reports(report, flags.out);
   const int status = exit_status(report);
   if (!flags.json) {
+    const size_t cases = report.results.size() / std::max<size_t>(specs.size(), 1);
+    const std::string drawn =
+        flags.fuzz > 0 ? formatted(" ({} drawn with seed {})", cases - plan.size(), flags.seed) : "";
     print(formatted("\n{}: {} on {} in {:.1f} s. Report: {}\n",
                     status == exit_ok        ? "OK"
                     : status == exit_failure ? "FAILED"
                                              : "INCOMPLETE",
-                    counted(report.results.size() / std::max<size_t>(specs.size(), 1), "case"),
-                    counted(specs.size(), "lane"), report.run.seconds, (Path(flags.out) / "report.json").string()));
+                    counted(cases, "case") + drawn, counted(specs.size(), "lane"), report.run.seconds,
+                    (Path(flags.out) / "report.json").string()));
   }
   return status;
 }
@@ -67,7 +70,7 @@ Command run_command() {
              {"--fuzz", &flags->fuzz, "SECONDS",
               "Then draw further cases for so long, from the named matrices or else from pr's"},
              {"--seed", &flags->seed, "N", "Seed of --fuzz (default: 0)"},
-             {"--fail-fast", &flags->fail_fast, "", "Stop each lane at its first new failure"},
+             {"--fail-fast", &flags->fail_fast, "", "Start no more cases on a lane after its first new failure"},
              json_option(flags->json)});
 }
 

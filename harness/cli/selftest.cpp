@@ -51,8 +51,10 @@ std::string conclusion(const std::vector<Specimen>& specimens) {
     ++total[specimen.sound];
     right[specimen.sound] += specimen.as_it_should_be();
     if (specimen.as_it_should_be()) continue;
-    text += specimen.sound ? formatted("False alarm on {}: {}\n", specimen.name, specimen.first_case)
-                           : formatted("Survived: {} ({})\n", specimen.name, specimen.description);
+    text += specimen.sound
+                ? formatted("False alarm on {}: {}\n", specimen.name, specimen.first_case)
+                : formatted("Survived: {} ({}): {}\n", specimen.name, specimen.description,
+                            specimen.ran == 0 ? "no case reaches it" : "it passes " + counted(specimen.ran, "case"));
   }
   return text + formatted("Killed {} of {} mutants. No alarm on {} of {} sound designs.\n", right[false], total[false],
                           right[true], total[true]);

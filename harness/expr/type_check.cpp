@@ -35,6 +35,10 @@ class Checker {
 
   void require(Term& term, Type type) {
     check(term);
+    if (type == Type::boolean && term.type == Type::choice && term.operands.empty()) {
+      fail(term,
+           formatted("expected a condition, such as {} != {}", term.text, parameters()[term.parameter].choices[0]));
+    }
     if (term.type != type)
       fail(term, formatted("expected {}, found {}", type == Type::boolean ? "a condition" : described(type),
                            described(term.type)));

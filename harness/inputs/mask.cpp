@@ -54,10 +54,10 @@ std::optional<Tensor> make_mask(const Case& c) {
     choose_visible(c, b, h, s, row);
     if (c.mask == Mask::boolean) return;
     const RandomRow bias(c.seed, Stream::mask_values, b, h, s);
-    const bool equal_weights = c.inputs == Pattern::census || c.inputs == Pattern::flat;
+    const bool unbiased = c.mask_bias == MaskBias::zero || c.inputs == Pattern::census || c.inputs == Pattern::flat;
     const double fill = fill_value(c), level = c.mask_pattern == MaskPattern::raised ? 100 : 0;
     for (size_t key = 0; key < row.size(); ++key)
-      row[key] = row[key] == 0 ? fill : level + (equal_weights ? 0 : bias.normal(key));
+      row[key] = row[key] == 0 ? fill : level + (unbiased ? 0 : bias.normal(key));
   });
   return c.mask_expanded ? mask.expanded(score_shape(c)) : mask;
 }

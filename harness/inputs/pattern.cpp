@@ -137,7 +137,8 @@ void fill_inputs(const Problem& problem) {
   fill_scaled(problem.q, c.q_alias, c.q_exp, [&](auto... at) { make_q(problem, at...); });
   fill_scaled(problem.k, c.k_alias, c.k_exp, [&](auto... at) { make_k(c, at...); });
   fill_scaled(problem.v, c.v_alias, c.v_exp, [&](auto... at) { make_v(c, at...); });
-  if (problem.grad_out) fill_scaled(*problem.grad_out, c.grad_alias, 0, [&](auto... at) { make_grad_out(c, at...); });
+  if (problem.grad_out)
+    fill_scaled(*problem.grad_out, c.grad_alias, c.grad_exp, [&](auto... at) { make_grad_out(c, at...); });
 }
 
 }  // namespace attest

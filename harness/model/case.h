@@ -26,6 +26,7 @@ struct Case {
   Mask mask = Mask::none;
   MaskShape mask_shape{};
   MaskPattern mask_pattern = MaskPattern::random;
+  MaskBias mask_bias = MaskBias::random;
   MaskFill mask_fill = MaskFill::minus_infinity;
   DType mask_dtype = DType::f32;
 
@@ -48,6 +49,7 @@ struct Case {
   int64_t q_exp = 0;
   int64_t k_exp = 0;
   int64_t v_exp = 0;
+  int64_t grad_exp = 0;
   Special special = Special::none;
   Input special_in = Input::q;
   Position special_at = Position::middle;

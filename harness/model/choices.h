@@ -24,6 +24,9 @@ constexpr auto enum_names(MaskPattern) {
   return name_list("random", "dense", "raised", "rows", "leading", "middle", "trailing", "blocks", "single", "all");
 }
 
+enum class MaskBias { random, zero };
+constexpr auto enum_names(MaskBias) { return name_list("random", "zero"); }
+
 enum class MaskFill { minus_infinity, minus_1e4, minus_1e9, min };
 constexpr auto enum_names(MaskFill) { return name_list("-inf", "-1e4", "-1e9", "min"); }
 

@@ -155,6 +155,7 @@ std::vector<Parameter> make_table() {
           .needs(plain),
       Row("mask_shape", &Case::mask_shape, "The mask's dimensions; 1 is one that is broadcast.").needs(masked),
       Row("mask_pattern", &Case::mask_pattern, "Which keys the mask hides.").needs(masked),
+      Row("mask_bias", &Case::mask_bias, "The entries of visible keys.").needs(additive),
       Row("mask_fill", &Case::mask_fill, "The entry of a hidden key. `min` is the type's most negative finite value.")
           .also_spelled({{"_.inf", "-inf"}, {"_10000", "-1e4"}, {"_1e+4", "-1e4"}, {"_1e+9", "-1e9"}})
           .needs(additive),
@@ -188,6 +189,7 @@ std::vector<Parameter> make_table() {
       Row("q_exp", &Case::q_exp, "q is multiplied by 2 to this power.").range(-200, 200),
       Row("k_exp", &Case::k_exp, "The same for k.").range(-200, 200),
       Row("v_exp", &Case::v_exp, "The same for v.").range(-200, 200),
+      Row("grad_exp", &Case::grad_exp, "The same for the output's gradient.").range(-200, 200).needs(backward),
       Row("special", &Case::special, "One non-finite value, in the first head.")
           .also_spelled({{"false", "none"}, {".nan", "nan"}, {".inf", "inf"}, {"+inf", "inf"}, {"_.inf", "-inf"}}),
       Row("special_in", &Case::special_in, "The input that holds it.").needs(special),

@@ -192,8 +192,7 @@ Reference Backward::take() {
   }
   if (c_.mask_grad) {
     const Roundoff stored(c_.mask_dtype);
-    const double terms =
-        static_cast<double>(element_count(score_shape(c_)) / std::max<int64_t>(element_count(dmask_.shape), 1));
+    const int64_t terms = element_count(score_shape(c_)) / std::max<int64_t>(element_count(dmask_.shape), 1);
     for (size_t i = 0; i < dmask_.value.size(); ++i) {
       dmask_.variance[i] += (model_.r + stored.r + model_.acc(terms)) * square(dmask_.value[i]) + model_.t + stored.t;
     }

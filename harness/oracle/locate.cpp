@@ -42,7 +42,9 @@ std::string locate(const Expected& expected, const std::vector<size_t>& wrong) {
     const Run span{runs.front().first, runs.back().last};
     const char* noun = nouns[dimension][span.first != span.last];
     const bool everywhere = span.first == 0 && span.last == size - 1;
-    if (runs.size() > 4 || (sampled && dimension < 3)) {
+    // A few right elements scattered among wrong ones are luck, not a clue.
+    const bool scattered = runs.size() > 4 || (runs.size() > 2 && std::ranges::count(marked, true) > size * 3 / 4);
+    if (scattered || (sampled && dimension < 3)) {
       if (span.last - span.first < size * 3 / 4)
         parts.push_back(formatted("some {} from {} to {}", noun, span.first, span.last));
     } else if (runs.size() > 1 || !everywhere) {

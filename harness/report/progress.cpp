@@ -31,7 +31,8 @@ void Progress::add(const Result& result) {
   const auto now = std::chrono::steady_clock::now();
   if (now - last_shown_ < (terminal_ ? 100ms : 10s)) return;
   last_shown_ = now;
-  const std::string counts = formatted("{}/{} results, {} failed", done_, total_, failed_);
+  const std::string counts =
+      formatted("{}{} results, {} failed", done_, done_ > total_ ? "" : formatted("/{}", total_), failed_);
   const std::string bar(30 * done_ / std::max(total_, done_), '=');
   std::fputs((terminal_ ? formatted("{}[{:<30}] {}", erase_line, bar, counts) : counts + "\n").c_str(), stderr);
 }

@@ -15,7 +15,6 @@ class Progress {
   ~Progress();
 
   void add(const Result& result);
-  void expect_more(size_t results) { total_ += results; }
 
  private:
   size_t total_;

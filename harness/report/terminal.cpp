@@ -7,6 +7,7 @@ namespace attest {
 namespace {
 
 constexpr size_t max_listed = 20;
+constexpr size_t max_refusals = 4;
 
 std::string indented(const std::string& text, const std::string& prefix, size_t last_lines) {
   Strings lines = split(printable(trimmed(text)), '\n');
@@ -48,7 +49,11 @@ std::string commonest_refusals(const Report& report, const Lane& lane) {
   }
   std::vector<std::pair<std::string, size_t>> reasons(counts.begin(), counts.end());
   std::ranges::stable_sort(reasons, std::greater(), [](const auto& reason) { return reason.second; });
-  reasons.resize(std::min<size_t>(reasons.size(), 3));
+  if (reasons.size() > max_refusals) {
+    auto& [label, count] = reasons[max_refusals - 1];
+    label = formatted("{} other reasons", reasons.size() - max_refusals + 1);
+    for (; reasons.size() > max_refusals; reasons.pop_back()) count += reasons.back().second;
+  }
   std::string text;
   for (const auto& [reason, count] : reasons) text += formatted("  {:>5} unsupported: {}\n", count, printable(reason));
   return text;

@@ -69,7 +69,7 @@ bool probe_all(const Problem& problem, const Tensor& keep, Worker& worker, Resul
 std::optional<Tensor> recover_dropout_mask(const Problem& problem, Worker& worker, Result& result) {
   const Case& c = problem.c;
   Problem equal = with_equal_weights(problem);
-  const Tensor keep = Tensor::contiguous(DType::boolean, score_shape(c));
+  Tensor keep = Tensor::contiguous(DType::boolean, score_shape(c));
   if (element_count(keep.shape) == 0 || c.v_head_dim == 0) return keep;
   if (!probe_all(equal, keep, worker, result)) return std::nullopt;
   const auto conclude = [&](Outcome outcome, std::string message) {

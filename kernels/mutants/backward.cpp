@@ -11,6 +11,7 @@ void add_mask_gradient(const Head& head, int64_t query, const Floats& ds, Floats
   const auto& shape = head.x.dmask->shape;
   const int64_t row = ((head.keys.batch % shape[0]) * shape[1] + head.index % shape[1]) * shape[2] + query % shape[2];
   for (int64_t j = 0; j < std::ssize(ds); ++j) {
+    if (head.has(zero_bias_has_no_grad) && head.x.mask->at(head.keys.batch, head.index, query, j) == 0) continue;
     float& sum = dmask[row * shape[3] + j % shape[3]];
     sum = head.has(mask_grad_overwritten) ? ds[j] : sum + ds[j];
   }
@@ -20,7 +21,11 @@ void add_row(const Head& head, int64_t i, float lse, KeyGradients& sums, Floats&
   const Operands& x = head.x;
   const Keys& keys = head.keys;
   const int64_t end = head.key_end(i, true), tile = head.design.query_tile;
-  const Floats q = head.load_row(x.q, i), d_out = head.load_row(*x.grad_out, i);
+  const Floats q = head.load_row(x.q, i);
+  Floats d_out = head.load_row(*x.grad_out, i);
+  if (head.has(grad_through_f16)) {
+    for (float& value : d_out) value = static_cast<float>(round_to(DType::f16, value));
+  }
   Floats p(end), slopes(end, 1), ds(end), dropped(end), dq(q.size());
   head.score(i, q, 0, p, true, head.has(softcap_slope_omitted) ? nullptr : slopes.data());
   add_weighted_rows(ds, d_out, keys.v_t.values.data(), keys.count, head.design.truncates_sums);

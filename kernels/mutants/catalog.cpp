@@ -91,6 +91,8 @@ std::vector<Entry> catalog() {
   MUTANT(masked_first_tile_nan, "a wholly hidden first tile gives NaN", [](X x) { return masked(x) && many_tiles(x); });
   MUTANT(stops_at_masked_tile, "a hidden tile after a visible one ends the row",
          [](X x) { return masked(x) && many_tiles(x); });
+  MUTANT(decode_mask_by_group, "a long GQA decode reads the mask of each group's first head",
+         [](X x) { return masked(x) && x.queries == 1 && x.keys > 256 && x.kv_heads < x.heads; });
   MUTANT(mask_batch_ignored, "a mask that is shared by heads is read from batch 0",
          [](X x) { return masked(x) && x.batch > 1; });
   MUTANT(mask_rows_dense, "the mask's row stride is taken to be kv_len",
@@ -131,6 +133,9 @@ std::vector<Entry> catalog() {
   MUTANT(dv_needs_dk, "dv is computed only if k needs a gradient", [](X x) { return x.dv && !x.dk; });
   MUTANT(mask_grad_overwritten, "a broadcast mask's gradient is stored, not added",
          [](X x) { return x.dmask.has_value(); });
+  MUTANT(zero_bias_has_no_grad, "a mask entry of 0 gets no gradient", [](X x) { return x.dmask.has_value(); });
+  MUTANT(grad_through_f16, "the output's bfloat16 gradient passes through float16",
+         [](X x) { return backward(x) && x.q.dtype == DType::bf16; });
   MUTANT(softcap_slope_omitted, "backward leaves out the softcap's derivative",
          [](X x) { return backward(x) && capped(x); });
   MUTANT(backward_redraws_dropout, "backward draws another dropout mask",

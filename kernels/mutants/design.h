@@ -40,6 +40,7 @@ enum class Fault {
   masked_first_tile_nan,
   stops_at_masked_tile,
   mask_batch_ignored,
+  decode_mask_by_group,
   mask_rows_dense,
   mask_in_query_type,
   // Strides
@@ -72,6 +73,8 @@ enum class Fault {
   backward_query_tail_dropped,
   dv_needs_dk,
   mask_grad_overwritten,
+  zero_bias_has_no_grad,
+  grad_through_f16,
   softcap_slope_omitted,
   backward_redraws_dropout,
   // Features

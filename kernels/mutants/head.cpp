@@ -132,10 +132,11 @@ void Head::score(int64_t query, const Floats& q, int64_t first, std::span<float>
                                                   : minus_infinity;
   const bool narrow = design.stores_scores || has(scores_in_16_bits);
   const int64_t own = diagonal(query, backward);
+  const int64_t mask_head = has(decode_mask_by_group) ? keys.head * (x.heads / x.kv_heads) : index;
   for (int64_t j = 0; j < std::ssize(scores); ++j) {
     float s = design.prescales_q ? scores[j] : scores[j] * x.scale;
     if (narrow) s = stored(s);
-    float bias = x.mask ? x.mask->at(keys.batch, index, query, first + j) : 0;
+    float bias = x.mask ? x.mask->at(keys.batch, mask_head, query, first + j) : 0;
     if (x.mask && x.mask->dtype == DType::boolean) bias = bias != 0 ? 0 : lowest;
     if (has(mask_scaled)) bias *= x.scale;
     if (has(mask_in_query_type)) bias = stored(bias);

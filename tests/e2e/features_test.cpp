@@ -48,10 +48,27 @@ TEST_F(Features, ACacheFunctionRunsNativelyAndAnyOtherByComposition) {
 }
 
 TEST_F(Features, WhatAFunctionCannotDoIsUnsupported) {
-  expect_status(0,
-                "attest run sdpa sdpa:backward=true sdpa:softcap=2 sdpa:dropout=0.5 sdpa:rank=3 --backend "
-                "python:features.py:without_autograd");
-  EXPECT_EQ(outcomes(), (std::vector{pass, unsupported, unsupported, unsupported, unsupported}));
+  const std::string summary = expect_status(
+      0,
+      "attest run sdpa sdpa:backward=true sdpa:softcap=2 sdpa:dropout=0.5 sdpa:rank=3 sdpa:lse=true --backend "
+      "python:features.py:without_autograd");
+  EXPECT_EQ(outcomes(), (std::vector{pass, unsupported, unsupported, unsupported, unsupported, unsupported}));
+  EXPECT_TRUE(mentions(report().results[2].message, {"no keyword 'softcap'"}));
+  EXPECT_TRUE(mentions(summary, {"function.any_rank = True", "2 unsupported: 2 other reasons"}));
+}
+
+TEST_F(Features, AFunctionCanAskForCausalAndAMaskTogether) {
+  write("both.py", R"(
+from features import sdpa
+def drops_mask(q, k, v, attn_mask=None, is_causal=False):
+    return sdpa(q, k, v, None if is_causal else attn_mask, is_causal=is_causal)
+def asks(q, k, v, **keywords):
+    return drops_mask(q, k, v, **keywords)
+asks.causal_with_mask = True
+)");
+  expect_status(
+      1, "attest run sdpa:causal=top_left,mask=bool --backend python:both.py:drops_mask --backend python:both.py:asks");
+  EXPECT_EQ(outcomes(), (std::vector{pass, mismatch}));
 }
 
 TEST_F(Features, AnUnwrittenRowOfTheCallersBufferShows) {

@@ -72,12 +72,13 @@ TEST_F(Suites, PrFindsTheMaskedFirstBlockOfTorch23) {
 }
 
 TEST_F(Suites, PrKillsEveryMutantAndPassesEverySoundDesign) {
-  EXPECT_TRUE(mentions(expect_status(0, "attest selftest --quick"), {"Killed 73 of 73 mutants", "13 of 13 sound"}));
+  EXPECT_TRUE(mentions(expect_status(0, "attest selftest --quick"), {"Killed 76 of 76 mutants", "13 of 13 sound"}));
 }
 
 TEST_F(Suites, SelftestNamesWhatAWeakSuiteMisses) {
   EXPECT_TRUE(mentions(expect_status(1, "attest selftest sdpa:causal=top_left"),
-                       {"| causal_leak                 |     1 |      1 |", "Survived: key_tail_dropped"}));
+                       {"| causal_leak                 |     1 |      1 |", "key tile is skipped): no case reaches it",
+                        "taken off the scores): it passes 1 case"}));
 }
 
 TEST_F(Suites, FuzzedCasesFollowTheSeedAndReplayById) {

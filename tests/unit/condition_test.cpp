@@ -47,6 +47,7 @@ TEST(Condition, RefusesWhatCouldOnlyBeAMistake) {
                                                           {"backend == 'mth'", "'math'"},
                                                           {"q_len == 'x'", "expected a number"},
                                                           {"q_len", "expected a condition"},
+                                                          {"causal", "such as causal != none"},
                                                           {"dtype < f32", "have an order"},
                                                           {"q_len = 1", "did you mean '=='"},
                                                           {"(q_len > 1", "expected ')'"},

@@ -10,7 +10,7 @@ import torch
 from attest_worker import Task
 
 from attest_function.device import context_is_lost
-from attest_function.signature import accepted_keywords, features, keywords_for
+from attest_function.signature import accepted_keywords, features, keywords_for, refuse_other_ranks
 from attest_function.tensors import Tensors
 
 # What autograd says of a function that cannot be differentiated.
@@ -51,6 +51,7 @@ class FunctionKernel:
     def _run(self, task: Task) -> None:
         tensors = Tensors(task, self._device)
         inputs = tensors.inputs
+        refuse_other_ranks(self._function, inputs["q"])
         leaves = {name: tensor.requires_grad_() for name, tensor in inputs.items() if "d" + name in task.outputs}
         keywords = keywords_for(task, inputs, self._accepted)
         if task.attributes["dropout"]:

@@ -9,16 +9,10 @@ import torch
 from attest_worker import Task
 
 TORCH_KEYWORDS = {"attn_mask", "dropout_p", "is_causal", "scale", "enable_gqa"}
-FEATURE_KEYWORDS = {
-    "window": {"window_size"},
-    "softcap": {"softcap"},
-    "alibi": {"alibi_slopes"},
-    "sinks": {"sinks"},
-    "varlen": {"q_lens", "kv_lens"},
-    "paged": {"block_table", "kv_lens"},
-    "lse": {"return_lse"},
-    "kv_cache": {"k_cache", "v_cache", "start_pos"},
-}
+# Claimed for every function, so that a refusal can name what the function lacks.
+ALWAYS_CLAIMED = ["backward", "dropout", "softcap", "alibi", "sinks", "varlen", "paged", "lse", "any_rank"]
+# Without these keywords the harness says the same in another way.
+COMPOSABLE = {"window": {"window_size"}, "kv_cache": {"k_cache", "v_cache", "start_pos"}}
 
 
 def accepted_keywords(function: Callable[..., Any]) -> set[str]:
@@ -32,10 +26,17 @@ def accepted_keywords(function: Callable[..., Any]) -> set[str]:
 
 def features(function: Callable[..., Any]) -> list[str]:
     accepted = accepted_keywords(function)
-    found = ["backward", "dropout", *(feature for feature, needed in FEATURE_KEYWORDS.items() if needed <= accepted)]
-    if function is torch.nn.functional.scaled_dot_product_attention or getattr(function, "any_rank", False):
-        found.append("any_rank")
+    found = [*ALWAYS_CLAIMED, *(feature for feature, needed in COMPOSABLE.items() if needed <= accepted)]
+    if getattr(function, "causal_with_mask", False):
+        found.append("causal_with_mask")
     return found
+
+
+def refuse_other_ranks(function: Callable[..., Any], q: torch.Tensor) -> None:
+    if q.dim() == 4 or function is torch.nn.functional.scaled_dot_product_attention:
+        return
+    if not getattr(function, "any_rank", False):
+        raise NotImplementedError("ranks 3 and 5 need `function.any_rank = True`")
 
 
 def keywords_for(task: Task, inputs: dict[str, torch.Tensor], accepted: set[str]) -> dict[str, Any]:
