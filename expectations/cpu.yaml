@@ -55,10 +55,17 @@ rules:
     reason: It fails only on CPUs whose products in that type go to oneDNN.
 
   - id: cpu-flash-mask-type
-    when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and dtype == f64 and mask_dtype == f32
+    when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and dtype == f64 and mask_dtype == f32 and kv_len >= 16
     expect: mismatch
     issue: reports/findings/cpu-flash-mask-type.md
     reason: A float32 mask gives wrong scores in float64.
+
+  - id: cpu-flash-mask-type-short
+    when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and dtype == f64 and mask_dtype == f32 and kv_len >= 8 and kv_len < 16
+    expect: mismatch
+    sometimes: true
+    issue: reports/findings/cpu-flash-mask-type.md
+    reason: So few keys fill a vector with AVX2, but not with AVX-512.
 
   - id: cpu-flash-value-length
     when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and invalid in [v_longer, v_shorter]
