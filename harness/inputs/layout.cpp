@@ -3,16 +3,6 @@
 namespace attest {
 namespace {
 
-// Dense strides for a buffer of `sizes`, with the dimensions in `order` from outermost to innermost.
-Index strides_of(const Index& sizes, const std::array<int, 4>& order = {0, 1, 2, 3}, int64_t innermost = 1) {
-  Index strides{};
-  for (int64_t i = 3, stride = innermost; i >= 0; --i) {
-    strides[order[i]] = stride;
-    stride *= std::max<int64_t>(sizes[order[i]], 1);
-  }
-  return strides;
-}
-
 Tensor lay_out(DType dtype, const Index& shape, Layout layout, std::byte filler) {
   const auto [b, h, s, d] = shape;
   const auto view = [&](const Index& strides, int64_t offset = 0) {

@@ -24,6 +24,15 @@ void with_constant(DType dtype, Loop loop) {
 
 }  // namespace
 
+Index strides_of(const Index& sizes, const std::array<int, 4>& order, int64_t innermost) {
+  Index strides{};
+  for (int64_t i = 3, stride = innermost; i >= 0; --i) {
+    strides[order[i]] = stride;
+    stride *= std::max<int64_t>(sizes[order[i]], 1);
+  }
+  return strides;
+}
+
 Tensor Tensor::strided(DType dtype, const Index& shape, const Index& strides, int64_t offset, std::byte filler) {
   int64_t span = offset + 1;
   for (size_t i = 0; i < 4; ++i) span += std::max<int64_t>(shape[i] - 1, 0) * strides[i];
@@ -31,11 +40,7 @@ Tensor Tensor::strided(DType dtype, const Index& shape, const Index& strides, in
   return {dtype, shape, strides, offset, std::make_shared<Storage>(bytes, filler)};
 }
 
-Tensor Tensor::contiguous(DType dtype, const Index& shape) {
-  Index strides = {0, 0, 0, 1};
-  for (size_t i = 3; i > 0; --i) strides[i - 1] = strides[i] * std::max<int64_t>(shape[i], 1);
-  return strided(dtype, shape, strides);
-}
+Tensor Tensor::contiguous(DType dtype, const Index& shape) { return strided(dtype, shape, strides_of(shape)); }
 
 void Tensor::read_row(int64_t batch, int64_t head, int64_t row, std::span<double> values) const {
   const std::byte* first = address({batch, head, row, 0});

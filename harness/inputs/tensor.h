@@ -18,6 +18,9 @@ constexpr int64_t guard_bytes = 256;
 
 constexpr int64_t element_count(const Index& shape) { return shape[0] * shape[1] * shape[2] * shape[3]; }
 
+/// Dense strides for a buffer of `sizes`, with the dimensions in `order` from outermost to innermost.
+Index strides_of(const Index& sizes, const std::array<int, 4>& order = {0, 1, 2, 3}, int64_t innermost = 1);
+
 /// A strided view. Copies share the storage.
 struct Tensor {
   DType dtype = DType::f32;

@@ -52,9 +52,10 @@ void Backward::add(const Keys& keys, const Block& block, const BlockOutput& outp
   if (c_.needs_grad('q')) add_dq(keys, block, gradient);
   if (c_.needs_grad('k')) add_dk(block, gradient);
   if (c_.needs_grad('v')) add_dv(block, gradient);
+  const int64_t queries = sequence_lengths(c_, keys.batch).queries;
   // A non-finite row reaches every key through 0·NaN in some sound kernels, and not in others.
   for (int64_t i = 0; i < block.p.rows; ++i) {
-    const bool padding = block.rows[i] >= sequence_lengths(c_, keys.batch).queries;
+    const bool padding = block.rows[i] >= queries;
     if (gradient.demand[i] != Demand::value && !padding) k_sum_.demand = v_sum_.demand = Demand::anything;
   }
   if (gradient.may_overflow) raise(k_sum_.demand, Demand::value_or_nonfinite);
@@ -111,16 +112,14 @@ void Backward::add_dk(const Block& block, const ScoreGradient& gradient) {
 void Backward::add_dv(const Block& block, const ScoreGradient& gradient) {
   const Matrix& d_out = gradient.d_out.values;
   const double sums = model_.acc(c_.kv_len) + model_.acc(c_.q_len) + stored_kv_ * model_.r / 2;
-  const Matrix dropped = block.map([&](int64_t i, int64_t j) { return block.p(i, j) * block.m(i, j); });
+  const Matrix dropped = block.dropped();
   add_transposed_product(v_sum_.of_head, dropped, d_out);
   add_transposed_product(v_sum_.variance, block.map([&](int64_t i, int64_t j) {
     return ((block.of_row[i].w + sums) * block.p2(i, j) + model_.t * block.visible(i, j)) * square(block.m(i, j));
   }),
                          squared(d_out));
   if (context_.coherent()) {
-    add_transposed_product(
-        v_sum_.coherent[0],
-        block.map([&](int64_t i, int64_t j) { return model_.rounding_error(block.p(i, j)) * block.m(i, j); }), d_out);
+    add_transposed_product(v_sum_.coherent[0], block.rounding_errors(model_), d_out);
     // Rows with equal scores have the same log-sum-exp, and so the same error in it.
     add_transposed_product(v_sum_.coherent[1], block.map([&](int64_t i, int64_t j) {
       return block.of_row[i].equal_scores ? std::sqrt(block.of_row[i].w_score) * dropped(i, j) : 0;
@@ -167,12 +166,13 @@ void Backward::end_query_head() {
 void Backward::finish(const Keys& keys, const KeyGradient& sum, Expected& expected) const {
   const double relative = model_.r * (1 + stored_kv_ / 2) + model_.acc(c_.q_len * c_.group());
   const size_t first = expected.value.size();
+  const int64_t length = sequence_lengths(c_, keys.batch).keys;
   for (int64_t j = 0; j < c_.kv_len; ++j) {
     const size_t at = expected.add_row(keys.batch, keys.head, j);
     for (int64_t d = 0; d < sum.total.columns; ++d) {
       expected.value[at + d] = sum.total(j, d);
       expected.variance[at + d] = sum.variance(j, d) + relative * square(sum.total(j, d)) + model_.t * (1 + stored_kv_);
-      expected.demand[at + d] = j < sequence_lengths(c_, keys.batch).keys ? sum.demand : Demand::anything;
+      expected.demand[at + d] = j < length ? sum.demand : Demand::anything;
       for (size_t cause = 0; cause < sum.coherent.size(); ++cause)
         expected.coherent[cause][at + d] = sum.coherent[cause](j, d);
     }

@@ -5,8 +5,6 @@
 namespace attest {
 namespace {
 
-constexpr double max_z = 8;
-
 double sign(double x) { return (x > 0) - (x < 0); }
 
 double sigma_of(const Expected& expected, size_t i) {

@@ -5,6 +5,9 @@
 
 namespace attest {
 
+/// An element may be this many standard deviations off.
+constexpr double max_z = 8;
+
 struct Comparison {
   TensorCheck check;
   int64_t stray_nonfinite = 0;  ///< Elements that are NaN or infinite where the reference is finite.
@@ -12,6 +15,7 @@ struct Comparison {
   int64_t judged = 0;
   std::vector<size_t> wrong;  ///< The positions of all elements that fail by themselves.
 
+  bool misplaces_nonfinite() const { return stray_nonfinite + lost_nonfinite > 0; }
   bool passes() const { return wrong.empty() && check.share() <= 1; }
 };
 

@@ -1,7 +1,9 @@
 #include "oracle/diagnose.h"
 
 #include <functional>
+#include <numeric>
 
+#include "oracle/matrix.h"
 #include "text/format.h"
 
 namespace attest {
@@ -61,10 +63,9 @@ void add_ignored_strides(const Problem& problem, std::vector<Hypothesis>& all) {
       {"q", &Problem::q}, {"k", &Problem::k}, {"v", &Problem::v}};
   for (const auto& [name, member] : inputs) {
     const Tensor& tensor = problem.*member;
-    const auto [b, h, s, d] = tensor.shape;
-    const Index dense = {h * s * d, s * d, d, 1};
-    if (tensor.strides == dense || (tensor.offset + b * dense[0]) * size_of(tensor.dtype) > std::ssize(*tensor.storage))
-      continue;
+    const Index dense = strides_of(tensor.shape);
+    const int64_t bytes = (tensor.offset + element_count(tensor.shape)) * size_of(tensor.dtype);
+    if (tensor.strides == dense || bytes > std::ssize(*tensor.storage)) continue;
     all.push_back({formatted("{} read as if it were contiguous", name),
                    [field = member, dense](Problem& p, Misreading&) { (p.*field).strides = dense; }});
   }
@@ -106,10 +107,8 @@ std::string fitting_class(Oracle& oracle, const Outputs& outputs, const Precisio
 
 // A gradient that is right but for one factor has usually lost or gained the scale.
 std::string common_factor(const Expected& expected, const std::vector<double>& got, const Case& c) {
-  double dot = 0, norm = 0;
-  for (size_t i = 0; i < got.size(); ++i)
-    dot += got[i] * expected.value[i], norm += expected.value[i] * expected.value[i];
-  const double factor = dot / norm;
+  const double factor =
+      std::inner_product(got.begin(), got.end(), expected.value.begin(), 0.0) / sum_of_squares(expected.value);
   if (factor == 0 && std::ranges::all_of(got, [](double x) { return x == 0; })) return expected.name + " is all zeros";
   std::vector<double> undone = got;
   for (double& x : undone) x /= factor;
@@ -126,7 +125,7 @@ std::string diagnose(Oracle& oracle, const Outputs& outputs, const Precision& pr
     const std::vector<double> got = expected.gather(outputs.at(expected.name));
     const Comparison comparison = compare(expected, got, true);
     if (comparison.passes()) continue;
-    if (comparison.stray_nonfinite + comparison.lost_nonfinite > 0) return "";
+    if (comparison.misplaces_nonfinite()) return "";
     if (expected.name == "out") {
       std::vector<Hypothesis> hypotheses = {{"", [](Problem&, Misreading&) {}}};  // `out` may be right after all.
       add_ignored_features(problem.c, hypotheses);

@@ -16,17 +16,12 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
   const Roundoff& model = context_.model;
   const Matrix& v = keys.v.values;
   const double a = model.acc(c.kv_len);
-  const auto dropped = [&](int64_t i, int64_t j) { return block.p(i, j) * block.m(i, j); };
-  BlockOutput output{c.dropout > 0 ? product(block.map(dropped), v) : product(block.p, v)};
+  BlockOutput output{c.dropout > 0 ? product(block.dropped(), v) : product(block.p, v)};
   const Matrix spread = product(block.map([&](int64_t i, int64_t j) {
     return ((a + block.of_row[i].w) * block.p2(i, j) + model.t * block.visible(i, j)) * square(block.m(i, j));
   }),
                                 keys.v2);
-  Matrix coherent;
-  if (context_.coherent()) {
-    coherent = product(
-        block.map([&](int64_t i, int64_t j) { return model.rounding_error(block.p(i, j)) * block.m(i, j); }), v);
-  }
+  const Matrix coherent = context_.coherent() ? product(block.rounding_errors(model), v) : Matrix();
 
   const bool sum_may_overflow = keys.max_v * static_cast<double>(c.kv_len) > model.largest_sum;
   for (int64_t i = 0; i < block.p.rows; ++i) {
@@ -41,7 +36,8 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
       if (context_.coherent()) out_.coherent[0][at + d] = coherent(i, d);
     }
     for (const auto [j, d] : keys.v.nonfinite) {
-      raise(out_.demand[at + d], dropped(i, j) > material_weight ? Demand::nonfinite : Demand::value_or_nonfinite);
+      raise(out_.demand[at + d],
+            block.p(i, j) * block.m(i, j) > material_weight ? Demand::nonfinite : Demand::value_or_nonfinite);
       raise(worst, out_.demand[at + d]);
     }
     output.worst.push_back(worst);

@@ -11,7 +11,8 @@ bool zeros_would_pass(const Expected& expected) {
   bool nonzero = false;
   for (size_t i = 0; i < expected.value.size(); ++i) {
     if (expected.demand[i] == Demand::anything) continue;
-    if (expected.demand[i] == Demand::nonfinite || square(expected.value[i]) > 64 * expected.variance[i]) return false;
+    if (expected.demand[i] == Demand::nonfinite || square(expected.value[i]) > square(max_z) * expected.variance[i])
+      return false;
     // What rounds to zero in the output's type is zero.
     nonzero |= round_to(expected.dtype, expected.value[i]) != 0;
   }
@@ -52,13 +53,12 @@ Judgement Oracle::judge(const Outputs& outputs, const Precision& precision) {
     const Expected& expected = reference[i];
     const std::vector<double> got = expected.gather(outputs.at(expected.name));
     Comparison comparison = compare(expected, got);
-    const auto nonfinite = [&] { return comparison.stray_nonfinite + comparison.lost_nonfinite > 0; };
     // Also close to the bound, so that a sound kernel is not reported as nearly failing.
-    if (comparison.check.share() > 0.75 && !nonfinite())
+    if (comparison.check.share() > 0.75 && !comparison.misplaces_nonfinite())
       comparison = compare(refined(precision, outputs.at("out"))[i], got, true);
     judgement.checks.push_back(comparison.check);
     judgement.compared |= comparison.judged > 0;
-    const Outcome failure = nonfinite() ? Outcome::nonfinite : Outcome::mismatch;
+    const Outcome failure = comparison.misplaces_nonfinite() ? Outcome::nonfinite : Outcome::mismatch;
     if (comparison.passes()) {
       if (zeros_would_pass(expected)) vague = expected.name + ": the bound is so wide that zeros would pass";
     } else if (failure > judgement.outcome) {

@@ -9,9 +9,6 @@
 namespace attest {
 namespace {
 
-constexpr size_t block_rows = 32;
-constexpr int64_t sampled_heads = 6;
-
 // All indices below `size`, or about `wanted` of them. Overflows show at the end, so the last ones are always in.
 std::vector<int64_t> sample(const Case& c, int64_t size, int64_t wanted) {
   std::set<int64_t> chosen;

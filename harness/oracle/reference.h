@@ -6,6 +6,9 @@
 
 namespace attest {
 
+constexpr size_t block_rows = 32;     ///< Query rows that are weighed at a time.
+constexpr int64_t sampled_heads = 6;  ///< How many are checked under `checked_rows`.
+
 /// Wrong meanings that no case parameter can state. Diagnosis tries them on a failing output.
 struct Misreading {
   int64_t diagonal_shift = 0;

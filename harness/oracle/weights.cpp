@@ -95,10 +95,9 @@ void softmax_row(const Context& context, const Keys& keys, Block& block, int64_t
   const std::span<double> p = block.p.row(i), p2 = block.p2.row(i);
   RowWeights& row = block.of_row[i];
   const double q_norm = std::sqrt(sum_of_squares(block.q.row(i)));
-  if (q_norm * extent.max_norm * std::max(1.0, std::abs(c.scale)) > model.largest_sum)
-    raise(row.demand, Demand::anything);
-  if (model.has(PrecisionClass::stored_scores) &&
-      q_norm * extent.max_norm * std::max(1.0, std::abs(c.scale)) > largest_finite(c.dtype)) {
+  const double largest_product = q_norm * extent.max_norm * std::max(1.0, std::abs(c.scale));
+  if (largest_product > model.largest_sum) raise(row.demand, Demand::anything);
+  if (model.has(PrecisionClass::stored_scores) && largest_product > largest_finite(c.dtype)) {
     raise(row.demand, Demand::value_or_nonfinite);
   }
   if (block.rows[i] >= sequence_lengths(c, keys.batch).queries) row.demand = Demand::anything;

@@ -68,6 +68,14 @@ struct Block {
   std::vector<RowWeights> of_row;
 
   double m(int64_t i, int64_t j) const { return kept.values.empty() ? 1 : kept(i, j); }
+  /// The weights after dropout.
+  Matrix dropped() const {
+    return map([&](int64_t i, int64_t j) { return p(i, j) * m(i, j); });
+  }
+  /// eP, after dropout.
+  Matrix rounding_errors(const Roundoff& model) const {
+    return map([&](int64_t i, int64_t j) { return model.rounding_error(p(i, j)) * m(i, j); });
+  }
 
   template <class Element>
   Matrix map(Element element) const {

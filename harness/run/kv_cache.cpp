@@ -25,7 +25,7 @@ Tensor excerpt(const Tensor& source, int64_t first, int64_t count, int64_t rows,
   return copy;
 }
 
-// One step as a plain problem, on caches that already hold its tokens.
+// One step as a plain problem, but for k and v: a native call and a composed one take those differently.
 Problem step_problem(const Problem& whole, int64_t first, int64_t length) {
   Problem step = whole;
   Case& c = step.c;
@@ -34,13 +34,15 @@ Problem step_problem(const Problem& whole, int64_t first, int64_t length) {
   c.kv_len = c.start_pos + first + length;
   c.out_layout = in_memory(c.out_layout);
   step.q = excerpt(whole.q, first, length, length, c.q_layout);
-  step.k = excerpt(whole.k, 0, c.kv_len, c.cache_len, c.k_layout).first_rows(c.kv_len);
-  step.v = excerpt(whole.v, 0, c.kv_len, c.cache_len, c.v_layout).first_rows(c.kv_len);
   return step;
 }
 
 Request composed_request(const Problem& problem, int64_t first, int64_t length, const Strings& features) {
   Problem step = step_problem(problem, first, length);
+  const Case& c = step.c;
+  // Views of caches that already hold the step's tokens.
+  step.k = excerpt(problem.k, 0, c.kv_len, c.cache_len, c.k_layout).first_rows(c.kv_len);
+  step.v = excerpt(problem.v, 0, c.kv_len, c.cache_len, c.v_layout).first_rows(c.kv_len);
   // Where it means the same, say it in a way that needs no mask.
   if (length == 1)
     step.c.causal = Causal::none;

@@ -5,6 +5,8 @@
 #include <fstream>
 
 #include "inputs/geometry.h"
+#include "oracle/reference.h"
+#include "run/request.h"
 
 namespace attest {
 
@@ -34,10 +36,8 @@ double tensor_bytes(const Case& c) {
 
 double mask_bytes(const Case& c) {
   const Index own = c.mask == Mask::none ? Index{1, 1, 1, 1} : mask_shape(c);
-  const bool restated =
-      c.causal == Causal::bottom_right || c.has_window() || (c.causal != Causal::none && c.mask != Mask::none);
   double count = elements(own, c.mask_layout);
-  if (restated)
+  if (!needs_explicit_mask(c, {}).empty())
     count += c.mask_expanded ? elements(score_shape(c), {})
                              : product(c.varlen ? c.batch : own[0], own[1], c.q_len, c.kv_len);
   const double per_score = (c.mask_grad ? 32 : 0) + (c.dropout > 0 ? 4 : 0);
@@ -47,11 +47,11 @@ double mask_bytes(const Case& c) {
 
 double oracle_bytes(const Case& c) {
   const bool sampled = c.checked_rows > 0;
-  const double kv_heads = std::min(product(c.batch, c.kv_heads), sampled ? 6 : HUGE_VAL);
+  const double kv_heads = std::min(product(c.batch, c.kv_heads), sampled ? sampled_heads : HUGE_VAL);
   const double rows =
       kv_heads * product(c.group(), sampled && !c.backward ? std::min(c.checked_rows, c.q_len) : c.q_len);
   const double keys = product(c.kv_len, c.head_dim + c.v_head_dim),
-               block = product(std::min<int64_t>(c.q_len, 32), c.kv_len);
+               block = product(std::min<int64_t>(c.q_len, block_rows), c.kv_len);
   if (!c.backward) return sizeof(double) * (8 * rows * product(c.v_head_dim) + 2 * keys + 5 * block);
   return sizeof(double) * (12 * rows * product(c.head_dim + c.v_head_dim) + 12 * (kv_heads + 1) * keys + 14 * block);
 }

@@ -8,16 +8,6 @@
 namespace attest {
 namespace {
 
-// What the worker lacks that one explicit mask can say.
-Strings needs_explicit_mask(const Case& c, const Strings& features) {
-  Strings lacking;
-  if (c.causal == Causal::bottom_right) lacking.emplace_back("bottom_right");
-  if (c.causal != Causal::none && c.mask != Mask::none) lacking.emplace_back("causal_with_mask");
-  if (c.has_window()) lacking.emplace_back("window");
-  std::erase_if(lacking, [&](const std::string& feature) { return contains(features, feature); });
-  return lacking;
-}
-
 // The last `dimensions` of a tensor whose case has that rank.
 Form form_of(int64_t rank, size_t dimensions = 4) {
   Form form = {outer_batch, 0, 1, 2, 3};
@@ -83,6 +73,15 @@ Outputs Request::output_tensors() const {
   Outputs tensors;
   for (const auto& [name, operand] : outputs) tensors[name] = operand.tensor;
   return tensors;
+}
+
+Strings needs_explicit_mask(const Case& c, const Strings& features) {
+  Strings lacking;
+  if (c.causal == Causal::bottom_right) lacking.emplace_back("bottom_right");
+  if (c.causal != Causal::none && c.mask != Mask::none) lacking.emplace_back("causal_with_mask");
+  if (c.has_window()) lacking.emplace_back("window");
+  std::erase_if(lacking, [&](const std::string& feature) { return contains(features, feature); });
+  return lacking;
 }
 
 std::string missing_feature(const Case& c, const Strings& features) {

@@ -26,6 +26,9 @@ struct Request {
   Outputs output_tensors() const;
 };
 
+/// What a worker with these features lacks that one explicit mask can say.
+Strings needs_explicit_mask(const Case& c, const Strings& features);
+
 /// Why a worker with these features cannot be given the case, or nothing.
 std::string missing_feature(const Case& c, const Strings& features);
 

@@ -67,14 +67,15 @@ void count_flags(std::vector<Specimen>& specimens, std::span<const Result> resul
     const auto of_case = results.subspan(first, specimens.size());
     const auto of = [&](const char* name) -> const Result& { return *std::ranges::find(of_case, name, &Result::lane); };
     const DType dtype = parse_case_id(of_case[0].case_id).dtype;
-    const auto unmutated = peers_flag(of("tiled"), dtype, of("math"), of("naive"));
+    const Result &math = of("math"), &naive = of("naive");
+    const auto unmutated = peers_flag(of("tiled"), dtype, math, naive);
     for (size_t i = 0; i < specimens.size(); ++i) {
       Specimen& specimen = specimens[i];
       const Result& result = of_case[i];
       specimen.ran += result.compared || is_failure(result.outcome);
       specimen.missing += result.outcome == Outcome::not_run;
       if (is_failure(result.outcome) && ++specimen.flagged == 1) specimen.first_case = result.case_id;
-      const auto flags = peers_flag(result, dtype, of("math"), of("naive"));
+      const auto flags = peers_flag(result, dtype, math, naive);
       for (size_t rule = 0; rule < flags.size(); ++rule) {
         // A rule that also flags the kernel without the fault has not caught the fault.
         specimen.flagged_by_peers[peer_rules()[rule]] += flags[rule] && (specimen.sound || !unmutated[rule]);

@@ -5,8 +5,6 @@ namespace {
 
 using enum Fault;
 
-constexpr float minus_infinity = -std::numeric_limits<float>::infinity();
-
 /// A softmax in progress: the result is `out / sum`, with both relative to exp(max).
 struct Partial {
   float max = minus_infinity;
@@ -141,7 +139,7 @@ Floats forward(const Head& head) {
       x.out.set(b, h, i, d, head.has(output_truncated) ? toward_zero(head, value) : value);
     }
     lse[i] = row.max + std::log(row.sum);
-    if (x.lse) x.lse->set(b, h, i, 0, head.has(lse_in_base_2) ? lse[i] * 1.44269504f : lse[i]);
+    if (x.lse) x.lse->set(b, h, i, 0, head.has(lse_in_base_2) ? lse[i] * log2_e : lse[i]);
     for (int64_t d = 0; d < x.q.shape[3] && head.has(q_scaled_in_place); ++d)
       x.q.set(b, h, i, d, x.q.at(b, h, i, d) * x.scale);
   }

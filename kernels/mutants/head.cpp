@@ -11,8 +11,6 @@ namespace {
 
 using enum Fault;
 
-constexpr float minus_infinity = -std::numeric_limits<float>::infinity();
-
 float as_tf32(float value, const Operands& x, const Design& design) {
   const bool active = x.q.dtype == DType::f32 && (design.tf32 || design.fault == undeclared_tf32);
   return active ? static_cast<float>(round_to_bits(value, 10, -126)) : value;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numbers>
 #include <span>
 #include <utility>
 
@@ -8,6 +9,9 @@
 namespace attest::mutants {
 
 using Floats = std::vector<float>;
+
+constexpr float minus_infinity = -std::numeric_limits<float>::infinity();
+constexpr float log2_e = std::numbers::log2e_v<float>;
 
 /// Rows of floats.
 struct Block {
@@ -45,7 +49,7 @@ struct Head {
   float stored(float value) const { return static_cast<float>(round_to(x.q.dtype, value)); }
   /// A weight as it enters a product.
   float operand(float value) const;
-  float exp(float value) const { return design.base_2 ? std::exp2(value * 1.44269504f) : std::exp(value); }
+  float exp(float value) const { return design.base_2 ? std::exp2(value * log2_e) : std::exp(value); }
   Floats load_row(const View& view, int64_t row) const;
 
   /// The end of the keys worth visiting for a query.
