@@ -23,6 +23,7 @@ add_subdirectory(harness)
 add_subdirectory(kernels)
 attest_share(cases cases)
 attest_share(expectations expectations)
+attest_share(reports/findings reports/findings)
 
 if(ATTEST_HARNESS)
   find_package(GTest QUIET)

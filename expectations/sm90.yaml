@@ -1,9 +1,10 @@
 # LibTorch's CUDA kernels, as seen with torch 2.11 and cuDNN 9.19 on Hopper.
+# A rule names its forced lanes by `backend`, and reaches the auto lane by the `kernel` that ran.
 version: 1
-when: platform == "cuda" and arch == "sm90"
+when: platform == "cuda" and arch == "sm90" and backend matches "torch-*"
 rules:
   - id: cuda-nonpositive-scale
-    when: backend in ["torch-cuda-flash", "torch-cuda-cudnn"] and scale <= 0
+    when: (backend in ["torch-cuda-flash", "torch-cuda-cudnn"] or kernel in ["flash", "cudnn"]) and scale <= 0
     expect: nonfinite
     sometimes: true
     issue: reports/findings/cuda-nonpositive-scale.md
@@ -11,7 +12,7 @@ rules:
 
   - id: cuda-odd-offset
     when: >-
-      backend in ["torch-cuda-flash", "torch-cuda-efficient"]
+      (backend in ["torch-cuda-flash", "torch-cuda-efficient"] or kernel in ["flash", "efficient"])
       and (q_layout == offset or k_layout == offset or v_layout == offset)
     expect: error
     signature: aligned
@@ -19,14 +20,16 @@ rules:
     reason: The kernels load 16 bytes at a time, and nothing checks the address.
 
   - id: cudnn-odd-offset
-    when: backend == "torch-cuda-cudnn" and (q_layout == offset or k_layout == offset or v_layout == offset)
+    when: >-
+      (backend == "torch-cuda-cudnn" or kernel == "cudnn")
+      and (q_layout == offset or k_layout == offset or v_layout == offset)
     expect: [nonfinite, error]
     issue: reports/findings/cuda-unaligned-strides.md
     reason: cuDNN reads from the wrong address, mostly without an error.
 
   - id: cuda-unaligned-strides
     when: >-
-      backend in ["torch-cuda-flash", "torch-cuda-efficient", "torch-cuda-cudnn"]
+      (backend in ["torch-cuda-flash", "torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["flash", "efficient", "cudnn"])
       and (q_layout == padded_odd or k_layout == padded_odd or v_layout == padded_odd
       or q_alias in [unfold, unfold_heads] or k_alias in [unfold, unfold_heads] or v_alias in [unfold, unfold_heads])
     expect: [error, mismatch, nonfinite]
@@ -34,7 +37,9 @@ rules:
     reason: A stride is no multiple of 16 bytes.
 
   - id: cuda-unaligned-mask
-    when: backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] and mask == float and mask_layout == offset
+    when: >-
+      (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
+      and mask == float and mask_layout == offset
     expect: error
     sometimes: true
     signature: aligned
@@ -42,7 +47,9 @@ rules:
     reason: The mask is at an odd offset, and is copied only if its length needs padding.
 
   - id: cudnn-grad-out-strides
-    when: backend == "torch-cuda-cudnn" and backward and (grad_layout != contiguous or grad_alias != none or out_layout != contiguous)
+    when: >-
+      (backend == "torch-cuda-cudnn" or kernel == "cudnn")
+      and backward and (grad_layout != contiguous or grad_alias != none or out_layout != contiguous)
     expect: [mismatch, nonfinite, error]
     sometimes: true
     issue: reports/findings/cudnn-grad-out-strides.md
@@ -50,7 +57,7 @@ rules:
 
   - id: cudnn-masked-row
     when: >-
-      backend == "torch-cuda-cudnn" and mask != float
+      (backend == "torch-cuda-cudnn" or kernel == "cudnn") and mask != float
       and (mask_pattern in [rows, all] or mask_pattern == leading and causal != none
       or q_len > kv_len and (causal == bottom_right or window_left >= 0 or window_right >= 0))
     expect: mismatch
@@ -60,27 +67,27 @@ rules:
 
   - id: cudnn-masked-decode-backward
     when: >-
-      backend == "torch-cuda-cudnn" and backward and q_len == 1 and mask == float
+      (backend == "torch-cuda-cudnn" or kernel == "cudnn") and backward and q_len == 1 and mask == float
       and (mask_pattern in [rows, all] or mask_pattern == leading and causal == top_left)
     expect: nonfinite
     issue: reports/findings/cudnn-masked-decode-backward.md
     reason: The only query sees no key.
 
   - id: cudnn-mask-type
-    when: backend == "torch-cuda-cudnn" and mask_dtype != dtype
+    when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and mask_dtype != dtype
     expect: [nonfinite, mismatch]
     issue: https://github.com/pytorch/pytorch/pull/191612
     reason: A float32 mask is read as the query's type.
 
   - id: cudnn-dropout-correlation
-    when: backend == "torch-cuda-cudnn" and dropout > 0 and q_len > 2
+    when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and dropout > 0 and q_len > 2
     expect: mismatch
     signature: rows 2 apart
     issue: reports/findings/cudnn-dropout-correlation.md
     reason: Rows two apart have correlated masks.
 
   - id: cudnn-rank-1-mask
-    when: backend == "torch-cuda-cudnn" and mask_shape in [k, "1"] and not mask_expanded
+    when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and mask_shape in [k, "1"] and not mask_expanded
     expect: error
     signature: Dimension out of range
     issue: reports/findings/rank-1-mask.md
@@ -88,7 +95,7 @@ rules:
 
   - id: cuda-mask-broadcast-over-keys
     when: >-
-      backend in ["torch-cuda-efficient", "torch-cuda-cudnn"]
+      (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
       and mask_shape in [bhq1, b1q1, 1hq1, 11q1, bh11, b111, 1h11, "1111", hq1, 1q1, h11, "111", q1, "11", "1"]
     expect: [error, nonfinite]
     sometimes: true
@@ -96,14 +103,14 @@ rules:
     reason: It passes where torch happens to copy the mask.
 
   - id: efficient-mask-type
-    when: backend == "torch-cuda-efficient" and mask_dtype != dtype
+    when: (backend == "torch-cuda-efficient" or kernel == "efficient") and mask_dtype != dtype
     expect: error
     signature: invalid dtype for bias
     issue: reports/findings/efficient-mask-errors.md
     reason: The dispatcher accepts a float32 mask that the kernel rejects.
 
   - id: efficient-mask-gradient-alone
-    when: backend == "torch-cuda-efficient" and grads == none and mask_dtype == dtype
+    when: (backend == "torch-cuda-efficient" or kernel == "efficient") and grads == none and mask_dtype == dtype
     expect: error
     signature: LSE is not correctly aligned
     issue: reports/findings/efficient-mask-errors.md
@@ -111,7 +118,8 @@ rules:
 
   - id: cuda-lowest-mask
     when: >-
-      backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] and mask_fill == min and mask_pattern in [rows, all]
+      (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
+      and mask_fill == min and mask_pattern in [rows, all]
       and inputs == census and dtype != f16
     expect: mismatch
     sometimes: true
@@ -119,27 +127,29 @@ rules:
     reason: The row comes out as 0, which shows unless the mean of V is close to 0 too.
 
   - id: flash-zero-sizes
-    when: backend == "torch-cuda-flash" and (q_heads == 0 or head_dim == 0 and backward)
+    when: (backend == "torch-cuda-flash" or kernel == "flash") and (q_heads == 0 or head_dim == 0 and backward)
     expect: [crash, error]
     issue: reports/findings/cuda-zero-sizes.md
     reason: SIGFPE, or an illegal address.
 
   - id: efficient-zero-heads
-    when: backend == "torch-cuda-efficient" and q_heads == 0 and backward
+    when: (backend == "torch-cuda-efficient" or kernel == "efficient") and q_heads == 0 and backward
     expect: error
     signature: INTERNAL ASSERT FAILED
     issue: reports/findings/cuda-zero-sizes.md
     reason: A stride check in backward fails.
 
   - id: cudnn-zero-sizes
-    when: backend == "torch-cuda-cudnn" and batch * q_heads * head_dim * v_head_dim == 0
+    when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and batch * q_heads * head_dim * v_head_dim == 0
     expect: mismatch
     signature: got nothing
     issue: reports/findings/cuda-zero-sizes.md
     reason: The result is an undefined tensor.
 
   - id: cuda-65536-heads
-    when: backend in ["torch-cuda-flash", "torch-cuda-efficient"] and q_heads > 65535
+    when: >-
+      (backend in ["torch-cuda-flash", "torch-cuda-efficient"] or kernel in ["flash", "efficient"])
+      and q_heads > 65535
     expect: error
     signature: invalid argument
     issue: https://github.com/pytorch/pytorch/issues/142228
@@ -147,14 +157,16 @@ rules:
 
   - id: cuda-grid-limits
     when: >-
-      backend == "torch-cuda-flash" and batch > 65535
-      or backend == "torch-cuda-cudnn" and backward and (batch > 65535 or q_heads > 65535)
+      (backend == "torch-cuda-flash" or kernel == "flash") and batch > 65535
+      or (backend == "torch-cuda-cudnn" or kernel == "cudnn") and backward and (batch > 65535 or q_heads > 65535)
     expect: error
     issue: reports/findings/cuda-grid-limits.md
     reason: The batch is a grid dimension.
 
   - id: efficient-mask-past-32-bits
-    when: backend == "torch-cuda-efficient" and mask != none and q_len * kv_len > 4294967296
+    when: >-
+      (backend == "torch-cuda-efficient" or kernel == "efficient")
+      and mask != none and q_len * kv_len > 4294967296
     expect: mismatch
     issue: https://github.com/pytorch/pytorch/issues/187227
     reason: The offset into the mask wraps.

@@ -15,3 +15,6 @@ foreach(kind unit e2e)
   add_dependencies(attest_tests ${kind}_tests)
   gtest_discover_tests(${kind}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${kind} TIMEOUT 900)
 endforeach()
+
+add_executable(attest_bench EXCLUDE_FROM_ALL bench/main.cpp)
+target_link_libraries(attest_bench PRIVATE attest_support)

@@ -49,7 +49,7 @@ int list_backends(const Flags& flags) {
 
 int doctor(const Flags& flags) {
   const Backends backends;
-  const size_t rules = flags.rules.load(backends.vocabulary()).size();
+  const size_t rules = flags.rules.load(backends.vocabulary()).rules.size();
   const auto specs = probe(flags.lanes.lanes, backends);
   const bool usable = std::ranges::any_of(specs, [](const LaneSpec& spec) { return spec.lane.absent.empty(); });
   if (flags.json) {

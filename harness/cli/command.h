@@ -43,6 +43,12 @@ inline void print(const std::string& text) { std::fwrite(text.data(), 1, text.si
 Command run_command();
 Command list_command();
 Command repro_command();
+Command explain_command();
+Command judge_command();
+Command audit_command();
+Command expect_command();
+Command expect_add_command();
+Command expect_prune_command();
 Command backends_command();
 Command doctor_command();
 Command selftest_command();

@@ -1,17 +1,13 @@
 #include "cli/execute.h"
 
-#include <ctime>
-
 #include "report/progress.h"
 #include "run/interrupt.h"
+#include "text/date.h"
 
 namespace attest {
 
 RunInfo begin_run(const Invocation& invocation) {
-  const std::time_t now = std::time(nullptr);
-  char stamp[32];
-  std::strftime(stamp, sizeof stamp, "%FT%TZ", std::gmtime(&now));
-  return {ATTEST_VERSION, invocation.program, invocation.arguments, stamp};
+  return {ATTEST_VERSION, invocation.program, invocation.arguments, utc_timestamp()};
 }
 
 Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vector<LaneSpec>& specs,

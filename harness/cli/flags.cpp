@@ -1,5 +1,9 @@
 #include "cli/flags.h"
 
+#include "expect/rule_file.h"
+#include "report/coverage.h"
+#include "report/json.h"
+#include "report/lane_file.h"
 #include "system/parallel.h"
 #include "text/format.h"
 
@@ -26,11 +30,43 @@ std::vector<Option> RuleFlags::options() {
 
 Path RuleFlags::path() const {
   if (!expectations.empty()) return expectations == "none" ? "" : expectations;
-  return is_directory(Path("expectations")) ? "expectations" : Installation().expectations();
+  return are_shipped() ? Installation().expectations() : "expectations";
 }
 
-Rules RuleFlags::load(const Vocabulary& vocabulary) const {
-  return path().empty() ? Rules() : load_rules(path(), vocabulary);
+bool RuleFlags::are_shipped() const { return expectations.empty() && !is_directory(Path("expectations")); }
+
+Expectations RuleFlags::load(const Vocabulary& vocabulary) const {
+  return path().empty() ? Expectations() : load_expectations(path(), vocabulary);
+}
+
+std::vector<Option> ElsewhereFlags::options() {
+  return {{"--as", &files, "LANE_FILE|REPORT", "Take the lanes' facts from there, and probe nothing here; repeatable"}};
+}
+
+std::vector<Report> ElsewhereFlags::read(const Vocabulary& vocabulary) const {
+  std::vector<Report> reports;
+  for (const std::string& file : files) reports.push_back(read_lanes(file, vocabulary));
+  return reports;
+}
+
+std::vector<Option> BaselineFlags::options() {
+  return {{"--baseline", &path, "REPORT", "Fail if cases that passed there have become unsupported or inconclusive"}};
+}
+
+std::optional<Report> BaselineFlags::read(const std::vector<Lane>& lanes) const {
+  if (path.empty()) return std::nullopt;
+  Report baseline = read_report(path);
+  require_shared_lane(baseline, lanes);
+  return baseline;
+}
+
+std::vector<Option> PageFlags::options() {
+  return {{"--all", &all, "", "Cut no list short"}, {"--markdown", &markdown, "", "Print Markdown"}, json_option(json)};
+}
+
+Document::Style PageFlags::style() const {
+  if (json && markdown) throw InputError("choose --json or --markdown");
+  return markdown ? Document::Style::markdown : Document::Style::text;
 }
 
 int LaneFlags::default_jobs() { return std::min(core_count(), 8); }

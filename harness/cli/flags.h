@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "report/document.h"
 #include "report/report.h"
 #include "run/runner.h"
 
@@ -24,7 +25,34 @@ struct RuleFlags {
   std::vector<Option> options();
   /// Empty for `none`.
   Path path() const;
-  Rules load(const Vocabulary& vocabulary) const;
+  bool are_shipped() const;
+  Expectations load(const Vocabulary& vocabulary) const;
+};
+
+/// --as
+struct ElsewhereFlags {
+  Strings files;
+
+  std::vector<Option> options();
+  std::vector<Report> read(const Vocabulary& vocabulary) const;
+};
+
+struct BaselineFlags {
+  std::string path;
+
+  std::vector<Option> options();
+  /// `lanes` are those that will be compared with it.
+  std::optional<Report> read(const std::vector<Lane>& lanes) const;
+};
+
+/// How to print a page of findings.
+struct PageFlags {
+  bool json = false;
+  bool markdown = false;
+  bool all = false;
+
+  std::vector<Option> options();
+  Document::Style style() const;
 };
 
 struct LaneFlags {

@@ -18,13 +18,13 @@ struct Flags {
 int repro(const Flags& flags, const Invocation& invocation) {
   const Backends backends;
   const std::vector<PlannedCase> plan = {{case_id(parse_case_id(flags.id))}};
-  const Rules rules = flags.rules.load(backends.vocabulary());
+  const Expectations expectations = flags.rules.load(backends.vocabulary());
   RunOptions options = flags.lanes.run_options();
   options.jobs = 1;
   options.run_skipped = options.worker.echo = true;
   if (!flags.out.empty()) prepare_output_folder(flags.out);
-  const Report report = execute(begin_run(invocation), plan,
-                                resolve_lanes(flags.lanes.lanes, backends, variables_named(rules)), rules, options);
+  Report report = execute(begin_run(invocation), plan, resolve_lanes(flags.lanes.lanes, backends, expectations.variables()), expectations.rules, options);
+  report.run.spot_check = true;
   const int status = exit_status(report);
   if (flags.json) {
     print(to_json(report));

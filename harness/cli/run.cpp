@@ -1,4 +1,5 @@
 #include "cli/execute.h"
+#include "report/coverage.h"
 #include "report/json.h"
 #include "report/status.h"
 #include "report/terminal.h"
@@ -11,20 +12,24 @@ struct Flags {
   SelectionFlags selection;
   LaneFlags lanes;
   RuleFlags rules;
+  BaselineFlags baseline;
   std::string out = "attest-out";
   double fuzz = 0;
   int seed = 0;
   bool fail_fast = false;
+  bool run_skipped = false;
   bool json = false;
 };
 
 int run(const Flags& flags, const Invocation& invocation) {
   const Backends backends;
   const auto plan = flags.selection.plan();
-  const Rules rules = flags.rules.load(backends.vocabulary());
-  const auto specs = resolve_lanes(flags.lanes.lanes, backends, variables_named(rules));
+  const Expectations expectations = flags.rules.load(backends.vocabulary());
+  const auto specs = resolve_lanes(flags.lanes.lanes, backends, expectations.variables());
+  const std::optional<Report> baseline = flags.baseline.read(lanes_of(specs));
   RunOptions options = flags.lanes.run_options();
   options.fail_fast = flags.fail_fast;
+  options.run_skipped = flags.run_skipped;
   if (!(flags.fuzz >= 0)) throw InputError(formatted("--fuzz must be a number of seconds, found {}", flags.fuzz));
   Fuzzing fuzzing{.seconds = flags.fuzz};
   if (flags.fuzz > 0)
@@ -35,7 +40,10 @@ int run(const Flags& flags, const Invocation& invocation) {
   const Shard shard = parse_shard(flags.selection.shard);
   info.shard_index = shard.index;
   info.shard_count = shard.count;
-  const Report report = execute(info, plan, specs, rules, options, std::move(fuzzing));
+  info.spot_check = !flags.selection.sources.empty() && std::ranges::all_of(flags.selection.sources, is_case_id);
+  Report report = execute(info, plan, specs, expectations.rules, options, std::move(fuzzing));
+  report.run.unmet_requirements = unmet_requirements(report, expectations.requirements);
+  if (baseline) report.run.lost_since_baseline = lost_since(*baseline, report);
   print(flags.json ? to_json(report) : summarize(report));
   write_reports(report, flags.out);
   const int status = exit_status(report);
@@ -44,9 +52,7 @@ int run(const Flags& flags, const Invocation& invocation) {
     const std::string drawn =
         flags.fuzz > 0 ? formatted(" ({} drawn with seed {})", cases - plan.size(), flags.seed) : "";
     print(formatted("\n{}: {} on {} in {:.1f} s. Report: {}\n",
-                    status == exit_ok        ? "OK"
-                    : status == exit_failure ? "FAILED"
-                                             : "INCOMPLETE",
+                    status_word(status),
                     counted(cases, "case") + drawn, counted(specs.size(), "lane"), report.run.seconds,
                     (Path(flags.out) / "report.json").string()));
   }
@@ -65,7 +71,9 @@ Command run_command() {
                  [flags](const Invocation& invocation) { return run(*flags, invocation); }}
       .with(flags->lanes.options())
       .with(flags->rules.options())
+      .with(flags->baseline.options())
       .with({flags->lanes.jobs_option(),
+             {"--run-skipped", &flags->run_skipped, "", "Also run the cases that rules skip"},
              {"--out", &flags->out, "DIR", "Where report.json and junit.xml go (default: attest-out)"},
              {"--fuzz", &flags->fuzz, "SECONDS",
               "Then draw further cases for so long, from the named matrices or else from pr's"},

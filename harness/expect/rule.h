@@ -1,7 +1,6 @@
 #pragma once
 
 #include "expr/condition.h"
-#include "model/result.h"
 #include "text/file.h"
 
 namespace attest {
@@ -14,22 +13,47 @@ struct Rule {
   std::vector<Outcome> expect;  ///< Failing outcomes; empty for a skip.
   bool sometimes = false;
   std::string signature;
+  std::optional<double> max_error;  ///< In multiples of the bound.
   std::string issue;
   std::string reason;
-  std::string expires;
+  std::string expires;  ///< YYYY-MM-DD, or empty.
 
   bool skips() const { return expect.empty(); }
+  bool expects(Outcome outcome) const { return std::ranges::count(expect, outcome) > 0; }
   bool matches(const Subject& subject) const { return scope.holds(subject) && when.holds(subject); }
+  /// The facts that its scope and its condition name.
+  Strings facts() const;
+  /// Its `expect` as it would be written.
+  std::string expect_text() const;
 };
 
 using Rules = std::vector<Rule>;
 
-/// These throw InputError.
-Rules read_rule_file(const Location& file, Vocabulary vocabulary);
-/// From a file, or from every YAML file under a folder.
-Rules load_rules(const Path& path, const Vocabulary& vocabulary);
+/// A family of cases that some lanes must go on comparing.
+struct Requirement {
+  std::string id;
+  Location location;
+  Condition scope;  ///< Of its file.
+  Condition lanes;
+  Condition when;
+  size_t at_least = 1;
 
-/// The environment variables that the rules look at.
-Strings variables_named(const Rules& rules);
+  bool applies_to(const Lane& lane) const { return scope.holds({nullptr, &lane}) && lanes.holds({nullptr, &lane}); }
+};
+
+struct RuleFile {
+  Location start;
+  Condition scope;
+};
+
+/// What some rule files hold.
+struct Expectations {
+  std::vector<RuleFile> files;
+  Rules rules;
+  std::vector<Requirement> requirements;
+
+  /// The environment variables that they look at.
+  Strings variables() const;
+};
 
 }  // namespace attest

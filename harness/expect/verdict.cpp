@@ -1,5 +1,7 @@
 #include "expect/verdict.h"
 
+#include "text/format.h"
+
 namespace attest {
 namespace {
 
@@ -9,14 +11,25 @@ const Rule* first(const Matches& matches, Predicate wanted) {
   return found == matches.end() ? nullptr : *found;
 }
 
-std::string why_not_excused(const Rule& rule, const Result& result) {
-  if (rule.skips()) return rule.id + " skips this case";
-  if (std::ranges::count(rule.expect, result.outcome) > 0)
-    return rule.id + " matches, but needs the signature '" + rule.signature + "'";
-  return rule.id + " matches, but does not expect " + name_of(result.outcome);
+bool has_signature(const Rule& rule, const Result& result) {
+  return contains(result.message, rule.signature) || contains(result.stderr_tail, rule.signature);
+}
+
+// A mismatch with no measured error, such as a wrong shape, is not a small one.
+bool is_under_ceiling(const Rule& rule, const Result& result) {
+  if (!rule.max_error || (result.outcome != Outcome::mismatch && result.outcome != Outcome::nondeterministic)) return true;
+  return result.share() > 1 && result.share() <= *rule.max_error;
 }
 
 }  // namespace
+
+std::string why_not_excused(const Rule& rule, const Result& result) {
+  if (rule.skips()) return rule.id + " skips this case";
+  if (!rule.expects(result.outcome)) return rule.id + " matches, but does not expect " + name_of(result.outcome);
+  if (!has_signature(rule, result)) return rule.id + " matches, but needs the signature '" + rule.signature + "'";
+  return formatted("{} matches, but its max_error is {}x the bound, and this error is {}", rule.id,
+                   rule.max_error.value_or(0), result.share() > 1 ? formatted("{:.3g}x", result.share()) : "not measured");
+}
 
 Matches matching_rules(const Rules& rules, const Subject& subject) {
   Matches matches;
@@ -26,13 +39,13 @@ Matches matching_rules(const Rules& rules, const Subject& subject) {
   return matches;
 }
 
-const Rule* skipping_rule(const Matches& matches) {
-  return first(matches, [](const Rule& rule) { return rule.skips(); });
+const Rule* skipping_rule(const Rules& rules, const Subject& subject) {
+  const auto found = std::ranges::find_if(rules, [&](const Rule& rule) { return rule.skips() && rule.matches(subject); });
+  return found == rules.end() ? nullptr : &*found;
 }
 
 bool excuses(const Rule& rule, const Result& result) {
-  return std::ranges::count(rule.expect, result.outcome) > 0 &&
-         (contains(result.message, rule.signature) || contains(result.stderr_tail, rule.signature));
+  return rule.expects(result.outcome) && has_signature(rule, result) && is_under_ceiling(rule, result);
 }
 
 void assign_verdict(Result& result, const Matches& matches) {
@@ -44,7 +57,7 @@ void assign_verdict(Result& result, const Matches& matches) {
     rule = first(matches, [](const Rule& r) { return !r.sometimes; });
     result.verdict = rule != nullptr ? Verdict::unexpected_pass : Verdict::ok;
   } else if (result.outcome == Outcome::skipped) {
-    rule = skipping_rule(matches);
+    rule = first(matches, [](const Rule& r) { return r.skips(); });
     result.verdict = Verdict::known;
   } else {
     result.verdict = result.outcome == Outcome::not_run ? Verdict::missing : Verdict::ok;

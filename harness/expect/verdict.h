@@ -8,11 +8,13 @@ using Matches = std::vector<const Rule*>;
 
 Matches matching_rules(const Rules& rules, const Subject& subject);
 
-/// The first of them that says `skip`, or null.
-const Rule* skipping_rule(const Matches& matches);
+/// The first rule that matches and says `skip`, or null.
+const Rule* skipping_rule(const Rules& rules, const Subject& subject);
 
 /// Whether the rule expects this very failure.
 bool excuses(const Rule& rule, const Result& result);
+/// For a failure that it matches and does not excuse.
+std::string why_not_excused(const Rule& rule, const Result& result);
 
 /// Sets the verdict, and the rule that decided it, from the outcome and the rules that match the case and lane.
 void assign_verdict(Result& result, const Matches& matches);

@@ -53,12 +53,56 @@ std::partial_ordering compare(const Term& a, const Term& b, const Subject& subje
   return number_of(a, subject) <=> number_of(b, subject);
 }
 
+void add_names(const Term& term, Strings& names) {
+  const bool is_name = term.kind == Kind::fact || term.kind == Kind::parameter;
+  if (is_name && !contains(names, term.text)) names.push_back(term.text);
+  for (const Term& operand : term.operands) add_names(operand, names);
+}
+
+// Kleene's logic: empty for "it depends".
+std::optional<bool> partial_truth(const Term& term, const Subject& known) {
+  if (!term.is_logical()) {
+    const auto is_known = [&](const std::string& name) {
+      return Subject::is_result_fact(name) ? known.labels != nullptr && known.labels->contains(name) : known.fact(name).has_value();
+    };
+    return std::ranges::all_of(names_in(term), is_known) ? std::optional(is_true(term, known)) : std::nullopt;
+  }
+  const bool decisive = term.kind == Kind::logical_or;
+  std::optional<bool> truth = !decisive;
+  for (const Term& operand : term.operands) {
+    const std::optional<bool> part = partial_truth(operand, known);
+    if (term.kind == Kind::logical_not) return part ? std::optional(!*part) : part;
+    if (part == decisive) return part;
+    if (!part) truth.reset();
+  }
+  return truth;
+}
+
 }  // namespace
+
+Strings optional_facts(const Lane& lane) {
+  Strings names;
+  for (const auto& [name, value] : lane.facts.caps) names.push_back("caps." + name);
+  for (const auto& [name, value] : lane.facts.versions) names.push_back("version." + name);
+  for (const auto& [name, value] : lane.env) names.push_back("env." + name);
+  return names;
+}
+
+Strings names_in(const Term& term) {
+  Strings names;
+  add_names(term, names);
+  return names;
+}
+
+bool may_hold(const Term& term, const Subject& known) { return partial_truth(term, known).value_or(true); }
+
+bool Subject::has(const std::string& name) const { return fact(name) || (c != nullptr && find_parameter(name)); }
 
 std::optional<std::string_view> Subject::fact(const std::string& name) const {
   if (labels != nullptr && labels->contains(name)) return look_up(*labels, name);
   if (lane == nullptr) return std::nullopt;
   const Facts& facts = lane->facts;
+  if (name == "kernel") return result != nullptr ? std::string_view(result->kernel) : "";
   if (name == "lane") return lane->name;
   if (name == "backend") return lane->backend;
   if (name == "profile") return lane->profile;
@@ -107,15 +151,10 @@ bool is_true(const Term& term, const Subject& subject) {
 Condition::Condition(std::string text, const Location& start, const Vocabulary& vocabulary)
     : text_(std::move(text)), root_(parse_term(text_, start)) {
   check_types(root_, vocabulary, start);
-  collect_names(root_);
-}
-
-void Condition::collect_names(const Term& term) {
-  if (term.kind == Kind::fact && !contains(facts_, term.text)) facts_.push_back(term.text);
-  if (term.kind == Kind::parameter && std::ranges::count(parameters_, term.parameter) == 0) {
-    parameters_.push_back(term.parameter);
+  for (const std::string& name : names_in(root_)) {
+    const auto index = find_parameter(name);
+    index ? parameters_.push_back(*index) : facts_.push_back(name);
   }
-  for (const Term& operand : term.operands) collect_names(operand);
 }
 
 bool Condition::holds(const Subject& subject) const {

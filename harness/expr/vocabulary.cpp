@@ -11,7 +11,7 @@ bool Vocabulary::declare(const std::string& name) {
 
 Vocabulary lane_vocabulary(const Strings& backends, const Strings& declared) {
   Vocabulary vocabulary{.environment = true};
-  for (const char* name : {"lane", "profile", "arch"}) vocabulary.facts[name] = {};
+  for (const char* name : {"lane", "profile", "arch", "kernel"}) vocabulary.facts[name] = {};
   vocabulary.facts["backend"].values = backends;
   vocabulary.facts["platform"].values = {"cpu", "cuda", "rocm", "webgpu", "vulkan", "metal", "xpu", "other"};
   for (const std::string& name : declared) vocabulary.declare(name);

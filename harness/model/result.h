@@ -28,6 +28,12 @@ constexpr auto enum_names(Outcome) {
 
 constexpr bool is_failure(Outcome outcome) { return outcome >= Outcome::mismatch && outcome <= Outcome::timeout; }
 
+inline Strings failure_names() {
+  Strings names = names_of<Outcome>();
+  std::erase_if(names, [](const std::string& name) { return !is_failure(*enum_from<Outcome>(name)); });
+  return names;
+}
+
 /// What an outcome means under the rules.
 enum class Verdict { ok, known, new_failure, unexpected_pass, missing };
 constexpr auto enum_names(Verdict) { return name_list("ok", "known", "new_failure", "unexpected_pass", "missing"); }

@@ -32,10 +32,7 @@ std::vector<Path> case_files(const std::string& source, const Path& suites) {
 }
 
 std::vector<Matrix> read_source(const std::string& source, const Path& suites) {
-  if (enum_from<Op>(source.substr(0, source.find(':')))) {
-    std::error_code too_long;
-    if (!fs::exists(source, too_long)) return {{.fixed = settings_of(parse_case_id(source))}};
-  }
+  if (is_case_id(source)) return {{.fixed = settings_of(parse_case_id(source))}};
   std::vector<Matrix> matrices;
   for (const Path& file : case_files(source, suites)) {
     std::ranges::move(read_case_file(read_text_file(file)), std::back_inserter(matrices));
@@ -44,6 +41,11 @@ std::vector<Matrix> read_source(const std::string& source, const Path& suites) {
 }
 
 }  // namespace
+
+bool is_case_id(const std::string& source) {
+  std::error_code too_long;
+  return enum_from<Op>(source.substr(0, source.find(':'))) && !fs::exists(source, too_long);
+}
 
 std::vector<Matrix> read_sources(const Strings& sources, const Path& suites) {
   std::vector<Matrix> matrices;

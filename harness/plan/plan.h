@@ -27,6 +27,9 @@ struct Selection {
   Shard shard;
 };
 
+/// Whether a source is a case id, and not a suite or a path.
+bool is_case_id(const std::string& source);
+
 /// These two throw InputError.
 std::vector<Matrix> read_sources(const Strings& sources, const Path& suites);
 Condition parse_filter(const std::string& text, const std::vector<Matrix>& matrices);

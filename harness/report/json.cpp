@@ -45,22 +45,34 @@ Json parse_json(const Location& file) {
   }
 }
 
+Json parse_versioned_json(const Location& file, std::string_view kind, int version) {
+  Json json = parse_json(file);
+  const Json found = json.is_object() ? json.value("version", Json()) : Json();
+  if (found.is_number() && found > version) {
+    throw InputError(formatted("{}: {} version {} is newer than this attest, which reads version {}", file.source->name, kind, dump(found), version));
+  }
+  if (found != version) throw InputError(formatted("{}: expected attest's {}, with \"version\": {}", file.source->name, kind, version));
+  return json;
+}
+
 std::string to_json(const Report& report) {
   return formatted("{{\n \"version\": {},\n \"run\": {},\n \"lanes\": {},\n \"results\": {}\n}}\n", report_version,
                    dump(as_json(report.run)), one_per_line(report.lanes), one_per_line(report.results));
 }
 
-Report read_report(const Path& path) {
-  const Location file = read_text_file(is_directory(path) ? path / "report.json" : path);
+Path report_path(const Path& path) { return is_directory(path) ? path / "report.json" : path; }
+
+Report read_report(const Path& path) { return parse_report(read_text_file(report_path(path))); }
+
+std::vector<Report> read_reports(const Strings& paths) {
+  std::vector<Report> reports;
+  for (const std::string& path : paths) reports.push_back(read_report(path));
+  return reports;
+}
+
+Report parse_report(const Location& file) {
   const std::string& name = file.source->name;
-  const Json json = parse_json(file);
-  const Json version = json.is_object() ? json.value("version", Json()) : Json();
-  if (version.is_number() && version > report_version) {
-    throw InputError(formatted("{}: report version {} is newer than this attest, which reads version {}", name,
-                               dump(version), report_version));
-  }
-  if (version != report_version)
-    throw InputError(formatted("{}: expected a report with \"version\": {}", name, report_version));
+  const Json json = parse_versioned_json(file, "report", report_version);
   Report report;
   try {
     read_json(json, report);

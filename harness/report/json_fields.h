@@ -15,6 +15,9 @@ void fields(RunInfo& run, auto&& field) {
   field("shard_index", run.shard_index);
   field("shard_count", run.shard_count);
   field("interrupted", run.interrupted);
+  field("spot_check", run.spot_check);
+  field("unmet_requirements", run.unmet_requirements);
+  field("lost_since_baseline", run.lost_since_baseline);
 }
 
 void fields(Lane& lane, auto&& field) {
@@ -26,6 +29,7 @@ void fields(Lane& lane, auto&& field) {
   fields(lane.facts, field);
   field("env", lane.env);
   field("precision", lane.precision);
+  field("simulated", lane.simulated);
 }
 
 void fields(Element& element, auto&& field) {
@@ -76,5 +80,7 @@ void fields(Report& report, auto&& field) {
 
 /// Throws InputError, pointing at the fault.
 Json parse_json(const Location& file);
+/// Also refuses a file whose "version" is not this one. `kind` names the format in messages.
+Json parse_versioned_json(const Location& file, std::string_view kind, int version);
 
 }  // namespace attest

@@ -68,11 +68,11 @@ std::string to_junit(const Report& report) {
     }
     suite.finish(lane.name, root);
   }
-  if (const Strings problems = infrastructure_problems(report); !problems.empty()) {
-    Suite suite;
-    suite.add("attest", "infrastructure", 0, "error", problems.front(), joined(problems, "\n"));
-    suite.finish("attest", root);
+  Suite own;
+  for (const auto& [name, problems] : {std::pair{"infrastructure", infrastructure_problems(report)}, {"coverage", coverage_gaps(report)}}) {
+    if (!problems.empty()) own.add("attest", name, 0, "error", problems.front(), joined(problems, "\n"));
   }
+  if (!own.tree.empty()) own.finish("attest", root);
   std::ostringstream xml;
   write_xml(xml, root, boost::property_tree::xml_writer_make_settings<std::string>(' ', 1));
   return xml.str();

@@ -17,6 +17,9 @@ struct RunInfo {
   int shard_index = 1;
   int shard_count = 1;
   std::string interrupted;  ///< If not empty, why the run ended early.
+  bool spot_check = false;  ///< Its cases were named by id, so no coverage is required of it.
+  Strings unmet_requirements;
+  Strings lost_since_baseline;
 };
 
 /// Results are in plan order, and the lanes of a case in the order of `lanes`.

@@ -40,11 +40,19 @@ Strings infrastructure_problems(const Report& report) {
   return problems;
 }
 
+Strings coverage_gaps(const Report& report) {
+  Strings gaps = report.run.unmet_requirements;
+  gaps.insert(gaps.end(), report.run.lost_since_baseline.begin(), report.run.lost_since_baseline.end());
+  return gaps;
+}
+
+const char* status_word(int status) { return status == exit_ok ? "OK" : status == exit_failure ? "FAILED" : "INCOMPLETE"; }
+
 int exit_status(const Report& report) {
   const auto any = [&](Verdict verdict) { return std::ranges::count(report.results, verdict, &Result::verdict) > 0; };
   if (any(Verdict::new_failure)) return exit_failure;
   if (!infrastructure_problems(report).empty()) return exit_infrastructure;
-  return any(Verdict::unexpected_pass) ? exit_failure : exit_ok;
+  return any(Verdict::unexpected_pass) || !coverage_gaps(report).empty() ? exit_failure : exit_ok;
 }
 
 }  // namespace attest

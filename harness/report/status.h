@@ -24,6 +24,11 @@ std::map<std::string, Tally> tally_lanes(const Report& report);
 /// Why the run cannot be green although no kernel is to blame; one sentence each.
 Strings infrastructure_problems(const Report& report);
 
+/// What the run should have compared and did not; one sentence each.
+Strings coverage_gaps(const Report& report);
+
 int exit_status(const Report& report);
+/// "OK", "FAILED" or "INCOMPLETE".
+const char* status_word(int status);
 
 }  // namespace attest

@@ -78,7 +78,7 @@ std::string describe_lane(const Lane& lane) {
   std::string text = lane.facts.platform + " " + lane.facts.arch;
   for (const auto& [library, version] : lane.facts.versions) text += formatted(", {} {}", library, version);
   for (const PrecisionClass allowed : lane.precision) text += ", allows " + name_of(allowed);
-  return printable(trimmed(text));
+  return printable(trimmed(text)) + (lane.simulated ? ", simulated" : "");
 }
 
 std::string describe_result(const Report& report, const Result& result) {
@@ -108,6 +108,7 @@ std::string summarize(const Report& report) {
     text += commonest_refusals(report, lane);
   }
   for (const std::string& problem : infrastructure_problems(report)) text += "\n" + printable(problem) + "\n";
+  for (const std::string& gap : coverage_gaps(report)) text += "\nLost coverage: " + printable(gap) + "\n";
   return text + list_results(report, Verdict::unexpected_pass, "unexpected passes") +
          list_results(report, Verdict::new_failure, "new failures");
 }

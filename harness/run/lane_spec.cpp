@@ -97,6 +97,13 @@ LaneSpec resolve_lane(const std::string& argument, const LaneOptions& options, c
 
 }  // namespace
 
+std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs) {
+  std::vector<Lane> lanes;
+  lanes.reserve(specs.size());
+  for (const LaneSpec& spec : specs) lanes.push_back(spec.lane);
+  return lanes;
+}
+
 std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& backends, const Strings& variables) {
   check_device(options.device);
   Strings arguments = options.backends;

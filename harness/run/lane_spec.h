@@ -21,6 +21,8 @@ struct LaneSpec {
   std::string hint;
 };
 
+std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs);
+
 /// `variables` are recorded in each lane, beside those known to affect kernels. Throws InputError.
 std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& backends,
                                     const Strings& variables = {});

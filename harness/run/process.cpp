@@ -10,6 +10,7 @@
 
 #include "run/interrupt.h"
 #include "run/keeper.h"
+#include "system/program.h"
 
 namespace attest {
 namespace {
@@ -17,13 +18,6 @@ namespace {
 constexpr size_t stderr_tail_bytes = 4000;
 // A process stuck in a driver cannot be killed; the run goes on without waiting for it.
 constexpr double unkillable_seconds = 20;
-
-std::vector<char*> pointers_to(Strings& words) {
-  std::vector<char*> pointers;
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 Strings merged_environment(const TextMap& added) {
   Strings entries;

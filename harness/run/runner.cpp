@@ -30,13 +30,6 @@ Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
   });
 }
 
-std::vector<Lane> Runner::lanes() const {
-  std::vector<Lane> lanes;
-  lanes.reserve(specs_.size());
-  for (const LaneSpec& spec : specs_) lanes.push_back(spec.lane);
-  return lanes;
-}
-
 Worker& Runner::worker(size_t job, size_t lane) {
   auto& slot = workers_[job * specs_.size() + lane];
   if (!slot) slot = std::make_unique<Worker>(specs_[lane], options_.worker);
@@ -69,8 +62,8 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job
       result.outcome = outcome;
       result.message = std::move(message);
     };
-    const Matches matches = matching_rules(rules, {&c, &specs_[lane].lane});
-    const Rule* skip = options_.run_skipped ? nullptr : skipping_rule(matches);
+    const Subject subject{&c, &specs_[lane].lane, nullptr, &result};
+    const Rule* skip = options_.run_skipped ? nullptr : skipping_rule(rules, subject);
     try {
       if (std::string reason = why_not_run(lane); !reason.empty()) {
         conclude(Outcome::not_run, std::move(reason));
@@ -92,7 +85,7 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job
       conclude(Outcome::not_run, formatted("the harness failed: {}", error.what()));
       worker(job, lane).stop();
     }
-    assign_verdict(result, matches);
+    assign_verdict(result, matching_rules(rules, subject));
     if (result.verdict == Verdict::new_failure) failed_[lane] = true;
   }
 }

@@ -28,7 +28,7 @@ class Runner {
   /// Starts one worker of each lane, to learn its facts or why it is absent.
   Runner(std::vector<LaneSpec> specs, const RunOptions& options);
 
-  std::vector<Lane> lanes() const;
+  std::vector<Lane> lanes() const { return lanes_of(specs_); }
   /// Whether any lane would still run a case.
   bool can_run() const;
   /// Exactly one result for each case and lane, even after an interrupt.

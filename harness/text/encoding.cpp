@@ -1,6 +1,8 @@
 #include "text/encoding.h"
 
+#include <algorithm>
 #include <bit>
+#include <optional>
 
 namespace attest {
 namespace {
@@ -28,6 +30,28 @@ std::string from_utf16(std::string_view bytes, bool little_endian) {
   return text;
 }
 
+std::string to_utf16(std::string_view text, bool little_endian) {
+  std::string bytes;
+  const auto put = [&](char32_t unit) {
+    for (const int shift : {little_endian ? 0 : 8, little_endian ? 8 : 0}) bytes += static_cast<char>(unit >> shift);
+  };
+  while (!text.empty()) {
+    const auto [code, length] = first_code_point(text);
+    if (code >= 0x10000) put(0xd800 + ((code - 0x10000) >> 10));
+    put(code >= 0x10000 ? 0xdc00 + (code & 0x3ff) : length == 0 ? 0xfffd : code);
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return bytes;
+}
+
+/// Empty if the bytes are not UTF-16.
+std::optional<bool> is_little_endian(std::string_view bytes) {
+  if (bytes.size() < 2) return std::nullopt;
+  if (bytes.starts_with("\xff\xfe") || (bytes[0] != 0 && bytes[1] == 0)) return true;
+  if (bytes.starts_with("\xfe\xff") || (bytes[0] == 0 && bytes[1] != 0)) return false;
+  return std::nullopt;
+}
+
 char32_t from_windows_1252(unsigned char byte) {
   constexpr std::u32string_view from_0x80 = U"€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
   return byte < 0xa0 ? from_0x80[byte - 0x80] : byte;
@@ -50,12 +74,20 @@ CodePoint first_code_point(std::string_view text) {
   return {code, length};
 }
 
-std::string decode_text(std::string bytes) {
-  if (bytes.size() >= 2) {
-    const bool little = bytes.starts_with("\xff\xfe") || (bytes[0] != 0 && bytes[1] == 0);
-    const bool big = bytes.starts_with("\xfe\xff") || (bytes[0] == 0 && bytes[1] != 0);
-    if (little || big) bytes = from_utf16(bytes, little);
+std::string encode_like(std::string_view text, std::string_view original) {
+  const std::optional<bool> little = is_little_endian(original);
+  const std::string model = little ? from_utf16(original, *little) : std::string(original);
+  const bool crlf = 2 * std::ranges::count(model, '\r') > std::ranges::count(model, '\n');
+  std::string bytes = model.starts_with("\ufeff") ? "\ufeff" : "";
+  for (const char c : text) {
+    if (c == '\n' && crlf) bytes += '\r';
+    bytes += c;
   }
+  return little ? to_utf16(bytes, *little) : bytes;
+}
+
+std::string decode_text(std::string bytes) {
+  if (const auto little = is_little_endian(bytes)) bytes = from_utf16(bytes, *little);
   std::string_view rest = bytes;
   while (rest.starts_with("\ufeff")) rest.remove_prefix(3);
   std::string text;

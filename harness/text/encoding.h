@@ -16,4 +16,7 @@ CodePoint first_code_point(std::string_view text);
 /// UTF-8 with LF line ends and no byte-order mark, from UTF-8, UTF-16 or Windows-1252.
 std::string decode_text(std::string bytes);
 
+/// The reverse, with the byte-order mark, UTF-16 and line ends that `original` has.
+std::string encode_like(std::string_view text, std::string_view original);
+
 }  // namespace attest

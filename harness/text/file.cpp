@@ -23,7 +23,7 @@ constexpr size_t max_file_bytes = size_t{2} << 30;
 
 }  // namespace
 
-Location read_text_file(const Path& path) {
+std::string read_bytes(const Path& path) {
   const File file(std::fopen(path.c_str(), "rbe"));
   std::string bytes;
   char block[1 << 16];
@@ -34,8 +34,10 @@ Location read_text_file(const Path& path) {
   if (!file || std::ferror(file.get())) {
     throw InputError(formatted("cannot read {}: {}", path.string(), std::strerror(errno)));
   }
-  return argument_location(path.string(), decode_text(std::move(bytes)));
+  return bytes;
 }
+
+Location read_text_file(const Path& path) { return argument_location(path.string(), decode_text(read_bytes(path))); }
 
 void write_file_atomically(const Path& path, std::string_view content) {
   const Path target = fs::is_symlink(path) ? fs::weakly_canonical(path) : path;
@@ -50,6 +52,11 @@ void write_file_atomically(const Path& path, std::string_view content) {
     fs::remove(partial, ignored);
     throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
   }
+}
+
+bool has_yaml_extension(const Path& path) {
+  const std::string extension = lowercase(path.extension().string());
+  return extension == ".yaml" || extension == ".yml";
 }
 
 std::vector<Path> files_under(const Path& folder, const Strings& extensions) {

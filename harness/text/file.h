@@ -9,11 +9,15 @@ namespace attest {
 
 using Path = std::filesystem::path;
 
-/// The start of the file's decoded text. Throws InputError if it cannot be read.
+/// These two throw InputError if the file cannot be read.
+std::string read_bytes(const Path& path);
+/// The start of its decoded text.
 Location read_text_file(const Path& path);
 
 /// Replaces the file in one step, so that a reader or a crash never sees half of it. Throws std::system_error.
 void write_file_atomically(const Path& path, std::string_view content);
+
+bool has_yaml_extension(const Path& path);
 
 /// The files under `folder` with one of the extensions, in name order, leaving out hidden ones.
 std::vector<Path> files_under(const Path& folder, const Strings& extensions);

@@ -36,6 +36,15 @@ Strings split(std::string_view text, char separator) {
   return parts;
 }
 
+Strings words(std::string_view text) {
+  Strings found;
+  for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(found.back().size()))) {
+    const std::string_view word = text.substr(0, text.find_first_of(" \t\n"));
+    found.emplace_back(word.substr(0, word.find("\u00a0")));
+  }
+  return found;
+}
+
 std::string joined(const Strings& parts, std::string_view separator) {
   std::string result;
   for (size_t i = 0; i < parts.size(); ++i) result.append(i > 0 ? separator : "").append(parts[i]);

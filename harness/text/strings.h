@@ -13,6 +13,8 @@ std::string lowercase(std::string_view text);
 /// Removes white space, no-break spaces included, from both ends.
 std::string_view trimmed(std::string_view text);
 Strings split(std::string_view text, char separator);
+/// The parts between runs of white space.
+Strings words(std::string_view text);
 std::string joined(const Strings& parts, std::string_view separator);
 bool contains(std::string_view text, std::string_view part);
 bool contains(const Strings& list, std::string_view item);

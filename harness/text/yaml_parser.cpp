@@ -32,7 +32,8 @@ void pair_up(YamlNode& map) {
   std::set<std::string> seen;
   for (size_t i = 0; i + 1 < flat.size(); i += 2) {
     YamlNode &key = flat[i], &value = flat[i + 1];
-    key.text = lowercase(key.scalar("a key"));
+    key.spelling = key.scalar("a key");
+    key.text = lowercase(key.spelling);
     if (key.text == "<<") {
       for (const YamlNode& other : value.as_list()) merged.push_back(other);
       continue;

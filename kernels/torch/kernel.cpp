@@ -45,14 +45,13 @@ void deliver_gradients(const Task& task, const Inputs& inputs, const at::Tensor&
     tensors.deliver(names[i], gradients[i].defined() ? gradients[i] : at::zeros_like(leaves[i]));
 }
 
-void run_observed(Task& task, c10::Device device, Kernel forced) {
+void run_observed(Task& task, c10::Device device, Kernel forced, const KernelObserver& observer) {
   Tensors tensors(task, device);
   Inputs inputs;
   for (const auto& [name, ref] : task.call.inputs)
     inputs[name] = tensors.input(name).requires_grad_(task.has("d" + name));
   at::Generator generator = at::globalContext().defaultGenerator(device);
   generator.set_current_seed(task.call.attributes.seed);
-  const KernelObserver observer;
   const at::Tensor out = attention(task.call.attributes, inputs);
   if (!observer.kernel() && forced != Kernel::automatic) throw Refusal("torch answered without running a kernel");
   task.reply.kernel = observer.kernel() ? name_of(*observer.kernel()) : "none";
@@ -67,11 +66,12 @@ void run_observed(Task& task, c10::Device device, Kernel forced) {
 void run_attention(Task& task, c10::Device device, Kernel forced) {
   const c10::DeviceGuard current(device);
   const RefusalReasons reasons;
+  const KernelObserver observer;
   // The allocator keeps what a huge case took, which would starve the GPU's other workers.
   task.reply.fatal = !device.is_cpu() && (task.call.arena_bytes > 1 << 30 || score_count(task.call) > 0x1p28);
   try {
     if (device.is_cpu() && forced == Kernel::math) refuse_scores_beyond_memory(task.call);
-    run_observed(task, device, forced);
+    run_observed(task, device, forced, observer);
   } catch (const Refusal&) {
     throw;
   } catch (const std::exception& error) {
@@ -83,6 +83,7 @@ void run_attention(Task& task, c10::Device device, Kernel forced) {
     }
     if (says("out of memory") || says("can't allocate memory"))
       throw Refusal("too large for the device's memory: " + message);
+    if (const auto kernel = observer.kernel()) task.reply.kernel = name_of(*kernel);
     task.reply.fatal |= context_is_lost(device);
     throw std::runtime_error(message);
   }

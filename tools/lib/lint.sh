@@ -16,7 +16,7 @@ fi
 clang-format --dry-run --Werror "${cpp[@]}"
 ruff check --quiet .
 ruff format --quiet --check .
-shellcheck --external-sources .ci/run tools/dev tools/gpu tools/findings tools/lib/*.sh
+shellcheck --external-sources .ci/run tools/bench tools/dev tools/gpu tools/findings tools/lib/*.sh
 mypy --cache-dir "$ATTEST_CACHE/mypy" "${python_sources[@]}"
 
 # A file is checked again only if it, a project header that it includes, or the settings have changed.

@@ -1,0 +1,109 @@
+#include "audit/audit_rules.h"
+
+#include "audit/blame.h"
+#include "audit/evidence.h"
+#include "audit/reach.h"
+#include "expect/issue.h"
+#include "report/terminal.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+using enum Finding::Kind;
+
+// Its path counts from the project's root, which is some folder above the rule file.
+bool write_up_exists(const Rule& rule) {
+  std::error_code ignored;
+  for (Path folder = weakly_canonical(absolute(Path(rule.location.source->name))); folder.has_relative_path();) {
+    folder = folder.parent_path();
+    if (exists(folder / rule.issue, ignored)) return true;
+  }
+  return exists(Path(rule.issue), ignored);
+}
+
+void check_tracking(const Rule& rule, const IssueCache& issues, Audit& audit) {
+  if (!rule.expires.empty() && rule.expires < audit.today) {
+    audit.findings.push_back(problem(expired, rule, formatted("It expired on {}.", rule.expires)));
+  }
+  if (is_write_up(rule.issue) && !write_up_exists(rule)) {
+    audit.findings.push_back(problem(missing_issue, rule, formatted("Its write-up {} does not exist.", rule.issue)));
+  }
+  if (auto finding = check_issue_state(issues, rule.issue)) {
+    finding->rule = rule.id;
+    finding->where = rule.location.label();
+    if (finding->gates && std::ranges::any_of(rule.facts(), [](const std::string& fact) { return fact.starts_with("version."); })) {
+      finding->gates = false;
+      finding->message += " The rule names a version, so it may still serve releases without the fix.";
+    }
+    audit.findings.push_back(*finding);
+  }
+}
+
+RuleSummary summary_of(const Rule& rule, ResultTable& table, const IssueCache& issues) {
+  const Bits matched = table.matching(rule);
+  const IssueState* state = cached_state(issues, rule.issue);
+  return {.id = rule.id,
+          .where = rule.location.label(),
+          .expect = rule.expect_text(),
+          .issue = rule.issue,
+          .issue_state = state != nullptr ? name_of(state->state) : "",
+          .expires = rule.expires,
+          .reason = rule.reason,
+          .failed = (rule.skips() ? matched & table.failures() : table.excused(rule, matched)).count(),
+          .passed = (matched & table.with(Outcome::pass)).count(),
+          .skipped = (matched & table.with(Outcome::skipped)).count()};
+}
+
+}  // namespace
+
+std::vector<Viewpoint> AuditBasis::viewpoints() const {
+  std::vector<Viewpoint> distinct;
+  const auto key = [](const Lane& lane) {
+    return std::tie(lane.name, lane.backend, lane.facts.platform, lane.facts.arch, lane.facts.caps, lane.facts.versions, lane.env);
+  };
+  for (const Report& report : reports) {
+    for (const Lane& lane : report.lanes) {
+      const auto same = [&](const Viewpoint& other) { return key(*other.lane) == key(lane); };
+      if (lane.absent.empty() && std::ranges::none_of(distinct, same)) distinct.push_back({&lane});
+    }
+  }
+  return distinct;
+}
+
+void audit_rules(const Rules& rules, const AuditBasis& basis, Audit& audit) {
+  const std::vector<Viewpoint> given = basis.viewpoints();
+  const Reach reach(rules, basis.universe, given, basis.vocabulary);
+  Evidence evidence(basis.reports, basis.vocabulary);
+  ResultTable& table = evidence.table();
+  Vendors vendors(table);
+  std::vector<const Lane*> lanes;
+  for (const Report& report : basis.reports) {
+    for (const Lane& lane : report.lanes) lanes.push_back(&lane);
+  }
+  audit.cases = basis.universe.size();
+  audit.results = table.size();
+  audit.arches = reach.arches();
+  for (const Viewpoint& viewpoint : given) audit.lanes.push_back(formatted("{} ({})", viewpoint.lane->name, describe_lane(*viewpoint.lane)));
+  const auto add = [&](std::optional<Finding> finding) {
+    if (finding) audit.findings.push_back(std::move(*finding));
+  };
+  for (size_t i = 0; i < rules.size(); ++i) {
+    const Rule& rule = rules[i];
+    if (!basis.only.empty() && !contains(basis.only, rule.id)) continue;
+    RuleSummary& summary = audit.rules.emplace_back(summary_of(rule, table, basis.issues));
+    summary.cases = reach.cases(i).count();
+    summary.cases_by_arch = reach.cases_by_arch(i);
+    if (!basis.only.empty()) {
+      for (const size_t row : members(reach.cases(i))) summary.case_ids.push_back(basis.universe.id(row));
+    }
+    check_tracking(rule, basis.issues, audit);
+    reach.add_findings(i, table.matching(rule).any(), audit.findings);
+    evidence.add_findings(rule, audit.findings);
+    add(find_capability(rule, lanes, table, basis.vocabulary));
+    add(vendors.check(rule));
+  }
+  if (basis.only.empty()) add(vendors.check_unruled(rules));
+}
+
+}  // namespace attest

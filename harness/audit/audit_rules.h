@@ -1,0 +1,24 @@
+#pragma once
+
+#include "audit/issue_cache.h"
+#include "audit/universe.h"
+#include "report/report.h"
+
+namespace attest {
+
+/// All that rules are audited with.
+struct AuditBasis {
+  Universe& universe;
+  const std::vector<Report>& reports;  ///< One without results only adds its lanes.
+  const IssueCache& issues;
+  const Vocabulary& vocabulary;
+  Strings only;  ///< If not empty, the ids of the rules to audit; their cases are listed.
+
+  /// The distinct lanes of the reports.
+  std::vector<Viewpoint> viewpoints() const;
+};
+
+/// Adds to `audit`, whose date must be set.
+void audit_rules(const Rules& rules, const AuditBasis& basis, Audit& audit);
+
+}  // namespace attest

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "audit/finding.h"
+#include "report/result_table.h"
+
+// Whether a rule blames the right thing.
+namespace attest {
+
+/// A capability that tells the arches that the rule lists from the other lanes.
+std::optional<Finding> find_capability(const Rule& rule, const std::vector<const Lane*>& lanes, ResultTable& table,
+                                       Vocabulary vocabulary);
+
+/// Finds failures that are not one vendor's.
+class Vendors {
+ public:
+  explicit Vendors(ResultTable& table);
+
+  /// If most of the rule's cases fail alike on every vendor that ran them.
+  std::optional<Finding> check(const Rule& rule);
+  /// Such failures that no rule matches.
+  std::optional<Finding> check_unruled(const Rules& rules);
+
+ private:
+  std::optional<std::string> describe(const Bits& rows) const;
+
+  ResultTable& table_;
+  std::map<std::string_view, Strings> failing_everywhere_;  ///< The vendors, by case.
+};
+
+}  // namespace attest

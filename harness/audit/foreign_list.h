@@ -1,0 +1,42 @@
+#pragma once
+
+#include "text/file.h"
+
+namespace attest {
+
+/// One expectation of another tool's list.
+struct ForeignEntry {
+  enum class Match { exact, glob, regex };
+
+  size_t line = 0;
+  std::string test;  ///< As written.
+  std::string pattern;
+  Match match = Match::exact;
+  Strings tags;     ///< Lower case, sorted. None means everywhere.
+  Strings results;  ///< In the tool's own words.
+  Strings issues;
+  std::string dead;  ///< If not empty, why it can match nothing.
+
+  bool skips() const { return contains(results, "Skip"); }
+};
+
+struct ForeignList {
+  std::string format;
+  std::string file;
+  std::vector<ForeignEntry> entries;
+  std::vector<Strings> tag_sets;  ///< Dawn's axes.
+  bool needs_all_tags = false;    ///< An entry holds where all its tags do, not where any does.
+  bool conflicts_allowed = false;
+};
+
+/// From "FORMAT:FILE". These all throw InputError.
+ForeignList read_foreign_list(const std::string& argument);
+
+/// Chromium's tagged test expectations, as Dawn's WebGPU CTS uses them.
+ForeignList read_dawn_list(const Location& file);
+/// deqp-runner's fails, flakes or skips.
+ForeignList read_deqp_list(const Location& file);
+/// PyTorch's disabled-tests JSON.
+ForeignList read_pytorch_list(const Location& file);
+
+}  // namespace attest

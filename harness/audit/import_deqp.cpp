@@ -1,0 +1,73 @@
+// Fails are lines of `TEST,RESULT`; flakes and skips are regular expressions. Only comments name issues.
+#include <algorithm>
+#include <utility>
+
+#include "audit/foreign_list.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+// A results.csv has the duration after the result, and a piglit name may hold commas.
+std::optional<ForeignEntry> as_failure(const std::string& line) {
+  const Strings results = {"Fail", "Crash", "Timeout", "Missing", "Flake", "KnownFlake", "Warn", "Skip", "Pass",
+                           "ExpectedFail", "UnexpectedPass", "UnexpectedImprovement"};
+  Strings columns = split(line, ',');
+  if (columns.size() > 2 && (trimmed(columns.back()).empty() || parse_number(columns.back()))) columns.pop_back();
+  const std::string word = lowercase(trimmed(columns.back().substr(0, columns.back().find_first_of("(#"))));
+  const auto result = std::ranges::find(results, word, [](const std::string& name) { return lowercase(name); });
+  if (columns.size() < 2 || result == results.end()) return std::nullopt;
+  columns.pop_back();
+  const std::string test(trimmed(joined(columns, ",")));
+  return ForeignEntry{.test = test, .pattern = test, .results = {*result}};
+}
+
+Strings issues_in(const std::string& comment) {
+  Strings issues;
+  for (std::string word : words(comment.substr(1))) {
+    word.erase(0, word.find_first_not_of("(<\"'"));
+    word.erase(word.find_last_not_of(")>\"'.,:;") + 1);
+    const size_t sign = word.find_last_of("#!");
+    const bool numbered = sign != std::string::npos && parse_number(word.substr(sign + 1));
+    const bool address = contains(word, "://") || word.starts_with("crbug.com/");
+    const auto is_tracker = [&](const std::string& part) { return contains(word, part); };
+    if (address ? std::ranges::any_of(Strings{"issue", "bug", "merge_request", "/pull/", "/browse/", "work_item"}, is_tracker) : numbered) {
+      issues.push_back(word);
+    }
+  }
+  return issues;
+}
+
+}  // namespace
+
+ForeignList read_deqp_list(const Location& file) {
+  const std::string name = lowercase(Path(file.source->name).filename().string());
+  const Strings lines = split(file.source->text, '\n');
+  const auto is_failure = [](const std::string& line) { return !trimmed(line).starts_with('#') && as_failure(line); };
+  const bool has_failures = std::ranges::any_of(lines, is_failure);
+  const bool of_patterns = !has_failures && !contains(name, "fail");
+  ForeignList list;
+  Strings issues;  // Of the comment that heads this block of lines.
+  bool after_entry = false;
+  Location where = file;
+  for (size_t i = 0; i < lines.size(); where.offset += lines[i++].size() + 1) {
+    const std::string line(trimmed(lines[i]));
+    if (line.empty() || line.starts_with('#')) {
+      if (std::exchange(after_entry, false) || line.empty()) issues.clear();
+      if (!line.empty()) std::ranges::move(issues_in(line), std::back_inserter(issues));
+      continue;
+    }
+    std::optional<ForeignEntry> entry = of_patterns ? std::nullopt : as_failure(line);
+    if (!entry && !of_patterns && !contains(name, "flak") && !contains(name, "skip")) {
+      throw InputError(where, "expected TEST,RESULT with a result such as Fail, Crash or Timeout");
+    }
+    if (!entry) entry = {0, line, line, ForeignEntry::Match::regex, {}, {contains(name, "flak") ? "Flake" : "Skip"}};
+    entry->line = i + 1;
+    entry->issues = issues;
+    list.entries.push_back(std::move(*entry));
+    after_entry = true;
+  }
+  return list;
+}
+
+}  // namespace attest

@@ -1,0 +1,169 @@
+#include "audit/render.h"
+
+#include "protocol/json_fields.h"
+#include "text/format.h"
+
+namespace attest {
+
+void fields(Finding& finding, auto&& field) {
+  field("kind", finding.kind);
+  field("gates", finding.gates);
+  field("rule", finding.rule);
+  field("where", finding.where);
+  field("message", finding.message);
+  field("suggestion", finding.suggestion);
+}
+
+void fields(RuleSummary& rule, auto&& field) {
+  field("id", rule.id);
+  field("where", rule.where);
+  field("expect", rule.expect);
+  field("issue", rule.issue);
+  field("issue_state", rule.issue_state);
+  field("expires", rule.expires);
+  field("reason", rule.reason);
+  field("cases", rule.cases);
+  field("cases_by_arch", rule.cases_by_arch);
+  field("failed", rule.failed);
+  field("passed", rule.passed);
+  field("skipped", rule.skipped);
+  field("case_ids", rule.case_ids);
+}
+
+void fields(ArchSummary& arch, auto&& field) {
+  field("arch", arch.arch);
+  field("skipped", arch.skipped);
+  field("excused", arch.excused);
+}
+
+void fields(ListSummary& list, auto&& field) {
+  field("format", list.format);
+  field("file", list.file);
+  field("expectations", list.expectations);
+  field("with_issue", list.with_issue);
+  field("with_placeholder", list.with_placeholder);
+  field("without_issue", list.without_issue);
+  field("by_result", list.by_result);
+  field("by_tag", list.by_tag);
+}
+
+void fields(Audit& audit, auto&& field) {
+  field("today", audit.today);
+  field("cases", audit.cases);
+  field("results", audit.results);
+  field("lanes", audit.lanes, Required{});
+  field("unsynced_issues", audit.unsynced_issues);
+  field("against", audit.against);
+  field("incomplete", audit.incomplete);
+  field("rules", audit.rules, Required{});
+  field("arches", audit.arches, Required{});
+  field("lists", audit.lists, Required{});
+  field("findings", audit.findings, Required{});
+}
+
+namespace {
+
+using std::to_string;
+
+constexpr size_t max_rows = 50;
+constexpr size_t max_findings_of_a_kind = 10;
+
+class Page {
+ public:
+  Page(const Audit& audit, Document::Style style, bool all) : audit_(audit), document_(style), all_(all) {}
+
+  std::string render() {
+    if (audit_.cases > 0) rules();
+    for (const ListSummary& summary : audit_.lists) list(summary);
+    for (const bool gates : {false, true}) {
+      for (const std::string& name : names_of<Finding::Kind>()) findings(*enum_from<Finding::Kind>(name), gates);
+    }
+    conclusion();
+    return document_.text();
+  }
+
+ private:
+  void table(std::vector<Strings> rows, size_t limit) {
+    const size_t hidden = all_ ? 0 : rows.size() - std::min(rows.size(), limit + 1);
+    rows.resize(rows.size() - hidden);
+    if (rows.size() > 1) document_.table(std::move(rows));
+    if (hidden > 0) document_.paragraph(formatted("{} more with --all.", hidden));
+  }
+
+  void rules() {
+    document_.paragraph(formatted("{}, over {} on {}{}.", counted(audit_.rules.size(), "rule"), counted(audit_.cases, "known case"),
+                                  audit_.lanes.empty() ? "any lane that they can match" : counted(audit_.lanes.size(), "lane"),
+                                  audit_.results > 0 ? ", with " + counted(audit_.results, "result") : ""));
+    for (const std::string& lane : audit_.lanes) document_.item(lane);
+    std::vector<RuleSummary> sorted = audit_.rules;
+    std::ranges::stable_sort(sorted, std::greater(), &RuleSummary::cases);
+    std::vector<Strings> rows = {{"rule", "expects", "cases", "on", "failed", "passed", "skipped", "issue"}};
+    for (const RuleSummary& rule : sorted) {
+      Strings arches;
+      for (const auto& [arch, count] : rule.cases_by_arch) arches.push_back(arch);
+      rows.push_back({rule.id, rule.expect, to_string(rule.cases), arches.size() > 3 ? to_string(arches.size()) + " arches" : joined(arches, " "),
+                      to_string(rule.failed), to_string(rule.passed), to_string(rule.skipped),
+                      rule.issue + (rule.issue_state.empty() ? "" : " (" + rule.issue_state + ")")});
+    }
+    for (Strings& row : rows) row.erase(row.begin() + 4, row.begin() + (audit_.results == 0 ? 7 : 4));
+    table(rows, max_rows);
+    rows = {{"arch", "cases skipped", "cases allowed to fail"}};
+    for (const ArchSummary& arch : audit_.arches) rows.push_back({arch.arch, to_string(arch.skipped), to_string(arch.excused)});
+    table(rows, max_rows);
+    for (const RuleSummary& rule : audit_.rules) {
+      if (!rule.case_ids.empty()) document_.heading("The cases of " + rule.id);
+      for (const std::string& id : rule.case_ids) document_.item(id);
+    }
+  }
+
+  void list(const ListSummary& list) {
+    Strings results;
+    for (const auto& [result, count] : list.by_result) results.push_back(formatted("{} {}", count, result));
+    document_.paragraph(formatted("{}: {}{}. {} cite an issue, {} a placeholder, and {} nothing.", list.file, counted(list.expectations, "expectation"),
+                                  results.empty() ? "" : " (" + joined(results, ", ") + ")", list.with_issue, list.with_placeholder, list.without_issue));
+    if (list.by_tag.size() < 2) return;
+    std::vector<std::pair<std::string, size_t>> tags(list.by_tag.begin(), list.by_tag.end());
+    std::ranges::stable_sort(tags, std::greater(), [](const auto& tag) { return tag.second; });
+    std::vector<Strings> rows = {{"tag", "expectations"}};
+    for (const auto& [tag, count] : tags) rows.push_back({tag, to_string(count)});
+    table(rows, max_findings_of_a_kind);
+  }
+
+  void findings(Finding::Kind kind, bool gates) {
+    Findings found;
+    std::ranges::copy_if(audit_.findings, std::back_inserter(found), [&](const Finding& f) { return f.kind == kind && f.gates == gates; });
+    if (found.empty()) return;
+    document_.heading(formatted("{}: {} ({})", gates ? "Problem" : "Advice", name_of(kind), found.size()));
+    for (size_t i = 0; i < found.size(); ++i) {
+      if (i == max_findings_of_a_kind && !all_) return document_.item(formatted("{} more with --all.", found.size() - i));
+      document_.item(found[i].rule + (found[i].where.empty() ? "" : " (" + found[i].where + ")"), {found[i].message}, found[i].suggestion);
+    }
+  }
+
+  void conclusion() {
+    if (!audit_.against.empty() && std::ranges::count(audit_.findings, Finding::Kind::coverage_given_up, &Finding::kind) == 0) {
+      document_.paragraph(formatted("No coverage is given up since {}.", audit_.against));
+    }
+    if (audit_.results == 0 && !audit_.rules.empty()) document_.paragraph("Name reports to learn which rules are stale or too broad.");
+    if (audit_.unsynced_issues > 0) document_.paragraph(formatted("The state of {} is unknown; --sync asks.", counted(audit_.unsynced_issues, "GitHub issue")));
+    if (!audit_.incomplete.empty()) document_.paragraph(audit_.incomplete);
+    document_.paragraph(formatted("{}: {}, {} of advice.", audit_.gating() > 0 ? "FAILED" : audit_.incomplete.empty() ? "OK" : "INCOMPLETE",
+                                  counted(audit_.gating(), "problem"), counted(audit_.findings.size() - audit_.gating(), "piece")));
+  }
+
+  const Audit& audit_;
+  Document document_;
+  bool all_;
+};
+
+}  // namespace
+
+std::string to_json(const Audit& audit) {
+  Json json = {{"version", 1}};
+  json.update(as_json(audit));
+  return dump(json, 1) + "\n";
+}
+
+std::string render_audit(const Audit& audit, Document::Style style, bool all) { return Page(audit, style, all).render(); }
+
+}  // namespace attest

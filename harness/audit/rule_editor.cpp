@@ -1,0 +1,99 @@
+#include "audit/rule_editor.h"
+
+#include "expect/rule_file.h"
+#include "expr/clauses.h"
+#include "text/encoding.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+TextMap conditions_in(const Location& file, const Vocabulary& vocabulary) {
+  TextMap conditions;
+  for (const Rule& rule : read_rule_file(file, vocabulary).rules) conditions[rule.id] = rule.when.text();
+  return conditions;
+}
+
+void add_words(const Term& term, Strings& words) {
+  if (term.kind == Term::Kind::word) words.push_back(term.text);
+  for (const Term& operand : term.operands) add_words(operand, words);
+}
+
+}  // namespace
+
+RuleEditor::RuleEditor(const Location& text, Vocabulary vocabulary)
+    : text_(text), vocabulary_(std::move(vocabulary)), root_(parse_yaml(text)), meant_(conditions_in(text, vocabulary_)) {}
+
+const YamlNode& RuleEditor::node_of(const Rule& rule) const {
+  return *std::ranges::find(root_.find("rules")->as_list(), rule.location.offset, [](const YamlNode& item) { return item.where.offset; });
+}
+
+void RuleEditor::declare_facts(const std::string& condition) {
+  Vocabulary known = vocabulary_;
+  if (const YamlNode* facts = root_.find("facts")) {
+    for (const YamlNode& fact : facts->as_list()) known.declare(lowercase(fact.text));
+  }
+  Strings names;
+  add_words(parse_term(condition, {}), names);
+  for (const std::string& name : names) {
+    if (!known.facts.contains(name) && known.declare(name) && !contains(new_facts_, name)) new_facts_.push_back(name);
+  }
+}
+
+void RuleEditor::add(const Rule& rule, const std::string& when) {
+  Strings lines = {"id: " + yaml_scalar(rule.id), "when: " + yaml_scalar(when), "expect: " + rule.expect_text()};
+  if (rule.sometimes) lines.emplace_back("sometimes: true");
+  const std::pair<std::string, std::string> optional[] = {{"signature", rule.signature},
+                                                          {"max_error", rule.max_error ? shortest(*rule.max_error) : ""},
+                                                          {"issue", rule.issue},
+                                                          {"reason", rule.reason},
+                                                          {"expires", rule.expires}};
+  for (const auto& [key, value] : optional) {
+    if (!value.empty()) lines.push_back(key + ": " + yaml_scalar(value));
+  }
+  declare_facts(when);
+  splices_.push_back(append_item(root_, "rules", lines));
+  meant_[rule.id] = when;
+}
+
+void RuleEditor::remove(const Rule& rule) {
+  splices_.push_back(remove_item(node_of(rule)));
+  meant_.erase(rule.id);
+}
+
+void RuleEditor::narrow(const Rule& rule, const std::string& condition) {
+  const std::string& old = rule.when.text();
+  const std::string whole = conjunction(old, condition), before = needs_brackets_under_and(old) ? "(" : "";
+  declare_facts(condition);
+  std::ranges::move(wrap_value(node_of(rule), "when", before, whole.substr(before.size() + old.size())), std::back_inserter(splices_));
+  meant_[rule.id] = whole;
+}
+
+std::vector<Splice> RuleEditor::splices() const {
+  std::vector<Splice> all;
+  for (const std::string& fact : new_facts_) {
+    const bool has_list = std::ranges::count(root_.keys, "facts", &YamlNode::text) > 0;
+    std::ranges::move(append_word(root_, "facts", has_list ? fact : joined(new_facts_, ", ")), std::back_inserter(all));
+    if (!has_list) break;
+  }
+  all.insert(all.end(), splices_.begin(), splices_.end());
+  return all;
+}
+
+std::string RuleEditor::diff() const {
+  const std::string& old = text_.source->text;
+  const std::string edited = spliced(old, splices());
+  if (conditions_in(argument_location(path().string() + ", as it would be edited (nothing was written)", edited), vocabulary_) != meant_) {
+    throw InputError(formatted("cannot edit {}: the change would reach other rules. Nothing was written", path().string()));
+  }
+  return exists(path()) ? unified_diff(path(), old, splices()) : unified_diff(path(), "", {{0, 0, edited}});
+}
+
+void RuleEditor::write() const {
+  const std::string original = exists(path()) ? read_bytes(path()) : text_.source->text;
+  if (decode_text(original) != text_.source->text) throw InputError(formatted("{} changed meanwhile. Nothing was written", path().string()));
+  if (path().has_parent_path()) create_directories(path().parent_path());
+  write_file_atomically(path(), encode_like(spliced(text_.source->text, splices()), original));
+}
+
+}  // namespace attest

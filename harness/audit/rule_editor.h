@@ -1,0 +1,39 @@
+#pragma once
+
+#include "expect/rule.h"
+#include "text/yaml_edit.h"
+
+namespace attest {
+
+/// Collects changes to one rule file, which keeps its comments, layout and encoding. All throw InputError.
+class RuleEditor {
+ public:
+  /// `text` is the file as it was read, or the first lines of one that does not exist yet.
+  RuleEditor(const Location& text, Vocabulary vocabulary);
+
+  /// `when` is the text of its condition.
+  void add(const Rule& rule, const std::string& when);
+  void remove(const Rule& rule);
+  /// Joins a further condition to its own with `and`.
+  void narrow(const Rule& rule, const std::string& condition);
+
+  /// Also checks that the new text reads as the rules that were meant.
+  std::string diff() const;
+  /// Atomically.
+  void write() const;
+
+ private:
+  const YamlNode& node_of(const Rule& rule) const;
+  void declare_facts(const std::string& condition);
+  std::vector<Splice> splices() const;
+  Path path() const { return text_.source->name; }
+
+  Location text_;
+  Vocabulary vocabulary_;
+  YamlNode root_;
+  std::vector<Splice> splices_;
+  Strings new_facts_;
+  TextMap meant_;  ///< The conditions by rule id.
+};
+
+}  // namespace attest

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <set>
+
+#include "expect/rule.h"
+#include "expr/table.h"
+
+// The cases and lanes over which rules are compared when nothing has run.
+namespace attest {
+
+/// A real lane, or else the facts of an imagined one.
+struct Viewpoint {
+  const Lane* lane = nullptr;
+  TextMap facts;
+
+  Subject subject() const { return {nullptr, lane, &facts}; }
+  /// Whether it gives the fact a value that some rule names.
+  bool imagines(const std::string& fact) const;
+  /// Its arch, or failing that its platform, or "any".
+  std::string arch() const;
+};
+
+/// Lanes on which the rules can match, made of the values that any of them compares with and one value that none does.
+struct ImaginedLanes {
+  std::vector<Viewpoint> lanes;
+  std::set<const Rule*> too_many;  ///< Rules that have more such lanes than were made.
+};
+
+ImaginedLanes imagine_lanes(const std::vector<const Rule*>& rules, const Vocabulary& vocabulary);
+
+class Universe {
+ public:
+  /// An id may be repeated.
+  explicit Universe(const Strings& ids);
+  Universe(const Universe&) = delete;
+  Universe& operator=(const Universe&) = delete;
+
+  size_t size() const { return ids_.size(); }
+  const std::string& id(size_t row) const { return ids_[row]; }
+  Bits matching(const Rule& rule, const Viewpoint& viewpoint);
+
+ private:
+  std::vector<Subject> make_rows(const Strings& ids);
+
+  Strings ids_;
+  std::vector<Case> cases_;
+  SubjectTable table_;
+};
+
+/// Whether `wide`, wherever it matches, already lets through all that `narrow` does.
+bool subsumes(const Rule& wide, const Rule& narrow);
+
+}  // namespace attest

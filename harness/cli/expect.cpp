@@ -1,0 +1,151 @@
+// `expect add` and `expect prune`.
+#include "audit/add_rule.h"
+#include "audit/evidence.h"
+#include "cli/flags.h"
+#include "expect/rule_file.h"
+#include "protocol/json_fields.h"
+#include "report/json.h"
+#include "report/status.h"
+#include "text/date.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+struct Flags {
+  Strings reports;
+  RuleFlags rules;
+  Rule rule;
+  std::string filter;
+  std::string to;
+  Strings expect;
+  double max_error = 0;
+  bool dry_run = false;
+  bool json = false;
+};
+
+// No file is written until every edit has been checked.
+int finish(const Flags& flags, const std::vector<RuleEditor>& editors, const Strings& notes, Json json) {
+  std::string diff;
+  for (const RuleEditor& editor : editors) diff += editor.diff();
+  if (!flags.dry_run) std::ranges::for_each(editors, &RuleEditor::write);
+  json.update({{"diff", diff}, {"notes", notes}, {"written", !flags.dry_run && !editors.empty()}});
+  print(flags.json ? dump(json, 1) + "\n"
+                   : printable(diff + (diff.empty() ? "" : "\n") + joined(notes, "\n")) +
+                         (flags.dry_run && !editors.empty() ? "\nNothing was written.\n" : "\n"));
+  return exit_ok;
+}
+
+std::string shipped_rules_hint() {
+  return formatted("the shipped rules are not yours to edit. Copy them first: cp -rL {} expectations",
+                   shell_quoted(Installation().expectations().string()));
+}
+
+RuleRequest request_of(const Flags& flags, Vocabulary vocabulary, const std::vector<Report>& reports) {
+  RuleRequest request{.rule = flags.rule, .rules = flags.rules.are_shipped() ? "expectations" : flags.rules.path(), .to = flags.to};
+  Rule& rule = request.rule;
+  refuse_placeholder(rule.issue, argument_location("--issue", rule.issue));
+  if (!rule.expires.empty()) rule.expires = parse_date(rule.expires, argument_location("--expires", rule.expires));
+  if (flags.max_error != 0) rule.max_error = flags.max_error;
+  for (const std::string& name : flags.expect.empty() ? Strings() : split(joined(flags.expect, ","), ',')) {
+    const auto outcome = enum_from<Outcome>(lowercase(trimmed(name)));
+    if (!outcome || !is_failure(*outcome)) throw InputError(unknown_name("failing outcome", name, failure_names()));
+    rule.expect.push_back(*outcome);
+  }
+  for (const Report& report : reports) {
+    for (const Lane& lane : report.lanes) {
+      for (const std::string& fact : optional_facts(lane)) vocabulary.declare(fact);
+    }
+  }
+  if (!flags.filter.empty()) request.filter = Condition(flags.filter, argument_location("--filter", flags.filter), vocabulary);
+  if (request.rules.empty() && request.to.empty()) throw InputError("--expectations none needs --to FILE");
+  return request;
+}
+
+int add(const Flags& flags) {
+  const Vocabulary vocabulary = Backends().vocabulary();
+  const std::vector<Report> reports = read_reports(flags.reports);
+  RuleRequest request = request_of(flags, vocabulary, reports);
+  const bool is_new = !flags.rules.path().empty() && !exists(flags.rules.path());
+  if (is_new && request.to.empty() && has_yaml_extension(request.rules)) request.to = request.rules;
+  Expectations existing = is_new ? Expectations() : flags.rules.load(vocabulary);
+  ResultTable table(reports);
+  if (flags.rules.are_shipped()) {
+    // ./expectations replaces the shipped rules, so starting it must lose none that is in use.
+    const auto in_use = [&](const Rule& rule) { return table.excused(rule, table.matching(rule)).any(); };
+    if (flags.to.empty() && std::ranges::any_of(existing.rules, in_use)) {
+      throw InputError("some of these failures are known, and " + shipped_rules_hint());
+    }
+    existing.files.clear();
+  }
+  std::optional<AddedRule> added = add_rule(request, table, existing, vocabulary);
+  if (!added) return finish(flags, {}, {"There is no new failure to add a rule for."}, Json::object());
+  added->notes.push_back(formatted("{} covers {}.", added->id, counted(added->failures, "failure")));
+  return finish(flags, {added->editor}, added->notes, {{"id", added->id}, {"when", added->when}, {"failures", added->failures}});
+}
+
+int prune(const Flags& flags) {
+  if (flags.rules.are_shipped() && !flags.dry_run) throw InputError(shipped_rules_hint());
+  const Vocabulary vocabulary = Backends().vocabulary();
+  const Expectations expectations = flags.rules.load(vocabulary);
+  const std::vector<Report> reports = read_reports(flags.reports);
+  Evidence evidence(reports, vocabulary);
+  std::vector<RuleEditor> editors;
+  Strings notes, removed, narrowed;
+  const Source* open_file = nullptr;
+  for (const Rule& rule : expectations.rules) {
+    const std::optional<Review> review = evidence.review(rule);
+    if (!review || (rule.sometimes && !flags.rule.sometimes && review->finding.kind != Finding::Kind::stale)) continue;
+    if ((rule.sometimes && !flags.rule.sometimes) || (!review->remove && review->narrow_by.empty())) {
+      notes.push_back(formatted("Kept {}{}: {}", rule.id, rule.sometimes ? " (--sometimes prunes it)" : "", review->finding.message));
+      continue;
+    }
+    if (std::exchange(open_file, rule.location.source.get()) != rule.location.source.get()) editors.emplace_back(Location{rule.location.source}, vocabulary);
+    review->remove ? editors.back().remove(rule) : editors.back().narrow(rule, review->narrow_by);
+    (review->remove ? removed : narrowed).push_back(rule.id);
+    notes.push_back(formatted("{} {}: {}", review->remove ? "Removed" : "Narrowed", rule.id, review->finding.message));
+  }
+  if (editors.empty()) notes.emplace_back("There is nothing to prune.");
+  return finish(flags, editors, notes, {{"removed", removed}, {"narrowed", narrowed}});
+}
+
+Command editing_command(Command command, Flags& flags) {
+  command.options.insert(command.options.begin(), {"reports", &flags.reports, "REPORT", "The results to go by", true});
+  return command.with(flags.rules.options()).with({{"--dry-run", &flags.dry_run, "", "Only show the diff"}, json_option(flags.json)});
+}
+
+}  // namespace
+
+Command expect_command() { return {"expect", "Add and prune rules, from reports"}; }
+
+Command expect_add_command() {
+  const auto flags = std::make_shared<Flags>();
+  return editing_command(
+      {"expect add",
+       "Add a rule with the simplest condition that covers the new failures and no pass",
+       {"attest expect add attest-out --issue https://github.com/pytorch/pytorch/issues/183484"},
+       {{"--issue", &flags->rule.issue, "URL", "Who tracks the failures", true},
+        {"--filter", &flags->filter, "COND", "Only the failures for which the condition holds"},
+        {"--expect", &flags->expect, "OUTCOME", "Only the failures with this outcome; repeatable"},
+        {"--signature", &flags->rule.signature, "TEXT", "Only the failures whose message has this text"},
+        {"--max-error", &flags->max_error, "N", "Only mismatches of at most N times the bound"},
+        {"--sometimes", &flags->rule.sometimes, "", "The cases are flaky, so their own passes do not count"},
+        {"--id", &flags->rule.id, "ID", "The rule's name"},
+        {"--reason", &flags->rule.reason, "TEXT", "Why they fail (default: the first failure's message)"},
+        {"--expires", &flags->rule.expires, "DATE", "When `audit` starts to complain"},
+        {"--to", &flags->to, "FILE", "The file to add to (default: the one with the narrowest scope that fits)"}},
+       [flags](const Invocation&) { return add(*flags); }},
+      *flags);
+}
+
+Command expect_prune_command() {
+  const auto flags = std::make_shared<Flags>();
+  return editing_command({"expect prune",
+                          "Remove the rules whose cases pass, and narrow those whose cases pass in part",
+                          {"attest expect prune nightly/*/report.json --dry-run"},
+                          {{"--sometimes", &flags->rule.sometimes, "", "Also prune rules that say `sometimes`"}},
+                          [flags](const Invocation&) { return prune(*flags); }},
+                         *flags);
+}
+
+}  // namespace attest

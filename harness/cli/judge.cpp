@@ -1,0 +1,84 @@
+#include "cli/flags.h"
+#include "report/coverage.h"
+#include "report/json.h"
+#include "report/result_table.h"
+#include "report/status.h"
+#include "report/terminal.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+struct Flags {
+  std::string report;
+  RuleFlags rules;
+  ElsewhereFlags elsewhere;
+  BaselineFlags baseline;
+  std::string out;
+  bool json = false;
+};
+
+// Each lane takes the facts of its namesake, or of the only lane that there is.
+void move_lanes(Report& report, const std::vector<Report>& elsewhere) {
+  std::vector<Lane> others;
+  for (const Report& other : elsewhere) others.insert(others.end(), other.lanes.begin(), other.lanes.end());
+  for (Lane& lane : report.lanes) {
+    const bool has_namesake = std::ranges::count(others, lane.name, &Lane::name) == 1;
+    if (!has_namesake && others.size() > 1) {
+      throw InputError(formatted("--as must give one lane, or one named '{}'; it gives {}", lane.name, counted(others.size(), "lane")));
+    }
+    const Lane& other = has_namesake ? *std::ranges::find(others, lane.name, &Lane::name) : others.front();
+    lane.facts = other.facts;
+    lane.env = other.env;
+    if (!other.backend.empty()) lane.backend = other.backend;
+    if (!other.profile.empty()) lane.profile = other.profile;
+    lane.simulated = true;
+  }
+}
+
+int judge(const Flags& flags) {
+  const Vocabulary vocabulary = Backends().vocabulary();
+  const Expectations expectations = flags.rules.load(vocabulary);
+  Report report = read_report(flags.report);
+  if (!flags.elsewhere.files.empty()) move_lanes(report, flags.elsewhere.read(vocabulary));
+  const std::optional<Report> baseline = flags.baseline.read(report.lanes);
+  if (!flags.out.empty()) prepare_output_folder(flags.out);
+  std::vector<Verdict> before;
+  before.reserve(report.results.size());
+  for (const Result& result : report.results) before.push_back(result.verdict);
+  judge_report(report, expectations.rules);
+  report.run.unmet_requirements = unmet_requirements(report, expectations.requirements);
+  if (baseline) report.run.lost_since_baseline = lost_since(*baseline, report);
+  if (!flags.out.empty()) write_reports(report, flags.out);
+  const int status = exit_status(report);
+  if (flags.json) {
+    print(to_json(report));
+    return status;
+  }
+  size_t changed = 0, freed = 0;
+  for (size_t i = 0; i < before.size(); ++i) {
+    changed += before[i] != report.results[i].verdict;
+    freed += report.results[i].outcome == Outcome::skipped && report.results[i].rule.empty();
+  }
+  print(summarize(report));
+  if (freed > 0) print(formatted("\nNo rule skips {} now; only a new run can judge them.\n", counted(freed, "skipped result")));
+  print(formatted("\n{}: {} of {} changed.\n", status_word(status), changed, counted(before.size(), "verdict")));
+  return status;
+}
+
+}  // namespace
+
+Command judge_command() {
+  const auto flags = std::make_shared<Flags>();
+  return Command{"judge",
+                 "Judge a report's outcomes again under today's rules, without running anything",
+                 {"attest judge nightly/report.json --expectations expectations"},
+                 {{"report", &flags->report, "REPORT", "A report, or its folder", true}},
+                 [flags](const Invocation&) { return judge(*flags); }}
+      .with(flags->rules.options())
+      .with(flags->elsewhere.options())
+      .with(flags->baseline.options())
+      .with({{"--out", &flags->out, "DIR", "Write the reports with the new verdicts there"}, json_option(flags->json)});
+}
+
+}  // namespace attest

@@ -1,0 +1,58 @@
+#include "report/result_table.h"
+
+#include "expect/verdict.h"
+#include "model/case_id.h"
+#include "system/parallel.h"
+
+namespace attest {
+
+std::vector<Subject> ResultTable::make_rows(std::span<const Report> reports) {
+  std::unordered_map<std::string_view, size_t> index;
+  std::vector<std::string_view> ids;
+  for (const Report& report : reports) {
+    for (const Result& result : report.results) {
+      if (index.try_emplace(result.case_id, ids.size()).second) ids.emplace_back(result.case_id);
+    }
+  }
+  cases_.resize(ids.size());
+  parallel_for(ids.size(), core_count(), [&](size_t i, size_t) { cases_[i] = parse_case_id(ids[i]); });
+  std::vector<Subject> rows;
+  for (const Report& report : reports) {
+    for (const Result& result : report.results) {
+      rows.push_back({&cases_[index[result.case_id]], &report.lane(result.lane), nullptr, &result});
+    }
+  }
+  return rows;
+}
+
+ResultTable::ResultTable(std::span<const Report> reports)
+    : subjects_(make_rows(reports)), outcomes_(enum_names(Outcome{}).size(), Bits(size())), failures_(size()) {
+  for (size_t row = 0; row < size(); ++row) {
+    outcomes_[static_cast<size_t>(result(row).outcome)].set(row);
+    failures_[row] = is_failure(result(row).outcome);
+  }
+}
+
+Bits ResultTable::excused(const Rule& rule, const Bits& rows) const {
+  Bits expected(size());
+  for (const Outcome outcome : rule.expect) expected |= with(outcome);
+  return where(expected & rows, [&](size_t row) { return excuses(rule, result(row)); });
+}
+
+// A verdict depends only on the first rule that matches and the first that decides, so only those are collected.
+void judge_report(Report& report, const Rules& rules) {
+  ResultTable table(report);
+  std::vector<Matches> matches(table.size());
+  Bits unmatched = table.failures(), undecided = ~Bits(table.size());
+  for (const Rule& rule : rules) {
+    const Bits rows = table.matching(rule) & undecided;
+    Bits decided = rule.skips() ? rows & table.with(Outcome::skipped) : table.excused(rule, rows);
+    if (!rule.sometimes) decided |= rows & table.with(Outcome::pass);
+    for (const size_t row : members(decided | (rows & unmatched))) matches[row].push_back(&rule);
+    unmatched -= rows;
+    undecided -= decided;
+  }
+  for (size_t row = 0; row < table.size(); ++row) assign_verdict(report.results[row], matches[row]);
+}
+
+}  // namespace attest

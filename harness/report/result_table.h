@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+
+#include "expect/rule.h"
+#include "expr/table.h"
+#include "report/report.h"
+
+namespace attest {
+
+/// The results of some reports as rows, in their order. The reports must outlive it.
+class ResultTable {
+ public:
+  /// Throws InputError for a case id that cannot be read.
+  explicit ResultTable(std::span<const Report> reports);
+  explicit ResultTable(const Report& report) : ResultTable({&report, 1}) {}
+  ResultTable(const ResultTable&) = delete;
+  ResultTable& operator=(const ResultTable&) = delete;
+
+  size_t size() const { return subjects_.size(); }
+  SubjectTable& subjects() { return subjects_; }
+  const Result& result(size_t row) const { return *subjects_[row].result; }
+  const Lane& lane(size_t row) const { return *subjects_[row].lane; }
+
+  const Bits& with(Outcome outcome) const { return outcomes_[static_cast<size_t>(outcome)]; }
+  const Bits& failures() const { return failures_; }
+  Bits matching(const Rule& rule) { return subjects_.select(rule.scope) & subjects_.select(rule.when); }
+  /// Those of the rows that fail as the rule expects.
+  Bits excused(const Rule& rule, const Bits& rows) const;
+
+  template <class Predicate>
+  Bits where(Bits rows, Predicate holds) const {
+    for (const size_t row : members(rows)) rows[row] = holds(row);
+    return rows;
+  }
+
+ private:
+  std::vector<Subject> make_rows(std::span<const Report> reports);
+
+  std::vector<Case> cases_;
+  SubjectTable subjects_;
+  std::vector<Bits> outcomes_;
+  Bits failures_;
+};
+
+/// Sets every verdict anew from its outcome and the rules.
+void judge_report(Report& report, const Rules& rules);
+
+}  // namespace attest

@@ -1,0 +1,45 @@
+#include "text/date.h"
+
+#include <chrono>
+#include <ctime>
+
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+constexpr const char* spellings[] = {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d",  "%Y%m%d",   "%d %b %Y",
+                                     "%d-%b-%Y", "%b %d %Y", "%b %d, %Y", "%d. %b %Y"};
+
+bool is_time_of_day(std::string_view rest) {
+  return rest.size() > 3 && contains("Tt ", rest.substr(0, 1)) && contains(rest.substr(1, 3), ":");
+}
+
+}  // namespace
+
+std::string parse_date(std::string_view text, const Location& where) {
+  const std::string written(trimmed(text));
+  for (const char* spelling : spellings) {
+    std::tm parts{};
+    const char* rest = strptime(written.c_str(), spelling, &parts);
+    if (rest == nullptr || (*rest != 0 && !is_time_of_day(rest)) || parts.tm_year < 0) continue;
+    if (spelling == std::string_view("%Y%m%d") && rest != written.c_str() + 8) continue;
+    const int year = parts.tm_year + 1900, month = parts.tm_mon + 1;
+    if ((std::chrono::year(year) / month / parts.tm_mday).ok()) {
+      return formatted("{}-{:02}-{:02}", year, month, parts.tm_mday);
+    }
+  }
+  const bool year_last = written.size() >= 6 && written.find_first_of("/.-") <= 2;
+  throw InputError(where, formatted("expected a date such as 2027-03-01, found '{}'{}", printable(written.substr(0, 80)),
+                                    year_last ? "; with the year last, day and month are ambiguous" : ""));
+}
+
+std::string utc_timestamp() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  char stamp[32];
+  std::strftime(stamp, sizeof stamp, "%FT%TZ", gmtime_r(&now, &parts));
+  return stamp;
+}
+
+}  // namespace attest

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "text/input_error.h"
+
+// Dates are held as YYYY-MM-DD, which sorts as text.
+namespace attest {
+
+/// Takes the year first, or a month's name. Refuses 01/03/2027, whose order depends on the country. Throws InputError.
+std::string parse_date(std::string_view text, const Location& where);
+
+/// Now, in UTC and ISO 8601.
+std::string utc_timestamp();
+inline std::string utc_date() { return utc_timestamp().substr(0, 10); }
+
+}  // namespace attest

@@ -1,0 +1,33 @@
+#include "support/simulated.h"
+
+#include "expect/verdict.h"
+#include "model/case_id.h"
+#include "plan/plan.h"
+#include "support/checks.h"
+
+namespace attest {
+
+Strings suite_ids(const std::string& suite) {
+  Strings ids;
+  for (const PlannedCase& planned : make_plan({{suite}}, source_path("cases"))) ids.push_back(planned.id);
+  return ids;
+}
+
+Lane simulated_lane(const std::string& platform, const std::string& arch, bool flash, const std::string& torch) {
+  return {.name = arch, .backend = "torch-" + platform + "-auto", .facts = {platform, arch, "", {{"flash", flash}}, {{"torch", torch}}}, .simulated = true};
+}
+
+Report simulate(const Strings& ids, const std::vector<Lane>& lanes, const Behaviour& behaviour) {
+  Report report{.lanes = lanes};
+  for (const std::string& id : ids) {
+    const Case c = parse_case_id(id);
+    for (const Lane& lane : lanes) {
+      Result& result = report.results.emplace_back(Result{id, lane.name, behaviour(c, lane)});
+      result.compared = result.outcome <= Outcome::nonfinite;
+      assign_verdict(result, {});
+    }
+  }
+  return report;
+}
+
+}  // namespace attest

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "model/case.h"
+#include "report/report.h"
+
+// Reports that no kernel produced.
+namespace attest {
+
+using Behaviour = std::function<Outcome(const Case&, const Lane&)>;
+
+Strings suite_ids(const std::string& suite);
+Lane simulated_lane(const std::string& platform, const std::string& arch, bool flash, const std::string& torch = "2.14.1");
+/// Judged under no rules.
+Report simulate(const Strings& ids, const std::vector<Lane>& lanes, const Behaviour& behaviour);
+
+}  // namespace attest
