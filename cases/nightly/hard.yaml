@@ -39,6 +39,12 @@ matrices:
       dtype: [f32, f16, bf16]
       backward: [false, true]
 
+  - name: mask_types_within_one_vector
+    defaults: {mask: float, mask_dtype: f32, mask_pattern: dense}
+    axes:
+      dtype: [f64, f16, bf16]
+      kv_len: [3, 8, 15]
+
   - name: all_invalid_calls
     axes:
       invalid: [v_longer, v_shorter, k_head_dim, k_batch, zero_k_heads, uneven_groups, k_dtype, mask_size]

@@ -40,9 +40,11 @@ class Adder {
     const std::string when = condition.empty() ? "true" : condition;
     const auto is_taken = [&](const std::string& id) { return std::ranges::count(existing_.rules, id, &Rule::id) > 0; };
     if (is_taken(rule_.id)) throw InputError(formatted("there is a rule '{}' already", rule_.id));
-    if (rule_.id.empty()) rule_.id = unused_name(name_of(rule_.expect.front()) + "-" + slug(Path(rule_.issue).stem().string()), is_taken);
+    if (rule_.id.empty())
+      rule_.id = unused_name(name_of(rule_.expect.front()) + "-" + slug(Path(rule_.issue).stem().string()), is_taken);
     const Result& first = table_.result(wanted_.find_first());
-    if (rule_.reason.empty()) rule_.reason = printable(first_line(first.diagnosis.empty() ? first.message : first.diagnosis).substr(0, 160));
+    if (rule_.reason.empty())
+      rule_.reason = printable(first_line(first.diagnosis.empty() ? first.message : first.diagnosis).substr(0, 160));
     RuleEditor editor(file.start, vocabulary_);
     editor.add(rule_, when);
     return AddedRule{std::move(editor), rule_.id, when, wanted_.count(), notes_};
@@ -59,7 +61,9 @@ class Adder {
     // Other failures that it would excuse belong to other issues.
     unwanted_ = table_.with(Outcome::pass) | table_.excused(rule_, open - wanted_);
     if (!rule_.sometimes) return;
-    const auto key = [&](size_t row) { return std::tie(table_.result(row).case_id, table_.lane(row).name, table_.lane(row).facts.arch); };
+    const auto key = [&](size_t row) {
+      return std::tie(table_.result(row).case_id, table_.lane(row).name, table_.lane(row).facts.arch);
+    };
     std::set<decltype(key(0))> failing;
     for (const size_t row : members(wanted_)) failing.insert(key(row));
     unwanted_ = table_.where(unwanted_, [&](size_t row) { return !failing.contains(key(row)); });
@@ -84,7 +88,9 @@ class Adder {
       if (!clause.empty() && fact != "backend") name = slug(*table_.subjects()[wanted_.find_first()].fact(fact));
     }
     if (path.empty()) {
-      path = request_.rules / (unused_name(name, [&](const std::string& stem) { return exists(request_.rules / (stem + ".yaml")); }) + ".yaml");
+      path = request_.rules /
+             (unused_name(name, [&](const std::string& stem) { return exists(request_.rules / (stem + ".yaml")); }) +
+              ".yaml");
     }
     const std::string text = "version: 1\n" + (scope.empty() ? "" : "when: " + yaml_scalar(scope) + "\n") + "rules:\n";
     return read_rule_file(argument_location(path, text), vocabulary_).files.front();
@@ -96,44 +102,61 @@ class Adder {
     if (!named.empty() && !exists(named)) return new_file(named);
     const std::vector<RuleFile> files = named.empty() ? existing_.files : load_expectations(named, vocabulary_).files;
     const RuleFile* best = nullptr;
-    const auto width = [&](const RuleFile& file) { return std::pair(table_.subjects().select(file.scope).count(), -std::ssize(file.scope.facts())); };
+    const auto width = [&](const RuleFile& file) {
+      return std::pair(table_.subjects().select(file.scope).count(), -std::ssize(file.scope.facts()));
+    };
     for (const RuleFile& file : files) {
-      if (wanted_.is_subset_of(table_.subjects().select(file.scope)) && (best == nullptr || width(file) < width(*best))) best = &file;
+      if (wanted_.is_subset_of(table_.subjects().select(file.scope)) && (best == nullptr || width(file) < width(*best)))
+        best = &file;
     }
     if (best != nullptr) return *best;
     if (named.empty()) return new_file("");
-    throw InputError(formatted("some of the failures are outside the 'when' of {}; name another file with --to", named.string()));
+    throw InputError(
+        formatted("some of the failures are outside the 'when' of {}; name another file with --to", named.string()));
   }
 
   // Reports of one backend cannot show that others pass, but a file whose rules name backends serves several.
   std::string anchor(const RuleFile& file) {
-    const auto names_a_lane = [](const Condition& condition) { return contains(condition.facts(), "backend") || contains(condition.facts(), "lane"); };
+    const auto names_a_lane = [](const Condition& condition) {
+      return contains(condition.facts(), "backend") || contains(condition.facts(), "lane");
+    };
     std::string backend = shared("backend", ran() & table_.subjects().select(file.scope));
     if (backend.empty() || names_a_lane(file.scope)) return "";
-    const auto is_precedent = [&](const Rule& rule) { return rule.location.source->name == file.start.source->name && names_a_lane(rule.when); };
+    const auto is_precedent = [&](const Rule& rule) {
+      return rule.location.source->name == file.start.source->name && names_a_lane(rule.when);
+    };
     if (std::ranges::any_of(existing_.rules, is_precedent)) return backend;
-    notes_.emplace_back("The reports hold one backend, and the rule names none: it applies to every backend in the file's scope.");
+    notes_.emplace_back(
+        "The reports hold one backend, and the rule names none: it applies to every backend in the file's scope.");
     return "";
   }
 
   std::string infer(const RuleFile& file) {
-    const std::optional<Inferred> inferred = Inferrer(table_.subjects(), vocabulary_).infer(wanted_, unwanted_ & table_.subjects().select(file.scope));
+    const std::optional<Inferred> inferred =
+        Inferrer(table_.subjects(), vocabulary_).infer(wanted_, unwanted_ & table_.subjects().select(file.scope));
     if (!inferred) {
-      throw InputError("no condition tells these failures from the passes: some case did both on lanes with the same facts. "
-                       "If it is flaky, add --sometimes");
+      throw InputError(
+          "no condition tells these failures from the passes: some case did both on lanes with the same facts. "
+          "If it is flaky, add --sometimes");
     }
     if (inferred->terms > terms_of_one_cause) {
-      notes_.push_back(formatted("{} terms suggest several causes. --filter, --expect and --signature pick the failures of one.", inferred->terms));
+      notes_.push_back(
+          formatted("{} terms suggest several causes. --filter, --expect and --signature pick the failures of one.",
+                    inferred->terms));
     }
     std::set<const Lane*> failing;
     for (const size_t row : members(wanted_)) failing.insert(&table_.lane(row));
-    if (std::ranges::any_of(members(unwanted_), [&](size_t row) { return failing.contains(&table_.lane(row)); })) return inferred->text;
+    if (std::ranges::any_of(members(unwanted_), [&](size_t row) { return failing.contains(&table_.lane(row)); }))
+      return inferred->text;
     // With no pass on the failing lanes, the simplest condition would excuse every case there.
     std::string condition = inferred->text;
     if (const Case* c = table_.subjects()[wanted_.find_first()].c) {
-      for (const Setting& setting : settings_of(*c)) condition = conjunction(condition, shared(parameters()[setting.parameter].name, wanted_));
+      for (const Setting& setting : settings_of(*c))
+        condition = conjunction(condition, shared(parameters()[setting.parameter].name, wanted_));
     }
-    notes_.emplace_back("Nothing passed on the failing lanes, so the rule says what the failures share. A run of a suite gives a better one.");
+    notes_.emplace_back(
+        "Nothing passed on the failing lanes, so the rule says what the failures share. A run of a suite gives a "
+        "better one.");
     return condition;
   }
 

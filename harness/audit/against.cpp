@@ -12,7 +12,8 @@ std::string git(const Path& folder, Strings arguments, const std::string& ref) {
   arguments.insert(arguments.begin(), {"git", "-C", folder, "--literal-pathspecs"});
   const ProgramOutput output = run_program(arguments);
   if (output.status == 0) return output.out;
-  throw InputError(formatted("--against {}: in {}, git says: {}", printable(ref), folder.string(), printable(first_line(output.err))));
+  throw InputError(formatted("--against {}: in {}, git says: {}", printable(ref), folder.string(),
+                             printable(first_line(output.err))));
 }
 
 Findings requirements_given_up(const Expectations& before, const Expectations& now) {
@@ -23,9 +24,10 @@ Findings requirements_given_up(const Expectations& before, const Expectations& n
              other.when.text() == old.when.text() && other.at_least >= old.at_least;
     };
     if (std::ranges::any_of(now.requirements, keeps)) continue;
-    findings.push_back({given_up, false, old.id, Path(old.location.source->name).filename(),
-                        formatted("The requirement of {}{} is gone, lowered or reworded.", counted(old.at_least, "case"),
-                                  old.when.text().empty() ? "" : " with " + old.when.text())});
+    findings.push_back(
+        {given_up, false, old.id, Path(old.location.source->name).filename(),
+         formatted("The requirement of {}{} is gone, lowered or reworded.", counted(old.at_least, "case"),
+                   old.when.text().empty() ? "" : " with " + old.when.text())});
   }
   return findings;
 }
@@ -34,9 +36,11 @@ Findings requirements_given_up(const Expectations& before, const Expectations& n
 
 Path export_from_git(const std::string& ref, const Path& path, const Path& into) {
   const Path real = canonical(path), folder = is_directory(real) ? real : real.parent_path();
-  const std::string commit = first_line(git(folder, {"rev-parse", "--verify", "--end-of-options", ref + "^{commit}"}, ref));
+  const std::string commit =
+      first_line(git(folder, {"rev-parse", "--verify", "--end-of-options", ref + "^{commit}"}, ref));
   create_directories(into);
-  for (const std::string& name : split(git(folder, {"ls-tree", "-r", "-z", "--name-only", commit, "--", "."}, ref), '\0')) {
+  for (const std::string& name :
+       split(git(folder, {"ls-tree", "-r", "-z", "--name-only", commit, "--", "."}, ref), '\0')) {
     if (!has_yaml_extension(name) && folder / name != real) continue;
     create_directories((into / name).parent_path());
     write_file_atomically(into / name, git(folder, {"cat-file", "blob", commit + ":./" + name}, ref));
@@ -70,10 +74,12 @@ Findings rules_given_up(const Expectations& before, const Expectations& now, Uni
     if (lost[i].empty()) continue;
     const Rule& rule = now.rules[i];
     Strings parts;
-    for (const auto& [arch, rows] : lost[i]) parts.push_back(counted(rows.count(), "case") + " on " + (arch == "any" ? "any arch" : arch));
-    findings.push_back(advice(given_up, rule,
-                              formatted("It newly {} {}, such as {}.", rule.skips() ? "skips" : "excuses " + rule.expect_text() + " in",
-                                        joined(parts, ", "), universe.id(lost[i].begin()->second.find_first()))));
+    for (const auto& [arch, rows] : lost[i])
+      parts.push_back(counted(rows.count(), "case") + " on " + (arch == "any" ? "any arch" : arch));
+    findings.push_back(advice(
+        given_up, rule,
+        formatted("It newly {} {}, such as {}.", rule.skips() ? "skips" : "excuses " + rule.expect_text() + " in",
+                  joined(parts, ", "), universe.id(lost[i].begin()->second.find_first()))));
   }
   return findings;
 }
@@ -82,7 +88,8 @@ std::optional<Finding> cases_given_up(const Strings& before, const Strings& now,
   std::set<std::string_view> gone(before.begin(), before.end());
   for (const std::string& id : now) gone.erase(id);
   if (gone.empty()) return std::nullopt;
-  return Finding{given_up, false, "(cases)", source, formatted("It no longer has {}, such as {}.", counted(gone.size(), "case"), *gone.begin())};
+  return Finding{given_up, false, "(cases)", source,
+                 formatted("It no longer has {}, such as {}.", counted(gone.size(), "case"), *gone.begin())};
 }
 
 }  // namespace attest

@@ -33,13 +33,16 @@ struct Item {
   std::optional<boost::regex> regex;
 
   std::string where() const { return formatted("{}:{}", list.file, entry.line); }
-  Finding finding(Finding::Kind kind, bool gates, std::string message) const { return {kind, gates, entry.test, where(), std::move(message)}; }
+  Finding finding(Finding::Kind kind, bool gates, std::string message) const {
+    return {kind, gates, entry.test, where(), std::move(message)};
+  }
 
   bool covers_tests_of(const ForeignEntry& other) const {
     if (entry.match == Match::glob) return fits_glob(entry.pattern, other.pattern);
     if (entry.pattern == other.pattern) return entry.match == Match::regex || other.match == Match::exact;
     // People write test names as patterns without escaping their dots.
-    const bool is_a_name = other.match == Match::exact || other.pattern.find_first_of("\\^$*+?()[]{}|") == std::string::npos;
+    const bool is_a_name =
+        other.match == Match::exact || other.pattern.find_first_of("\\^$*+?()[]{}|") == std::string::npos;
     try {
       return regex && is_a_name && boost::regex_search(other.pattern, *regex);
     } catch (const std::runtime_error&) {
@@ -58,7 +61,8 @@ struct Item {
     return std::ranges::none_of(list.tag_sets, [&](const Strings& set) {
       const auto in_set = [&](const std::string& tag) { return contains(set, tag); };
       return std::ranges::any_of(entry.tags, in_set) && std::ranges::any_of(other.tags, in_set) &&
-             std::ranges::none_of(entry.tags, [&](const std::string& tag) { return in_set(tag) && contains(other.tags, tag); });
+             std::ranges::none_of(entry.tags,
+                                  [&](const std::string& tag) { return in_set(tag) && contains(other.tags, tag); });
     });
   }
 };
@@ -75,7 +79,8 @@ void check_issues(const Item& item, const IssueCache& cache, ListSummary& summar
     ++summary.with_issue;
   }
   for (const std::string& issue : issues) {
-    if (const auto found = check_issue_state(cache, issue)) findings.push_back(item.finding(found->kind, found->gates, found->message));
+    if (const auto found = check_issue_state(cache, issue))
+      findings.push_back(item.finding(found->kind, found->gates, found->message));
   }
 }
 
@@ -92,15 +97,19 @@ std::optional<Finding> check_overlap(const Item& item, const std::vector<Item>& 
     if (other.entry.results == entry.results || (other.entry.skips() && !by_specificity)) {
       const bool twins = same_tests && other.entry.results == entry.results && item.covers_tags_of(other.entry);
       if (shadow == nullptr && other.covers_tags_of(entry) && (!twins || &other < &item)) shadow = &other;
-    } else if (other.can_meet(entry) && (by_specificity ? same_tests && &other < &item : !entry.skips() && (!same_tests || &other < &item))) {
+    } else if (other.can_meet(entry) &&
+               (by_specificity ? same_tests && &other < &item : !entry.skips() && (!same_tests || &other < &item))) {
       conflict = item.finding(conflicting, same_list && !item.list.conflicts_allowed,
-                              formatted("It says {}, and {} says {}.", joined(entry.results, " "), other.where(), joined(other.entry.results, " ")));
+                              formatted("It says {}, and {} says {}.", joined(entry.results, " "), other.where(),
+                                        joined(other.entry.results, " ")));
     } else {
       overrides |= by_specificity && !same_tests && other.can_meet(entry);
     }
   }
   if (shadow == nullptr || overrides) return conflict;
-  return item.finding(shadowed, true, formatted("{} covers it already: {} [ {} ].", shadow->where(), shadow->entry.test, joined(shadow->entry.results, " ")));
+  return item.finding(shadowed, true,
+                      formatted("{} covers it already: {} [ {} ].", shadow->where(), shadow->entry.test,
+                                joined(shadow->entry.results, " ")));
 }
 
 std::string vendor_of(const std::string& tag) {
@@ -121,7 +130,8 @@ void check_vendors(const std::vector<Item>& items, Findings& findings) {
     const auto found = vendors.extract({&item.list, item.entry.pattern});
     if (found.empty() || found.mapped().size() < many_vendors) continue;
     findings.push_back(item.finding(every_vendor, false,
-                                    formatted("It is listed for {}. Suspect shared code or the test.", joined({found.mapped().begin(), found.mapped().end()}, ", "))));
+                                    formatted("It is listed for {}. Suspect shared code or the test.",
+                                              joined({found.mapped().begin(), found.mapped().end()}, ", "))));
   }
 }
 
@@ -131,7 +141,8 @@ std::vector<Item> items_of(const std::vector<ForeignList>& lists) {
     for (const ForeignEntry& entry : list.entries) {
       items.push_back({list, entry});
       if (entry.match != Match::regex) continue;
-      if (boost::regex regex(entry.pattern, boost::regex::perl | boost::regex::no_except); regex.status() == 0) items.back().regex = regex;
+      if (boost::regex regex(entry.pattern, boost::regex::perl | boost::regex::no_except); regex.status() == 0)
+        items.back().regex = regex;
     }
   }
   return items;
@@ -149,11 +160,14 @@ void audit_foreign_lists(const std::vector<ForeignList>& lists, const IssueCache
     for (const std::string& tag : entry.tags.empty() ? Strings{"(everywhere)"} : entry.tags) ++summary.by_tag[tag];
     check_issues(item, issues, summary, audit.findings);
     if (!entry.dead.empty()) audit.findings.push_back(item.finding(matches_nothing, true, entry.dead));
-    if (entry.match == Match::regex && !item.regex) audit.findings.push_back(item.finding(matches_nothing, false, "It does not parse as a regular expression."));
+    if (entry.match == Match::regex && !item.regex)
+      audit.findings.push_back(item.finding(matches_nothing, false, "It does not parse as a regular expression."));
     if (auto finding = check_overlap(item, items)) audit.findings.push_back(std::move(*finding));
     // PyTorch's list has no expected failures to turn a skip into.
     if (entry.skips() && item.list.format != "pytorch") {
-      audit.findings.push_back(item.finding(needless_skip, false, "Unless it hangs or kills the machine, an expected failure would show when it is fixed."));
+      audit.findings.push_back(
+          item.finding(needless_skip, false,
+                       "Unless it hangs or kills the machine, an expected failure would show when it is fixed."));
     }
   }
   check_vendors(items, audit.findings);

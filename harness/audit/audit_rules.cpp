@@ -32,7 +32,8 @@ void check_tracking(const Rule& rule, const IssueCache& issues, Audit& audit) {
   if (auto finding = check_issue_state(issues, rule.issue)) {
     finding->rule = rule.id;
     finding->where = rule.location.label();
-    if (finding->gates && std::ranges::any_of(rule.facts(), [](const std::string& fact) { return fact.starts_with("version."); })) {
+    if (finding->gates &&
+        std::ranges::any_of(rule.facts(), [](const std::string& fact) { return fact.starts_with("version."); })) {
       finding->gates = false;
       finding->message += " The rule names a version, so it may still serve releases without the fix.";
     }
@@ -60,7 +61,8 @@ RuleSummary summary_of(const Rule& rule, ResultTable& table, const IssueCache& i
 std::vector<Viewpoint> AuditBasis::viewpoints() const {
   std::vector<Viewpoint> distinct;
   const auto key = [](const Lane& lane) {
-    return std::tie(lane.name, lane.backend, lane.facts.platform, lane.facts.arch, lane.facts.caps, lane.facts.versions, lane.env);
+    return std::tie(lane.name, lane.backend, lane.facts.platform, lane.facts.arch, lane.facts.caps, lane.facts.versions,
+                    lane.env);
   };
   for (const Report& report : reports) {
     for (const Lane& lane : report.lanes) {
@@ -84,7 +86,8 @@ void audit_rules(const Rules& rules, const AuditBasis& basis, Audit& audit) {
   audit.cases = basis.universe.size();
   audit.results = table.size();
   audit.arches = reach.arches();
-  for (const Viewpoint& viewpoint : given) audit.lanes.push_back(formatted("{} ({})", viewpoint.lane->name, describe_lane(*viewpoint.lane)));
+  for (const Viewpoint& viewpoint : given)
+    audit.lanes.push_back(formatted("{} ({})", viewpoint.lane->name, describe_lane(*viewpoint.lane)));
   const auto add = [&](std::optional<Finding> finding) {
     if (finding) audit.findings.push_back(std::move(*finding));
   };

@@ -59,7 +59,8 @@ std::optional<Finding> find_capability(const Rule& rule, const std::vector<const
   Rule anywhere = rule;
   (in_scope ? anywhere.scope : anywhere.when) = Condition(replaced(naming, terms, "true"), {}, vocabulary);
 
-  const Bits rows = table.matching(anywhere), failures = rule.skips() ? rows & table.failures() : table.excused(rule, rows);
+  const Bits rows = table.matching(anywhere),
+             failures = rule.skips() ? rows & table.failures() : table.excused(rule, rows);
   std::set<const Lane*> failed, passed;
   for (const size_t row : members(failures)) failed.insert(&table.lane(row));
   for (const size_t row : members(rows & table.with(Outcome::pass))) passed.insert(&table.lane(row));
@@ -69,7 +70,8 @@ std::optional<Finding> find_capability(const Rule& rule, const std::vector<const
   std::set<std::string> capabilities;
   for (const Lane* lane : lanes) {
     const Subject subject{nullptr, lane};
-    if (!subject.has("arch") || !may_hold(anywhere.scope.root(), subject) || !may_hold(anywhere.when.root(), subject)) continue;
+    if (!subject.has("arch") || !may_hold(anywhere.scope.root(), subject) || !may_hold(anywhere.when.root(), subject))
+      continue;
     witnesses.push_back({lane, may_hold(naming.root(), subject), failed.contains(lane), passed.contains(lane)});
     for (const auto& [name, value] : lane->facts.caps) capabilities.insert(name);
   }
@@ -78,10 +80,12 @@ std::optional<Finding> find_capability(const Rule& rule, const std::vector<const
       if (!explains(name, value, witnesses)) continue;
       const std::string test = (value ? "caps." : "not caps.") + name;
       const std::string rest = replaced(naming, terms, test);
-      return advice(Finding::Kind::arch_list, rule,
-                    formatted("On the {} that it concerns, {} draws the same line as the arch does{}, and holds on other arches too.",
-                              counted(witnesses.size(), "lane"), test, in_scope ? " in its file's scope" : ""),
-                    "when: " + (in_scope ? conjunction(rest, rule.when.text()) : rest));
+      return advice(
+          Finding::Kind::arch_list, rule,
+          formatted(
+              "On the {} that it concerns, {} draws the same line as the arch does{}, and holds on other arches too.",
+              counted(witnesses.size(), "lane"), test, in_scope ? " in its file's scope" : ""),
+          "when: " + (in_scope ? conjunction(rest, rule.when.text()) : rest));
     }
   }
   return std::nullopt;
@@ -98,7 +102,8 @@ Vendors::Vendors(ResultTable& table) : table_(table) {
   for (auto& [id, vendors] : seen) {
     if (vendors.size() > 2) vendors.erase("cpu");
     const auto everywhere = [&](Outcome outcome) {
-      return is_failure(outcome) && std::ranges::all_of(vendors, [&](const auto& vendor) { return vendor.second.contains(outcome); });
+      return is_failure(outcome) &&
+             std::ranges::all_of(vendors, [&](const auto& vendor) { return vendor.second.contains(outcome); });
     };
     if (vendors.size() < 2 || std::ranges::none_of(vendors.begin()->second, everywhere)) continue;
     for (const auto& [vendor, outcomes] : vendors) failing_everywhere_[id].push_back(vendor);
@@ -113,8 +118,11 @@ std::optional<std::string> Vendors::describe(const Bits& rows) const {
     if (failing_everywhere_.contains(id)) shared.insert(id);
   }
   if (shared.empty() || 2 * shared.size() < cases.size()) return std::nullopt;
-  return formatted("{} of {} fail in the same way on every vendor that ran them ({}), such as {}. Suspect shared code or the case, not an arch.",
-                   shared.size(), counted(cases.size(), "case"), joined(failing_everywhere_.at(*shared.begin()), ", "), *shared.begin());
+  return formatted(
+      "{} of {} fail in the same way on every vendor that ran them ({}), such as {}. Suspect shared code or the case, "
+      "not an arch.",
+      shared.size(), counted(cases.size(), "case"), joined(failing_everywhere_.at(*shared.begin()), ", "),
+      *shared.begin());
 }
 
 std::optional<Finding> Vendors::check(const Rule& rule) {
@@ -125,12 +133,14 @@ std::optional<Finding> Vendors::check(const Rule& rule) {
 
 std::optional<Finding> Vendors::check_unruled(const Rules& rules) {
   if (failing_everywhere_.empty()) return std::nullopt;
-  Bits rows = table_.where(table_.failures(), [&](size_t row) { return failing_everywhere_.contains(table_.result(row).case_id); });
+  Bits rows = table_.where(table_.failures(),
+                           [&](size_t row) { return failing_everywhere_.contains(table_.result(row).case_id); });
   std::set<std::string_view> ruled;
   for (const Rule& rule : rules) {
     for (const size_t row : members(table_.matching(rule) & rows)) ruled.insert(table_.result(row).case_id);
   }
-  const auto message = describe(table_.where(rows, [&](size_t row) { return !ruled.contains(table_.result(row).case_id); }));
+  const auto message =
+      describe(table_.where(rows, [&](size_t row) { return !ruled.contains(table_.result(row).case_id); }));
   return message ? std::optional(Finding{Finding::Kind::every_vendor, false, "(no rule)", "", *message}) : std::nullopt;
 }
 

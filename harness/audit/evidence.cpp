@@ -19,14 +19,17 @@ constexpr size_t max_terms_for_sometimes = 2;
 std::vector<Outcome> outcomes_among(const ResultTable& table, const Bits& rows) {
   std::vector<Outcome> outcomes;
   for (const std::string& name : names_of<Outcome>()) {
-    if (const Outcome outcome = *enum_from<Outcome>(name); rows.intersects(table.with(outcome))) outcomes.push_back(outcome);
+    if (const Outcome outcome = *enum_from<Outcome>(name); rows.intersects(table.with(outcome)))
+      outcomes.push_back(outcome);
   }
   return outcomes;
 }
 
 // The failures, and the skipped cases that no run of their lane has tried.
 Bits Evidence::still_needed(const Bits& matched) const {
-  const auto key = [&](size_t row) { return std::tie(table_.lane(row).name, table_.lane(row).facts.arch, table_.result(row).case_id); };
+  const auto key = [&](size_t row) {
+    return std::tie(table_.lane(row).name, table_.lane(row).facts.arch, table_.result(row).case_id);
+  };
   const Bits skipped = matched & table_.with(Outcome::skipped);
   std::set<decltype(key(0))> passed;
   if (skipped.any()) {
@@ -48,7 +51,8 @@ std::string Evidence::exclude_passing_lanes(const Rule& rule, const Bits& needed
     const auto is_unseen = [&](const std::string& value) {
       const TextMap facts = {{fact, value}};
       const Subject known{nullptr, nullptr, &facts};
-      return !seen.contains(value) && !contains(value, "*") && may_hold(rule.scope.root(), known) && may_hold(rule.when.root(), known);
+      return !seen.contains(value) && !contains(value, "*") && may_hold(rule.scope.root(), known) &&
+             may_hold(rule.when.root(), known);
     };
     if (passing.empty() || (std::ranges::none_of(values_compared(rule.when.root(), fact), is_unseen) &&
                             std::ranges::none_of(values_compared(rule.scope.root(), fact), is_unseen))) {
@@ -56,8 +60,9 @@ std::string Evidence::exclude_passing_lanes(const Rule& rule, const Bits& needed
     }
     Strings literals;
     for (const std::string& value : passing) literals.push_back(quoted_literal(value));
-    condition = conjunction(condition, literals.size() == 1 ? fact + " != " + literals[0]
-                                                            : formatted("{} not in [{}]", fact, joined(literals, ", ")));
+    condition =
+        conjunction(condition, literals.size() == 1 ? fact + " != " + literals[0]
+                                                    : formatted("{} not in [{}]", fact, joined(literals, ", ")));
     passes = table_.where(passes, [&](size_t row) { return !passing.contains(value_in(row)); });
   }
   return condition;
@@ -68,16 +73,18 @@ std::optional<Review> Evidence::review(const Rule& rule) {
   Bits passes = matched & table_.with(Outcome::pass);
   if (passes.none()) return std::nullopt;
   const Bits needed = still_needed(matched);
-  const std::string example = table_.result(passes.find_first()).case_id + " on " + table_.lane(passes.find_first()).name;
+  const std::string example =
+      table_.result(passes.find_first()).case_id + " on " + table_.lane(passes.find_first()).name;
   const std::string passing = counted(passes.count(), "result");
   Review review{.narrow_by = exclude_passing_lanes(rule, needed, passes)};
   if (needed.none()) {
     review.remove = passes.any();
-    review.finding = problem(stale, rule,
-                             formatted("It matches {} and no failure. {}", passing + " that passed",
-                                       rule.sometimes  ? "It says `sometimes`, so more runs or other machines may differ."
-                                       : review.remove ? "It can go."
-                                                       : "It also names lanes that the reports lack."));
+    review.finding =
+        problem(stale, rule,
+                formatted("It matches {} and no failure. {}", passing + " that passed",
+                          rule.sometimes  ? "It says `sometimes`, so more runs or other machines may differ."
+                          : review.remove ? "It can go."
+                                          : "It also names lanes that the reports lack."));
   } else {
     const std::optional<Inferred> inferred = inferrer_.infer(needed, passes);
     if (rule.sometimes && (!inferred || inferred->terms > max_terms_for_sometimes)) return std::nullopt;
@@ -92,7 +99,8 @@ std::optional<Review> Evidence::review(const Rule& rule) {
       review.finding.suggestion = "sometimes: true";
     }
   }
-  if (!review.remove && !review.narrow_by.empty()) review.finding.suggestion = "when: " + conjunction(rule.when.text(), review.narrow_by);
+  if (!review.remove && !review.narrow_by.empty())
+    review.finding.suggestion = "when: " + conjunction(rule.when.text(), review.narrow_by);
   review.finding.gates = !rule.sometimes;
   return review;
 }
@@ -103,12 +111,14 @@ void Evidence::add_findings(const Rule& rule, Findings& findings) {
   const std::string seen = "expect: " + Rule{.expect = outcomes_among(table_, failures)}.expect_text();
   if (!rule.skips()) {
     if (failures.none() || rule.sometimes || table_.excused(rule, failures).any()) return;
-    findings.push_back(problem(other_failure, rule,
-                               formatted("It excuses none of the {} that it matches: {}.", counted(failures.count(), "failure"),
-                                         why_not_excused(rule, table_.result(failures.find_first())))));
+    findings.push_back(
+        problem(other_failure, rule,
+                formatted("It excuses none of the {} that it matches: {}.", counted(failures.count(), "failure"),
+                          why_not_excused(rule, table_.result(failures.find_first())))));
   } else if (failures.any() && !failures.intersects(table_.with(Outcome::timeout))) {
-    findings.push_back(advice(needless_skip, rule,
-                              "Its cases fail without hanging. As an expected failure it would show when they are fixed.", seen));
+    findings.push_back(
+        advice(needless_skip, rule,
+               "Its cases fail without hanging. As an expected failure it would show when they are fixed.", seen));
   } else if (failures.none() && !matched.intersects(table_.with(Outcome::pass))) {
     findings.push_back(advice(needless_skip, rule,
                               "Even a crash costs only its own case, so only a hang needs a skip. Audit a report of "

@@ -7,9 +7,13 @@ namespace attest {
 ForeignList read_foreign_list(const std::string& argument) {
   const size_t colon = argument.find(':');
   const std::string format = lowercase(argument.substr(0, colon));
-  const auto reader = format == "dawn" ? read_dawn_list : format == "deqp" ? read_deqp_list : format == "pytorch" ? read_pytorch_list : nullptr;
+  const auto reader = format == "dawn"      ? read_dawn_list
+                      : format == "deqp"    ? read_deqp_list
+                      : format == "pytorch" ? read_pytorch_list
+                                            : nullptr;
   if (colon == std::string::npos || reader == nullptr) {
-    throw InputError(formatted("--import must be dawn:FILE, deqp:FILE or pytorch:FILE, found '{}'", printable(argument)));
+    throw InputError(
+        formatted("--import must be dawn:FILE, deqp:FILE or pytorch:FILE, found '{}'", printable(argument)));
   }
   std::string path = argument.substr(colon + 1);
   // A shell leaves a tilde after a colon as it is.

@@ -30,7 +30,8 @@ class Client {
   void refresh(const std::string& reference, IssueCache& cache) {
     const size_t hash = reference.find('#');
     const std::string etag = cache.contains(reference) ? cache[reference].etag : "";
-    const Response response = get(formatted("{}/repos/{}/issues/{}", github_.api, reference.substr(0, hash), reference.substr(hash + 1)), etag);
+    const Response response = get(
+        formatted("{}/repos/{}/issues/{}", github_.api, reference.substr(0, hash), reference.substr(hash + 1)), etag);
     if (response.status != 304) cache[reference] = interpret(reference, response);
     cache[reference].checked = utc_timestamp();
   }
@@ -38,9 +39,11 @@ class Client {
  private:
   Response get(std::string url, const std::string& etag) {
     for (int attempt = 0; attempt < max_attempts; ++attempt) {
-      Strings headers = {"Accept: application/vnd.github+json", "X-GitHub-Api-Version: 2022-11-28", "User-Agent: attest"};
+      Strings headers = {"Accept: application/vnd.github+json", "X-GitHub-Api-Version: 2022-11-28",
+                         "User-Agent: attest"};
       if (!etag.empty()) headers.push_back("If-None-Match: " + etag);
-      if (!github_.token.empty() && origin_of(url) == origin_of(github_.api)) headers.push_back("Authorization: Bearer " + github_.token);
+      if (!github_.token.empty() && origin_of(url) == origin_of(github_.api))
+        headers.push_back("Authorization: Bearer " + github_.token);
       wait();
       Response response = http_get(url, headers);
       const bool limited = note_limits(response, attempt);
@@ -91,7 +94,9 @@ class Client {
     }
     const bool merged = body.contains("pull_request") && !text_at(body["pull_request"], "merged_at").empty();
     const std::string address = text_at(body, "html_url");
-    return {.state = state == "open" ? State::open : merged ? State::merged : State::closed,
+    return {.state = state == "open" ? State::open
+                     : merged        ? State::merged
+                                     : State::closed,
             .reason = state == "open" ? "" : text_at(body, "state_reason"),
             .moved_to = github_reference(address).value_or(reference) == reference ? "" : address,
             .etag = response.header("etag")};
@@ -118,13 +123,16 @@ GitHub GitHub::from_environment() {
 
 std::string sync_issues(const GitHub& github, const std::set<std::string>& references, IssueCache& cache) {
   Strings queue(references.begin(), references.end());
-  std::ranges::stable_sort(queue, {}, [&](const std::string& reference) { return cache.contains(reference) ? cache[reference].checked : ""; });
+  std::ranges::stable_sort(queue, {}, [&](const std::string& reference) {
+    return cache.contains(reference) ? cache[reference].checked : "";
+  });
   Client client(github);
   for (size_t done = 0; done < queue.size(); ++done) {
     try {
       client.refresh(queue[done], cache);
     } catch (const std::runtime_error& error) {
-      return formatted("Asking GitHub stopped after {} of {}, at {}: {}", done, counted(queue.size(), "issue"), queue[done], error.what());
+      return formatted("Asking GitHub stopped after {} of {}, at {}: {}", done, counted(queue.size(), "issue"),
+                       queue[done], error.what());
     }
   }
   return "";

@@ -20,10 +20,10 @@ Response http_get(const std::string& url, const Strings& headers) {
   // Through stdin: other users can read a command line, and a header may hold a token.
   std::string config = config_line("url", url);
   for (const std::string& header : headers) config += config_line("header", header);
-  const ProgramOutput curl = run_program({"curl", "--disable", "--silent", "--show-error", "--globoff", "--include",
-                                          "--suppress-connect-headers", "--proto", "=http,https", "--max-time", "30",
-                                          "--max-filesize", "10M", "--config", "-"},
-                                         config);
+  const ProgramOutput curl = run_program(
+      {"curl", "--disable", "--silent", "--show-error", "--globoff", "--include", "--suppress-connect-headers",
+       "--proto", "=http,https", "--max-time", "30", "--max-filesize", "10M", "--config", "-"},
+      config);
   const size_t head_end = curl.out.find("\r\n\r\n");
   if (curl.status != 0 || head_end == std::string::npos) throw std::runtime_error(first_line(curl.err));
   const Strings lines = split(curl.out.substr(0, head_end), '\n');
@@ -31,7 +31,8 @@ Response http_get(const std::string& url, const Strings& headers) {
                     .body = curl.out.substr(head_end + 4)};
   for (const std::string& line : lines) {
     const size_t colon = line.find(':');
-    if (colon != std::string::npos) response.headers[lowercase(line.substr(0, colon))] = trimmed(line.substr(colon + 1));
+    if (colon != std::string::npos)
+      response.headers[lowercase(line.substr(0, colon))] = trimmed(line.substr(colon + 1));
   }
   return response;
 }

@@ -17,7 +17,8 @@ size_t last_list_start(std::string_view line) {
 
 bool looks_like_a_bug(const std::string& word) {
   const std::string text = lowercase(word);
-  return contains(text, "://") || contains(text, ".com/") || contains(text, ".org/") || text.starts_with("b/") || text.starts_with("bug(");
+  return contains(text, "://") || contains(text, ".com/") || contains(text, ".org/") || text.starts_with("b/") ||
+         text.starts_with("bug(");
 }
 
 class Reader {
@@ -55,7 +56,8 @@ class Reader {
     const Strings known = {"Pass", "Failure", "Crash", "Timeout", "Skip", "Slow", "RetryOnFailure"};
     Strings results = words(text);
     for (std::string& result : results) {
-      const auto found = std::ranges::find(known, lowercase(result), [](const std::string& name) { return lowercase(name); });
+      const auto found =
+          std::ranges::find(known, lowercase(result), [](const std::string& name) { return lowercase(name); });
       if (found != known.end()) {
         result = *found;
       } else if (!contains(declared_results_, lowercase(result))) {
@@ -70,11 +72,13 @@ class Reader {
   ForeignEntry read_entry(std::string line) const {
     const size_t results = last_list_start(line);
     if (results == 0) throw InputError(where_, expected_line);
-    ForeignEntry entry{.match = ForeignEntry::Match::glob, .results = read_results(line.substr(results + 1, line.size() - results - 2))};
+    ForeignEntry entry{.match = ForeignEntry::Match::glob,
+                       .results = read_results(line.substr(results + 1, line.size() - results - 2))};
     line.resize(results - 1);
     const Strings parts = words(line);
     const bool tagged = std::ranges::any_of(parts, [](const std::string& word) { return word.starts_with('['); });
-    for (size_t i = 0; i + 1 < parts.size() && !parts[i].starts_with('[') && (tagged || looks_like_a_bug(parts[i])); ++i) {
+    for (size_t i = 0; i + 1 < parts.size() && !parts[i].starts_with('[') && (tagged || looks_like_a_bug(parts[i]));
+         ++i) {
       entry.issues.push_back(parts[i]);
       line.erase(0, parts[i].size() + 1);
     }

@@ -10,8 +10,8 @@ namespace {
 
 // A results.csv has the duration after the result, and a piglit name may hold commas.
 std::optional<ForeignEntry> as_failure(const std::string& line) {
-  const Strings results = {"Fail", "Crash", "Timeout", "Missing", "Flake", "KnownFlake", "Warn", "Skip", "Pass",
-                           "ExpectedFail", "UnexpectedPass", "UnexpectedImprovement"};
+  const Strings results = {"Fail", "Crash", "Timeout", "Missing",      "Flake",          "KnownFlake",
+                           "Warn", "Skip",  "Pass",    "ExpectedFail", "UnexpectedPass", "UnexpectedImprovement"};
   Strings columns = split(line, ',');
   if (columns.size() > 2 && (trimmed(columns.back()).empty() || parse_number(columns.back()))) columns.pop_back();
   const std::string word = lowercase(trimmed(columns.back().substr(0, columns.back().find_first_of("(#"))));
@@ -31,7 +31,9 @@ Strings issues_in(const std::string& comment) {
     const bool numbered = sign != std::string::npos && parse_number(word.substr(sign + 1));
     const bool address = contains(word, "://") || word.starts_with("crbug.com/");
     const auto is_tracker = [&](const std::string& part) { return contains(word, part); };
-    if (address ? std::ranges::any_of(Strings{"issue", "bug", "merge_request", "/pull/", "/browse/", "work_item"}, is_tracker) : numbered) {
+    if (address ? std::ranges::any_of(Strings{"issue", "bug", "merge_request", "/pull/", "/browse/", "work_item"},
+                                      is_tracker)
+                : numbered) {
       issues.push_back(word);
     }
   }

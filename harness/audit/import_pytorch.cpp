@@ -19,8 +19,11 @@ void set_pattern(ForeignEntry& entry) {
 }
 
 void read_details(const Json& details, ForeignEntry& entry, const Location& where) {
-  const auto is_platform_list = [](const Json& item) { return item.is_array() && std::ranges::all_of(item, &Json::is_string); };
-  if (!details.is_array() || std::ranges::any_of(details, [&](const Json& item) { return item.is_structured() && !is_platform_list(item); })) {
+  const auto is_platform_list = [](const Json& item) {
+    return item.is_array() && std::ranges::all_of(item, &Json::is_string);
+  };
+  if (!details.is_array() ||
+      std::ranges::any_of(details, [&](const Json& item) { return item.is_structured() && !is_platform_list(item); })) {
     throw InputError(where, "expected [NUMBER, URL, [PLATFORM, ...]] for this test");
   }
   const TextMap aliases = {{"macos", "mac"}, {"windows", "win"}};
@@ -30,8 +33,12 @@ void read_details(const Json& details, ForeignEntry& entry, const Location& wher
         const std::string tag = lowercase(trimmed(platform.get<std::string>()));
         entry.tags.push_back(aliases.contains(tag) ? aliases.at(tag) : tag);
       }
-    } else if (const std::string text = item.is_string() ? item.get<std::string>() : item.is_number() ? item.dump() : ""; !text.empty()) {
-      if (entry.issues.empty() || !parse_number(text)) entry.issues = {parse_number(text) ? "pytorch/pytorch#" + text : text};
+    } else if (const std::string text = item.is_string()   ? item.get<std::string>()
+                                        : item.is_number() ? item.dump()
+                                                           : "";
+               !text.empty()) {
+      if (entry.issues.empty() || !parse_number(text))
+        entry.issues = {parse_number(text) ? "pytorch/pytorch#" + text : text};
     }
   }
   std::ranges::sort(entry.tags);

@@ -15,8 +15,11 @@ void fields(IssueState& issue, auto&& field) {
 }
 
 Path default_issue_cache() {
-  const auto folder = [](const char* variable) { return Path(std::getenv(variable) != nullptr ? std::getenv(variable) : ""); };
-  return (folder("XDG_CACHE_HOME").empty() ? folder("HOME") / ".cache" : folder("XDG_CACHE_HOME")) / "attest/issues.json";
+  const auto folder = [](const char* variable) {
+    return Path(std::getenv(variable) != nullptr ? std::getenv(variable) : "");
+  };
+  return (folder("XDG_CACHE_HOME").empty() ? folder("HOME") / ".cache" : folder("XDG_CACHE_HOME")) /
+         "attest/issues.json";
 }
 
 IssueCache read_issue_cache(const Path& path) {
@@ -49,11 +52,12 @@ std::optional<Finding> check_issue_state(const IssueCache& cache, const std::str
                            : known->state == State::open    ? "is open"
                                                             : "was " + name_of(known->state);
   const bool gone = known->state != State::open && known->state != State::not_found;
-  return Finding{.kind = gone ? Finding::Kind::issue_closed : Finding::Kind::issue_unknown,
-                 .gates = gone,
-                 .message = formatted("{} {}{}{}, as of {}.", issue, known->moved_to.empty() ? "" : "has moved, and ", what,
-                                      known->reason.empty() ? "" : " (" + known->reason + ")", known->checked.substr(0, 10)),
-                 .suggestion = known->moved_to.empty() ? "" : "issue: " + known->moved_to};
+  return Finding{
+      .kind = gone ? Finding::Kind::issue_closed : Finding::Kind::issue_unknown,
+      .gates = gone,
+      .message = formatted("{} {}{}{}, as of {}.", issue, known->moved_to.empty() ? "" : "has moved, and ", what,
+                           known->reason.empty() ? "" : " (" + known->reason + ")", known->checked.substr(0, 10)),
+      .suggestion = known->moved_to.empty() ? "" : "issue: " + known->moved_to};
 }
 
 }  // namespace attest

@@ -12,7 +12,8 @@ constexpr size_t max_partners = 3;
 // Two rules that cannot both be right about a case.
 bool contradict(const Rule& a, const Rule& b) {
   if (a.skips() || b.skips()) return a.skips() != b.skips();
-  return !a.sometimes && !b.sometimes && std::ranges::none_of(a.expect, [&](Outcome outcome) { return b.expects(outcome); });
+  return !a.sometimes && !b.sometimes &&
+         std::ranges::none_of(a.expect, [&](Outcome outcome) { return b.expects(outcome); });
 }
 
 void unite(Bits& into, const Bits& more) {
@@ -47,10 +48,13 @@ void Reach::look_from(const Viewpoint& viewpoint, bool counts) {
   }
 }
 
-void Reach::compare(size_t index, const std::vector<std::pair<size_t, Bits>>& matches, const Bits& own, const Viewpoint& viewpoint) {
+void Reach::compare(size_t index, const std::vector<std::pair<size_t, Bits>>& matches, const Bits& own,
+                    const Viewpoint& viewpoint) {
   const Rule& rule = rules_[index];
   // An imagined lane may pair a backend with a kernel that it never runs.
-  const auto is_real = [&](const Rule& r) { return !viewpoint.imagines("kernel") || !contains(r.when.facts(), "backend"); };
+  const auto is_real = [&](const Rule& r) {
+    return !viewpoint.imagines("kernel") || !contains(r.when.facts(), "backend");
+  };
   State& state = states_[index];
   Bits left = own;
   for (const auto& [other, rows] : matches) {
@@ -61,7 +65,8 @@ void Reach::compare(size_t index, const std::vector<std::pair<size_t, Bits>>& ma
       state.shadows.insert(other);
     }
     const bool has_room = state.conflicts.size() < max_partners || state.conflicts.contains(other);
-    if (has_room && contradict(rules_[other], rule) && own.intersects(rows) && is_real(rule) && is_real(rules_[other])) unite(state.conflicts[other], own & rows);
+    if (has_room && contradict(rules_[other], rule) && own.intersects(rows) && is_real(rule) && is_real(rules_[other]))
+      unite(state.conflicts[other], own & rows);
   }
   state.decides |= left.any();
 }
@@ -88,19 +93,22 @@ void Reach::add_findings(size_t index, bool seen, Findings& findings) const {
   const State& state = states_[index];
   const bool certain = !imagined_.too_many.contains(&rule);
   if (state.anywhere.none() && !seen && certain) {
-    return findings.push_back(problem(matches_nothing, rule,
-                                      formatted("On no lane can it match any of the {}.", counted(universe_.size(), "known case"))));
+    return findings.push_back(
+        problem(matches_nothing, rule,
+                formatted("On no lane can it match any of the {}.", counted(universe_.size(), "known case"))));
   }
   if (state.in_scope && state.counted.none() && !seen) {
     findings.push_back(advice(matches_nothing, rule, "It matches nothing on these lanes, though it could on others."));
   }
   if (state.anywhere.any() && !state.decides && certain) {
     Strings names;
-    for (const size_t other : state.shadows) names.push_back(formatted("{} ({})", rules_[other].id, rules_[other].location.label()));
-    return findings.push_back(problem(shadowed, rule,
-                                      formatted("It never decides: its {} covered first by {}.",
-                                                counted(state.anywhere.count(), "case") + (state.anywhere.count() == 1 ? " is" : " are"),
-                                                joined(names, ", "))));
+    for (const size_t other : state.shadows)
+      names.push_back(formatted("{} ({})", rules_[other].id, rules_[other].location.label()));
+    return findings.push_back(
+        problem(shadowed, rule,
+                formatted("It never decides: its {} covered first by {}.",
+                          counted(state.anywhere.count(), "case") + (state.anywhere.count() == 1 ? " is" : " are"),
+                          joined(names, ", "))));
   }
   for (const auto& [other, rows] : state.conflicts) {
     findings.push_back(problem(conflicting, rule,

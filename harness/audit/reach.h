@@ -29,7 +29,8 @@ class Reach {
   };
 
   void look_from(const Viewpoint& viewpoint, bool counts);
-  void compare(size_t rule, const std::vector<std::pair<size_t, Bits>>& matches, const Bits& own, const Viewpoint& viewpoint);
+  void compare(size_t rule, const std::vector<std::pair<size_t, Bits>>& matches, const Bits& own,
+               const Viewpoint& viewpoint);
 
   const Rules& rules_;
   Universe& universe_;

@@ -91,9 +91,10 @@ class Page {
   }
 
   void rules() {
-    document_.paragraph(formatted("{}, over {} on {}{}.", counted(audit_.rules.size(), "rule"), counted(audit_.cases, "known case"),
-                                  audit_.lanes.empty() ? "any lane that they can match" : counted(audit_.lanes.size(), "lane"),
-                                  audit_.results > 0 ? ", with " + counted(audit_.results, "result") : ""));
+    document_.paragraph(
+        formatted("{}, over {} on {}{}.", counted(audit_.rules.size(), "rule"), counted(audit_.cases, "known case"),
+                  audit_.lanes.empty() ? "any lane that they can match" : counted(audit_.lanes.size(), "lane"),
+                  audit_.results > 0 ? ", with " + counted(audit_.results, "result") : ""));
     for (const std::string& lane : audit_.lanes) document_.item(lane);
     std::vector<RuleSummary> sorted = audit_.rules;
     std::ranges::stable_sort(sorted, std::greater(), &RuleSummary::cases);
@@ -101,14 +102,16 @@ class Page {
     for (const RuleSummary& rule : sorted) {
       Strings arches;
       for (const auto& [arch, count] : rule.cases_by_arch) arches.push_back(arch);
-      rows.push_back({rule.id, rule.expect, to_string(rule.cases), arches.size() > 3 ? to_string(arches.size()) + " arches" : joined(arches, " "),
+      rows.push_back({rule.id, rule.expect, to_string(rule.cases),
+                      arches.size() > 3 ? to_string(arches.size()) + " arches" : joined(arches, " "),
                       to_string(rule.failed), to_string(rule.passed), to_string(rule.skipped),
                       rule.issue + (rule.issue_state.empty() ? "" : " (" + rule.issue_state + ")")});
     }
     for (Strings& row : rows) row.erase(row.begin() + 4, row.begin() + (audit_.results == 0 ? 7 : 4));
     table(rows, max_rows);
     rows = {{"arch", "cases skipped", "cases allowed to fail"}};
-    for (const ArchSummary& arch : audit_.arches) rows.push_back({arch.arch, to_string(arch.skipped), to_string(arch.excused)});
+    for (const ArchSummary& arch : audit_.arches)
+      rows.push_back({arch.arch, to_string(arch.skipped), to_string(arch.excused)});
     table(rows, max_rows);
     for (const RuleSummary& rule : audit_.rules) {
       if (!rule.case_ids.empty()) document_.heading("The cases of " + rule.id);
@@ -119,8 +122,10 @@ class Page {
   void list(const ListSummary& list) {
     Strings results;
     for (const auto& [result, count] : list.by_result) results.push_back(formatted("{} {}", count, result));
-    document_.paragraph(formatted("{}: {}{}. {} cite an issue, {} a placeholder, and {} nothing.", list.file, counted(list.expectations, "expectation"),
-                                  results.empty() ? "" : " (" + joined(results, ", ") + ")", list.with_issue, list.with_placeholder, list.without_issue));
+    document_.paragraph(formatted("{}: {}{}. {} cite an issue, {} a placeholder, and {} nothing.", list.file,
+                                  counted(list.expectations, "expectation"),
+                                  results.empty() ? "" : " (" + joined(results, ", ") + ")", list.with_issue,
+                                  list.with_placeholder, list.without_issue));
     if (list.by_tag.size() < 2) return;
     std::vector<std::pair<std::string, size_t>> tags(list.by_tag.begin(), list.by_tag.end());
     std::ranges::stable_sort(tags, std::greater(), [](const auto& tag) { return tag.second; });
@@ -131,24 +136,35 @@ class Page {
 
   void findings(Finding::Kind kind, bool gates) {
     Findings found;
-    std::ranges::copy_if(audit_.findings, std::back_inserter(found), [&](const Finding& f) { return f.kind == kind && f.gates == gates; });
+    std::ranges::copy_if(audit_.findings, std::back_inserter(found),
+                         [&](const Finding& f) { return f.kind == kind && f.gates == gates; });
     if (found.empty()) return;
     document_.heading(formatted("{}: {} ({})", gates ? "Problem" : "Advice", name_of(kind), found.size()));
     for (size_t i = 0; i < found.size(); ++i) {
-      if (i == max_findings_of_a_kind && !all_) return document_.item(formatted("{} more with --all.", found.size() - i));
-      document_.item(found[i].rule + (found[i].where.empty() ? "" : " (" + found[i].where + ")"), {found[i].message}, found[i].suggestion);
+      if (i == max_findings_of_a_kind && !all_)
+        return document_.item(formatted("{} more with --all.", found.size() - i));
+      document_.item(found[i].rule + (found[i].where.empty() ? "" : " (" + found[i].where + ")"), {found[i].message},
+                     found[i].suggestion);
     }
   }
 
   void conclusion() {
-    if (!audit_.against.empty() && std::ranges::count(audit_.findings, Finding::Kind::coverage_given_up, &Finding::kind) == 0) {
+    if (!audit_.against.empty() &&
+        std::ranges::count(audit_.findings, Finding::Kind::coverage_given_up, &Finding::kind) == 0) {
       document_.paragraph(formatted("No coverage is given up since {}.", audit_.against));
     }
-    if (audit_.results == 0 && !audit_.rules.empty()) document_.paragraph("Name reports to learn which rules are stale or too broad.");
-    if (audit_.unsynced_issues > 0) document_.paragraph(formatted("The state of {} is unknown; --sync asks.", counted(audit_.unsynced_issues, "GitHub issue")));
+    if (audit_.results == 0 && !audit_.rules.empty())
+      document_.paragraph("Name reports to learn which rules are stale or too broad.");
+    if (audit_.unsynced_issues > 0)
+      document_.paragraph(
+          formatted("The state of {} is unknown; --sync asks.", counted(audit_.unsynced_issues, "GitHub issue")));
     if (!audit_.incomplete.empty()) document_.paragraph(audit_.incomplete);
-    document_.paragraph(formatted("{}: {}, {} of advice.", audit_.gating() > 0 ? "FAILED" : audit_.incomplete.empty() ? "OK" : "INCOMPLETE",
-                                  counted(audit_.gating(), "problem"), counted(audit_.findings.size() - audit_.gating(), "piece")));
+    document_.paragraph(formatted("{}: {}, {} of advice.",
+                                  audit_.gating() > 0         ? "FAILED"
+                                  : audit_.incomplete.empty() ? "OK"
+                                                              : "INCOMPLETE",
+                                  counted(audit_.gating(), "problem"),
+                                  counted(audit_.findings.size() - audit_.gating(), "piece")));
   }
 
   const Audit& audit_;
@@ -164,6 +180,8 @@ std::string to_json(const Audit& audit) {
   return dump(json, 1) + "\n";
 }
 
-std::string render_audit(const Audit& audit, Document::Style style, bool all) { return Page(audit, style, all).render(); }
+std::string render_audit(const Audit& audit, Document::Style style, bool all) {
+  return Page(audit, style, all).render();
+}
 
 }  // namespace attest

@@ -22,10 +22,14 @@ void add_words(const Term& term, Strings& words) {
 }  // namespace
 
 RuleEditor::RuleEditor(const Location& text, Vocabulary vocabulary)
-    : text_(text), vocabulary_(std::move(vocabulary)), root_(parse_yaml(text)), meant_(conditions_in(text, vocabulary_)) {}
+    : text_(text),
+      vocabulary_(std::move(vocabulary)),
+      root_(parse_yaml(text)),
+      meant_(conditions_in(text, vocabulary_)) {}
 
 const YamlNode& RuleEditor::node_of(const Rule& rule) const {
-  return *std::ranges::find(root_.find("rules")->as_list(), rule.location.offset, [](const YamlNode& item) { return item.where.offset; });
+  return *std::ranges::find(root_.find("rules")->as_list(), rule.location.offset,
+                            [](const YamlNode& item) { return item.where.offset; });
 }
 
 void RuleEditor::declare_facts(const std::string& condition) {
@@ -43,11 +47,12 @@ void RuleEditor::declare_facts(const std::string& condition) {
 void RuleEditor::add(const Rule& rule, const std::string& when) {
   Strings lines = {"id: " + yaml_scalar(rule.id), "when: " + yaml_scalar(when), "expect: " + rule.expect_text()};
   if (rule.sometimes) lines.emplace_back("sometimes: true");
-  const std::pair<std::string, std::string> optional[] = {{"signature", rule.signature},
-                                                          {"max_error", rule.max_error ? shortest(*rule.max_error) : ""},
-                                                          {"issue", rule.issue},
-                                                          {"reason", rule.reason},
-                                                          {"expires", rule.expires}};
+  const std::pair<std::string, std::string> optional[] = {
+      {"signature", rule.signature},
+      {"max_error", rule.max_error ? shortest(*rule.max_error) : ""},
+      {"issue", rule.issue},
+      {"reason", rule.reason},
+      {"expires", rule.expires}};
   for (const auto& [key, value] : optional) {
     if (!value.empty()) lines.push_back(key + ": " + yaml_scalar(value));
   }
@@ -65,7 +70,8 @@ void RuleEditor::narrow(const Rule& rule, const std::string& condition) {
   const std::string& old = rule.when.text();
   const std::string whole = conjunction(old, condition), before = needs_brackets_under_and(old) ? "(" : "";
   declare_facts(condition);
-  std::ranges::move(wrap_value(node_of(rule), "when", before, whole.substr(before.size() + old.size())), std::back_inserter(splices_));
+  std::ranges::move(wrap_value(node_of(rule), "when", before, whole.substr(before.size() + old.size())),
+                    std::back_inserter(splices_));
   meant_[rule.id] = whole;
 }
 
@@ -83,15 +89,18 @@ std::vector<Splice> RuleEditor::splices() const {
 std::string RuleEditor::diff() const {
   const std::string& old = text_.source->text;
   const std::string edited = spliced(old, splices());
-  if (conditions_in(argument_location(path().string() + ", as it would be edited (nothing was written)", edited), vocabulary_) != meant_) {
-    throw InputError(formatted("cannot edit {}: the change would reach other rules. Nothing was written", path().string()));
+  if (conditions_in(argument_location(path().string() + ", as it would be edited (nothing was written)", edited),
+                    vocabulary_) != meant_) {
+    throw InputError(
+        formatted("cannot edit {}: the change would reach other rules. Nothing was written", path().string()));
   }
   return exists(path()) ? unified_diff(path(), old, splices()) : unified_diff(path(), "", {{0, 0, edited}});
 }
 
 void RuleEditor::write() const {
   const std::string original = exists(path()) ? read_bytes(path()) : text_.source->text;
-  if (decode_text(original) != text_.source->text) throw InputError(formatted("{} changed meanwhile. Nothing was written", path().string()));
+  if (decode_text(original) != text_.source->text)
+    throw InputError(formatted("{} changed meanwhile. Nothing was written", path().string()));
   if (path().has_parent_path()) create_directories(path().parent_path());
   write_file_atomically(path(), encode_like(spliced(text_.source->text, splices()), original));
 }

@@ -39,7 +39,8 @@ struct Enumeration {
 
   void extend(TextMap facts) {
     const Subject known{nullptr, nullptr, &facts};
-    if (found.size() > max_lanes_per_rule || !may_hold(rule.scope.root(), known) || !may_hold(rule.when.root(), known)) return;
+    if (found.size() > max_lanes_per_rule || !may_hold(rule.scope.root(), known) || !may_hold(rule.when.root(), known))
+      return;
     if (facts.size() == names.size()) return found.push_back(std::move(facts));
     const std::string& name = names[facts.size()];
     for (const std::string& value : values.at(name)) {
@@ -51,7 +52,9 @@ struct Enumeration {
 
 }  // namespace
 
-bool Viewpoint::imagines(const std::string& fact) const { return facts.contains(fact) && facts.at(fact) != other_value; }
+bool Viewpoint::imagines(const std::string& fact) const {
+  return facts.contains(fact) && facts.at(fact) != other_value;
+}
 
 std::string Viewpoint::arch() const {
   for (const char* name : {"arch", "platform"}) {

@@ -47,8 +47,10 @@ void compare_with_commit(const Flags& flags, const Expectations& now, const Audi
   const ScratchFolder scratch;
   if (flags.rules.path().empty()) throw InputError("--against needs rules to compare, not --expectations none");
   const Path old_rules = export_from_git(flags.against, flags.rules.path(), scratch.path() / "rules");
-  const Expectations before = exists(old_rules) ? load_expectations(old_rules, basis.vocabulary, Placeholders::allow) : Expectations();
-  std::ranges::move(rules_given_up(before, now, basis.universe, basis.viewpoints(), basis.vocabulary), std::back_inserter(audit.findings));
+  const Expectations before =
+      exists(old_rules) ? load_expectations(old_rules, basis.vocabulary, Placeholders::allow) : Expectations();
+  std::ranges::move(rules_given_up(before, now, basis.universe, basis.viewpoints(), basis.vocabulary),
+                    std::back_inserter(audit.findings));
   int copies = 0;
   for (const std::string& source : case_sources(flags)) {
     const bool is_a_suite = !contains(source, "/") && is_directory(Installation().suites() / source);
@@ -58,8 +60,9 @@ void compare_with_commit(const Flags& flags, const Expectations& now, const Audi
     try {
       if (auto finding = cases_given_up(ids_of({old}), ids_of({source}), source)) audit.findings.push_back(*finding);
     } catch (const InputError& error) {
-      audit.findings.push_back({Finding::Kind::coverage_given_up, false, "(cases)", source,
-                                "Its earlier cases cannot be read apart from other folders: " + first_line(error.what())});
+      audit.findings.push_back(
+          {Finding::Kind::coverage_given_up, false, "(cases)", source,
+           "Its earlier cases cannot be read apart from other folders: " + first_line(error.what())});
     }
   }
   audit.against = flags.against;
@@ -99,7 +102,8 @@ IssueCache issue_states(const Flags& flags, const Rules& rules, const std::vecto
     audit.incomplete = sync_issues(github, references, cache);
     write_issue_cache(flags.cache, cache);
   }
-  audit.unsynced_issues = std::ranges::count_if(references, [&](const std::string& reference) { return !cache.contains(reference); });
+  audit.unsynced_issues =
+      std::ranges::count_if(references, [&](const std::string& reference) { return !cache.contains(reference); });
   return cache;
 }
 
@@ -120,14 +124,16 @@ int audit(const Flags& flags) {
   Audit audit{parse_date(flags.today, argument_location("--today", flags.today))};
   std::vector<ForeignList> lists;
   for (const std::string& argument : flags.imports) lists.push_back(read_foreign_list(argument));
-  const bool own = lists.empty() || !flags.rules.expectations.empty() || !flags.reports.empty() || !flags.against.empty();
+  const bool own =
+      lists.empty() || !flags.rules.expectations.empty() || !flags.reports.empty() || !flags.against.empty();
   const Vocabulary vocabulary = Backends().vocabulary();
   const Expectations expectations = own ? flags.rules.load(vocabulary) : Expectations();
   const IssueCache issues = issue_states(flags, expectations.rules, lists, audit);
   if (own) audit_own_rules(flags, expectations, vocabulary, issues, audit);
   audit_foreign_lists(lists, issues, audit);
   for (Finding& finding : audit.findings) {
-    finding.gates = (finding.gates && contains(fail_on, "problems")) || contains(fail_on, "all") || contains(fail_on, name_of(finding.kind));
+    finding.gates = (finding.gates && contains(fail_on, "problems")) || contains(fail_on, "all") ||
+                    contains(fail_on, name_of(finding.kind));
   }
   print(flags.page.json ? to_json(audit) : render_audit(audit, style, flags.page.all));
   return audit.gating() > 0 ? exit_failure : audit.incomplete.empty() ? exit_ok : exit_infrastructure;
@@ -145,15 +151,17 @@ Command audit_command() {
                  [flags](const Invocation&) { return audit(*flags); }}
       .with(flags->rules.options())
       .with(flags->elsewhere.options())
-      .with({{"--cases", &flags->cases, "SUITE|FILE|DIR", "The cases to count (default: the shipped suites and ./cases)"},
-             {"--rule", &flags->only, "ID", "Audit only this rule, and list its cases; repeatable"},
-             {"--import", &flags->imports, "FORMAT:FILE", "Audit a list of dawn, deqp or pytorch; repeatable"},
-             {"--against", &flags->against, "GITREF", "Also show the coverage given up since that commit"},
-             {"--today", &flags->today, "DATE", "The date for `expires` (default: today, in UTC)"},
-             {"--fail-on", &flags->fail_on, "KIND,...", "Kinds of finding that exit 1, or problems (default), all or none"},
-             {"--sync", &flags->sync, "", "Ask GitHub for the issues' states; nothing else uses the network"},
-             {"--issue-cache", &flags->cache, "FILE", "Where those are kept (default: ~/.cache/attest/issues.json)"},
-             {"--max-wait", &flags->max_wait, "SECONDS", "How long --sync may wait for rate limits (default: 120)"}})
+      .with(
+          {{"--cases", &flags->cases, "SUITE|FILE|DIR", "The cases to count (default: the shipped suites and ./cases)"},
+           {"--rule", &flags->only, "ID", "Audit only this rule, and list its cases; repeatable"},
+           {"--import", &flags->imports, "FORMAT:FILE", "Audit a list of dawn, deqp or pytorch; repeatable"},
+           {"--against", &flags->against, "GITREF", "Also show the coverage given up since that commit"},
+           {"--today", &flags->today, "DATE", "The date for `expires` (default: today, in UTC)"},
+           {"--fail-on", &flags->fail_on, "KIND,...",
+            "Kinds of finding that exit 1, or problems (default), all or none"},
+           {"--sync", &flags->sync, "", "Ask GitHub for the issues' states; nothing else uses the network"},
+           {"--issue-cache", &flags->cache, "FILE", "Where those are kept (default: ~/.cache/attest/issues.json)"},
+           {"--max-wait", &flags->max_wait, "SECONDS", "How long --sync may wait for rate limits (default: 120)"}})
       .with(flags->page.options());
 }
 

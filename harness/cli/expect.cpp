@@ -42,7 +42,8 @@ std::string shipped_rules_hint() {
 }
 
 RuleRequest request_of(const Flags& flags, Vocabulary vocabulary, const std::vector<Report>& reports) {
-  RuleRequest request{.rule = flags.rule, .rules = flags.rules.are_shipped() ? "expectations" : flags.rules.path(), .to = flags.to};
+  RuleRequest request{
+      .rule = flags.rule, .rules = flags.rules.are_shipped() ? "expectations" : flags.rules.path(), .to = flags.to};
   Rule& rule = request.rule;
   refuse_placeholder(rule.issue, argument_location("--issue", rule.issue));
   if (!rule.expires.empty()) rule.expires = parse_date(rule.expires, argument_location("--expires", rule.expires));
@@ -57,7 +58,8 @@ RuleRequest request_of(const Flags& flags, Vocabulary vocabulary, const std::vec
       for (const std::string& fact : optional_facts(lane)) vocabulary.declare(fact);
     }
   }
-  if (!flags.filter.empty()) request.filter = Condition(flags.filter, argument_location("--filter", flags.filter), vocabulary);
+  if (!flags.filter.empty())
+    request.filter = Condition(flags.filter, argument_location("--filter", flags.filter), vocabulary);
   if (request.rules.empty() && request.to.empty()) throw InputError("--expectations none needs --to FILE");
   return request;
 }
@@ -81,7 +83,8 @@ int add(const Flags& flags) {
   std::optional<AddedRule> added = add_rule(request, table, existing, vocabulary);
   if (!added) return finish(flags, {}, {"There is no new failure to add a rule for."}, Json::object());
   added->notes.push_back(formatted("{} covers {}.", added->id, counted(added->failures, "failure")));
-  return finish(flags, {added->editor}, added->notes, {{"id", added->id}, {"when", added->when}, {"failures", added->failures}});
+  return finish(flags, {added->editor}, added->notes,
+                {{"id", added->id}, {"when", added->when}, {"failures", added->failures}});
 }
 
 int prune(const Flags& flags) {
@@ -97,10 +100,12 @@ int prune(const Flags& flags) {
     const std::optional<Review> review = evidence.review(rule);
     if (!review || (rule.sometimes && !flags.rule.sometimes && review->finding.kind != Finding::Kind::stale)) continue;
     if ((rule.sometimes && !flags.rule.sometimes) || (!review->remove && review->narrow_by.empty())) {
-      notes.push_back(formatted("Kept {}{}: {}", rule.id, rule.sometimes ? " (--sometimes prunes it)" : "", review->finding.message));
+      notes.push_back(formatted("Kept {}{}: {}", rule.id, rule.sometimes ? " (--sometimes prunes it)" : "",
+                                review->finding.message));
       continue;
     }
-    if (std::exchange(open_file, rule.location.source.get()) != rule.location.source.get()) editors.emplace_back(Location{rule.location.source}, vocabulary);
+    if (std::exchange(open_file, rule.location.source.get()) != rule.location.source.get())
+      editors.emplace_back(Location{rule.location.source}, vocabulary);
     review->remove ? editors.back().remove(rule) : editors.back().narrow(rule, review->narrow_by);
     (review->remove ? removed : narrowed).push_back(rule.id);
     notes.push_back(formatted("{} {}: {}", review->remove ? "Removed" : "Narrowed", rule.id, review->finding.message));
@@ -111,7 +116,8 @@ int prune(const Flags& flags) {
 
 Command editing_command(Command command, Flags& flags) {
   command.options.insert(command.options.begin(), {"reports", &flags.reports, "REPORT", "The results to go by", true});
-  return command.with(flags.rules.options()).with({{"--dry-run", &flags.dry_run, "", "Only show the diff"}, json_option(flags.json)});
+  return command.with(flags.rules.options())
+      .with({{"--dry-run", &flags.dry_run, "", "Only show the diff"}, json_option(flags.json)});
 }
 
 }  // namespace

@@ -41,16 +41,23 @@ Explanation explain_on(const Case& c, const Lane& lane, const Report& report, co
     const bool in_scope = rule.scope.holds(subject);
     explanation.rules.push_back({&rule, in_scope, decide(in_scope ? rule.when : rule.scope, subject)});
   }
-  std::ranges::stable_sort(explanation.rules, std::greater(), [](const RuleDecision& d) { return d.decision.holds + d.in_scope; });
+  std::ranges::stable_sort(explanation.rules, std::greater(),
+                           [](const RuleDecision& d) { return d.decision.holds + d.in_scope; });
   return explanation;
 }
 
 Json described(const Explanation& explanation) {
   Json json = {{"lane", explanation.lane->name}, {"rules", Json::array()}};
-  if (const auto& result = explanation.result) json.update({{"outcome", name_of(result->outcome)}, {"verdict", name_of(result->verdict)}});
+  if (const auto& result = explanation.result)
+    json.update({{"outcome", name_of(result->outcome)}, {"verdict", name_of(result->verdict)}});
   for (const auto& [rule, in_scope, decision] : explanation.rules) {
-    json["rules"].push_back({{"id", rule->id}, {"where", rule->location.label()}, {"matches", decision.holds}, {"in_scope", in_scope},
-                             {"clauses", decision.clauses}, {"expect", rule->expect_text()}, {"issue", rule->issue}});
+    json["rules"].push_back({{"id", rule->id},
+                             {"where", rule->location.label()},
+                             {"matches", decision.holds},
+                             {"in_scope", in_scope},
+                             {"clauses", decision.clauses},
+                             {"expect", rule->expect_text()},
+                             {"issue", rule->issue}});
   }
   return json;
 }
@@ -59,7 +66,8 @@ void describe(const Explanation& explanation, Document& page) {
   page.heading(formatted("{} ({})", explanation.lane->name, describe_lane(*explanation.lane)));
   if (const auto& result = explanation.result) {
     const std::string cause = result->rule.empty() ? result->near_rule : "by " + result->rule;
-    page.item(formatted("{} in the report: {}{}", name_of(result->outcome), name_of(result->verdict), cause.empty() ? "" : ", " + cause));
+    page.item(formatted("{} in the report: {}{}", name_of(result->outcome), name_of(result->verdict),
+                        cause.empty() ? "" : ", " + cause));
   }
   if (explanation.rules.empty() || !explanation.rules.front().decision.holds) page.item("No rule matches.");
   const Source* other_file = nullptr;
@@ -67,7 +75,9 @@ void describe(const Explanation& explanation, Document& page) {
     if (decision.holds) {
       Strings details = {rule->issue + (rule->reason.empty() ? "" : ": " + rule->reason)};
       for (const std::string& clause : decision.clauses) details.push_back("because " + clause);
-      page.item(formatted("MATCHES {} ({}): expects {}{}", rule->id, rule->location.label(), rule->expect_text(), rule->sometimes ? ", sometimes" : ""), details);
+      page.item(formatted("MATCHES {} ({}): expects {}{}", rule->id, rule->location.label(), rule->expect_text(),
+                          rule->sometimes ? ", sometimes" : ""),
+                details);
     } else if (in_scope) {
       page.item(formatted("not {}: {}", rule->id, joined(decision.clauses, "; ")));
     } else if (std::exchange(other_file, rule->location.source.get()) != rule->location.source.get()) {
@@ -81,14 +91,18 @@ int explain(const Flags& flags) {
   const Case c = parse_case_id(flags.id);
   const Expectations expectations = flags.rules.load(backends.vocabulary());
   std::vector<Report> reports = flags.elsewhere.read(backends.vocabulary());
-  if (!reports.empty() && !flags.lanes.lanes.backends.empty()) throw InputError("--as gives the lanes, so --backend cannot; leave one out");
-  if (reports.empty()) reports.push_back({.lanes = Runner(resolve_lanes(flags.lanes.lanes, backends, expectations.variables()), {}).lanes()});
+  if (!reports.empty() && !flags.lanes.lanes.backends.empty())
+    throw InputError("--as gives the lanes, so --backend cannot; leave one out");
+  if (reports.empty())
+    reports.push_back(
+        {.lanes = Runner(resolve_lanes(flags.lanes.lanes, backends, expectations.variables()), {}).lanes()});
   Json json = {{"case", case_id(c)}, {"lanes", Json::array()}};
   Document page(Document::Style::text);
   page.paragraph(case_id(c));
   for (const Report& report : reports) {
     for (const Lane& lane : report.lanes) {
-      if (!lane.absent.empty()) throw std::runtime_error(formatted("{} is absent: {}\nGive its facts with --as.", lane.name, lane.absent));
+      if (!lane.absent.empty())
+        throw std::runtime_error(formatted("{} is absent: {}\nGive its facts with --as.", lane.name, lane.absent));
       const Explanation explanation = explain_on(c, lane, report, expectations.rules);
       json["lanes"].push_back(described(explanation));
       describe(explanation, page);
@@ -102,11 +116,12 @@ int explain(const Flags& flags) {
 
 Command explain_command() {
   const auto flags = std::make_shared<Flags>();
-  return Command{"explain",
-                 "Say which rules match a case on which lanes, and which clause decided",
-                 {"attest explain sdpa:causal=top_left,scale=-0.3", "attest explain sdpa:dtype=f16 --as nightly/report.json"},
-                 {{"id", &flags->id, "ID", "A case id", true}},
-                 [flags](const Invocation&) { return explain(*flags); }}
+  return Command{
+      "explain",
+      "Say which rules match a case on which lanes, and which clause decided",
+      {"attest explain sdpa:causal=top_left,scale=-0.3", "attest explain sdpa:dtype=f16 --as nightly/report.json"},
+      {{"id", &flags->id, "ID", "A case id", true}},
+      [flags](const Invocation&) { return explain(*flags); }}
       .with(flags->elsewhere.options())
       .with(flags->lanes.options())
       .with(flags->rules.options())

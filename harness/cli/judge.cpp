@@ -25,7 +25,8 @@ void move_lanes(Report& report, const std::vector<Report>& elsewhere) {
   for (Lane& lane : report.lanes) {
     const bool has_namesake = std::ranges::count(others, lane.name, &Lane::name) == 1;
     if (!has_namesake && others.size() > 1) {
-      throw InputError(formatted("--as must give one lane, or one named '{}'; it gives {}", lane.name, counted(others.size(), "lane")));
+      throw InputError(formatted("--as must give one lane, or one named '{}'; it gives {}", lane.name,
+                                 counted(others.size(), "lane")));
     }
     const Lane& other = has_namesake ? *std::ranges::find(others, lane.name, &Lane::name) : others.front();
     lane.facts = other.facts;
@@ -61,7 +62,8 @@ int judge(const Flags& flags) {
     freed += report.results[i].outcome == Outcome::skipped && report.results[i].rule.empty();
   }
   print(summarize(report));
-  if (freed > 0) print(formatted("\nNo rule skips {} now; only a new run can judge them.\n", counted(freed, "skipped result")));
+  if (freed > 0)
+    print(formatted("\nNo rule skips {} now; only a new run can judge them.\n", counted(freed, "skipped result")));
   print(formatted("\n{}: {} of {} changed.\n", status_word(status), changed, counted(before.size(), "verdict")));
   return status;
 }

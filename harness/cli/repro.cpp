@@ -23,7 +23,9 @@ int repro(const Flags& flags, const Invocation& invocation) {
   options.jobs = 1;
   options.run_skipped = options.worker.echo = true;
   if (!flags.out.empty()) prepare_output_folder(flags.out);
-  Report report = execute(begin_run(invocation), plan, resolve_lanes(flags.lanes.lanes, backends, expectations.variables()), expectations.rules, options);
+  Report report =
+      execute(begin_run(invocation), plan, resolve_lanes(flags.lanes.lanes, backends, expectations.variables()),
+              expectations.rules, options);
   report.run.spot_check = true;
   const int status = exit_status(report);
   if (flags.json) {

@@ -51,10 +51,8 @@ int run(const Flags& flags, const Invocation& invocation) {
     const size_t cases = report.results.size() / std::max<size_t>(specs.size(), 1);
     const std::string drawn =
         flags.fuzz > 0 ? formatted(" ({} drawn with seed {})", cases - plan.size(), flags.seed) : "";
-    print(formatted("\n{}: {} on {} in {:.1f} s. Report: {}\n",
-                    status_word(status),
-                    counted(cases, "case") + drawn, counted(specs.size(), "lane"), report.run.seconds,
-                    (Path(flags.out) / "report.json").string()));
+    print(formatted("\n{}: {} on {} in {:.1f} s. Report: {}\n", status_word(status), counted(cases, "case") + drawn,
+                    counted(specs.size(), "lane"), report.run.seconds, (Path(flags.out) / "report.json").string()));
   }
   return status;
 }

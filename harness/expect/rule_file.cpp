@@ -52,7 +52,8 @@ double read_ceiling(const YamlNode& node, const Rule& rule) {
   if (text.ends_with('x')) text.remove_suffix(1);
   const double ceiling = parse_number(text).value_or(0);
   if (ceiling <= 1) {
-    throw InputError(node.where, "max_error counts multiples of the bound, as in '3.2x the bound'; expected a number above 1");
+    throw InputError(node.where,
+                     "max_error counts multiples of the bound, as in '3.2x the bound'; expected a number above 1");
   }
   if (!rule.expects(Outcome::mismatch) && !rule.expects(Outcome::nondeterministic)) {
     throw InputError(node.where, "max_error has no effect here: it needs 'expect: mismatch' or 'nondeterministic'");
@@ -92,12 +93,14 @@ Requirement read_requirement(const YamlNode& entry, const Condition& scope, cons
     for (const std::string& name : names_in(of_lane->root())) {
       if (contains(of_lane->facts(), name) && !Subject::is_result_fact(name)) continue;
       throw InputError(entry.where, formatted("'lanes' and the file's 'when' choose lanes, so they cannot name {}; "
-                                              "put it in the requirement's 'when'", name));
+                                              "put it in the requirement's 'when'",
+                                              name));
     }
   }
   if (const YamlNode* node = entry.find("at_least")) {
     const double count = parse_number(node->scalar("a number")).value_or(0);
-    if (count < 1 || count > 1e12 || count != std::floor(count)) throw InputError(node->where, "expected a count of 1 or more");
+    if (count < 1 || count > 1e12 || count != std::floor(count))
+      throw InputError(node->where, "expected a count of 1 or more");
     requirement.at_least = static_cast<size_t>(count);
   }
   return requirement;
@@ -111,7 +114,8 @@ std::vector<Item> read_list(const YamlNode* list, Reader read) {
   for (const YamlNode& entry : list->as_list()) {
     items.push_back(read(entry));
     if (const auto [first, fresh] = ids.emplace(items.back().id, entry.where); !fresh) {
-      throw InputError(entry.where, formatted("the id '{}' is already used at {}", first->first, first->second.label()));
+      throw InputError(entry.where,
+                       formatted("the id '{}' is already used at {}", first->first, first->second.label()));
     }
   }
   return items;
@@ -129,7 +133,8 @@ void refuse_placeholder(const std::string& issue, const Location& where) {
 Expectations read_rule_file(const Location& file, Vocabulary vocabulary, Placeholders placeholders) {
   const YamlNode root = parse_yaml(file);
   if (root.find("version") != nullptr) check_format_version(root, 1);
-  root.expect_map("an expectations file that starts with 'version: 1'", {"version", "facts", "when", "rules", "require"});
+  root.expect_map("an expectations file that starts with 'version: 1'",
+                  {"version", "facts", "when", "rules", "require"});
   root.require("version", "1");
   if (const YamlNode* facts = root.find("facts")) {
     for (const YamlNode& fact : facts->as_list()) {

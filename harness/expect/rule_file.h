@@ -8,7 +8,8 @@ namespace attest {
 enum class Placeholders { refuse, allow };
 
 /// These throw InputError.
-Expectations read_rule_file(const Location& file, Vocabulary vocabulary, Placeholders placeholders = Placeholders::refuse);
+Expectations read_rule_file(const Location& file, Vocabulary vocabulary,
+                            Placeholders placeholders = Placeholders::refuse);
 /// From a file, or from every YAML file under a folder.
 Expectations load_expectations(const Path& path, const Vocabulary& vocabulary,
                                Placeholders placeholders = Placeholders::refuse);

@@ -17,7 +17,8 @@ bool has_signature(const Rule& rule, const Result& result) {
 
 // A mismatch with no measured error, such as a wrong shape, is not a small one.
 bool is_under_ceiling(const Rule& rule, const Result& result) {
-  if (!rule.max_error || (result.outcome != Outcome::mismatch && result.outcome != Outcome::nondeterministic)) return true;
+  if (!rule.max_error || (result.outcome != Outcome::mismatch && result.outcome != Outcome::nondeterministic))
+    return true;
   return result.share() > 1 && result.share() <= *rule.max_error;
 }
 
@@ -28,7 +29,8 @@ std::string why_not_excused(const Rule& rule, const Result& result) {
   if (!rule.expects(result.outcome)) return rule.id + " matches, but does not expect " + name_of(result.outcome);
   if (!has_signature(rule, result)) return rule.id + " matches, but needs the signature '" + rule.signature + "'";
   return formatted("{} matches, but its max_error is {}x the bound, and this error is {}", rule.id,
-                   rule.max_error.value_or(0), result.share() > 1 ? formatted("{:.3g}x", result.share()) : "not measured");
+                   rule.max_error.value_or(0),
+                   result.share() > 1 ? formatted("{:.3g}x", result.share()) : "not measured");
 }
 
 Matches matching_rules(const Rules& rules, const Subject& subject) {
@@ -40,7 +42,8 @@ Matches matching_rules(const Rules& rules, const Subject& subject) {
 }
 
 const Rule* skipping_rule(const Rules& rules, const Subject& subject) {
-  const auto found = std::ranges::find_if(rules, [&](const Rule& rule) { return rule.skips() && rule.matches(subject); });
+  const auto found =
+      std::ranges::find_if(rules, [&](const Rule& rule) { return rule.skips() && rule.matches(subject); });
   return found == rules.end() ? nullptr : &*found;
 }
 

@@ -86,7 +86,8 @@ class AtomMaker {
       add({"head_dim", sign, "v_head_dim", derived});
       add({"mask_dtype", sign, "dtype", derived});
       for (const char* size : {"q_len", "kv_len", "head_dim", "v_head_dim"}) {
-        for (int tile = 2; tile <= 512; tile *= 2) add({size, "", formatted("{} % {} {} 0", size, tile, sign), derived});
+        for (int tile = 2; tile <= 512; tile *= 2)
+          add({size, "", formatted("{} % {} {} 0", size, tile, sign), derived});
       }
     }
   }

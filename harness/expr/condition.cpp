@@ -63,7 +63,8 @@ void add_names(const Term& term, Strings& names) {
 std::optional<bool> partial_truth(const Term& term, const Subject& known) {
   if (!term.is_logical()) {
     const auto is_known = [&](const std::string& name) {
-      return Subject::is_result_fact(name) ? known.labels != nullptr && known.labels->contains(name) : known.fact(name).has_value();
+      return Subject::is_result_fact(name) ? known.labels != nullptr && known.labels->contains(name)
+                                           : known.fact(name).has_value();
     };
     return std::ranges::all_of(names_in(term), is_known) ? std::optional(is_true(term, known)) : std::nullopt;
   }

@@ -8,7 +8,9 @@ namespace {
 
 // Writes `x == a or x == b` as `x in [a, b]`, and `x != a and x != b` as `x not in [a, b]`.
 Strings with_lists(const Tests& tests, const std::string& sign, const char* word) {
-  const auto listable = [&](const Test* test) { return test->atom->sign == sign && !find_parameter(test->atom->value); };
+  const auto listable = [&](const Test* test) {
+    return test->atom->sign == sign && !find_parameter(test->atom->value);
+  };
   Strings texts, listed;
   for (const Test* test : tests) {
     const std::string& name = test->atom->name;

@@ -68,7 +68,8 @@ class Search {
   }
 
   static Goal after(const Goal& goal, const Test& test, bool as_factor) {
-    return as_factor ? Goal{goal.wanted, goal.unwanted & test.unwanted} : Goal{goal.wanted - test.wanted, goal.unwanted};
+    return as_factor ? Goal{goal.wanted, goal.unwanted & test.unwanted}
+                     : Goal{goal.wanted - test.wanted, goal.unwanted};
   }
 
   std::optional<Formula> two_terms(const Goal& goal) const {

@@ -103,7 +103,8 @@ Bits SubjectTable::evaluate(const Term& term, const Condition& condition, const 
     const Subject subject = moved(row, elsewhere);
     return std::ranges::all_of(names, [&](const auto& name) { return subject.has(name); }) && is_true(term, subject);
   };
-  if (elsewhere != nullptr && !std::ranges::all_of(names, [](const auto& name) { return find_parameter(name).has_value(); })) {
+  if (elsewhere != nullptr &&
+      !std::ranges::all_of(names, [](const auto& name) { return find_parameter(name).has_value(); })) {
     Strings of_the_row = names;
     std::erase_if(of_the_row, is_of_the_lane);
     return rows_where(of_the_row, holds);

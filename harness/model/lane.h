@@ -16,7 +16,7 @@ struct Lane {
   Facts facts;
   TextMap env;
   std::vector<PrecisionClass> precision;  ///< Declared by the worker or by --precision.
-  bool simulated = false;  ///< Its facts were written down, not reported by the machine that ran it.
+  bool simulated = false;                 ///< Its facts were written down, not reported by the machine that ran it.
 };
 
 }  // namespace attest

@@ -31,10 +31,10 @@ Strings unmet_requirements(const Report& report, const std::vector<Requirement>&
       const Bits planned = table.where(family, [&](size_t row) { return &table.lane(row) == &lane; });
       const Bits compared = table.where(planned, [&](size_t row) { return table.result(row).compared; });
       if (compared.count() >= required.at_least) continue;
-      gaps.push_back(formatted("{} compared {}{}, and '{}' ({}) requires {}; {}.", lane.name,
-                               counted(compared.count(), "case"),
-                               required.when.text().empty() ? "" : " with " + required.when.text(), required.id,
-                               required.location.label(), required.at_least, what_became_of(table, planned - compared)));
+      gaps.push_back(
+          formatted("{} compared {}{}, and '{}' ({}) requires {}; {}.", lane.name, counted(compared.count(), "case"),
+                    required.when.text().empty() ? "" : " with " + required.when.text(), required.id,
+                    required.location.label(), required.at_least, what_became_of(table, planned - compared)));
     }
   }
   return gaps;
@@ -48,7 +48,8 @@ Strings lost_since(const Report& baseline, const Report& report) {
   std::map<std::pair<std::string, Outcome>, std::vector<const Result*>> lost;
   for (const Result& result : report.results) {
     const bool uncompared = result.outcome == Outcome::unsupported || result.outcome == Outcome::inconclusive;
-    if (uncompared && passed.contains({result.lane, result.case_id})) lost[{result.lane, result.outcome}].push_back(&result);
+    if (uncompared && passed.contains({result.lane, result.case_id}))
+      lost[{result.lane, result.outcome}].push_back(&result);
   }
   Strings gaps;
   for (const auto& [key, results] : lost) {
@@ -66,7 +67,8 @@ void require_shared_lane(const Report& baseline, const std::vector<Lane>& lanes)
   if (std::ranges::any_of(baseline.results, shared)) return;
   Strings names;
   for (const Lane& lane : baseline.lanes) names.push_back(lane.name);
-  throw InputError(formatted("--baseline has no pass on any of these lanes; its own are: {}", printable(joined(names, ", "))));
+  throw InputError(
+      formatted("--baseline has no pass on any of these lanes; its own are: {}", printable(joined(names, ", "))));
 }
 
 }  // namespace attest

@@ -30,10 +30,17 @@ std::string Document::inline_text(std::string_view text) const {
   if (!markdown_) return line;
   std::string escaped;
   for (size_t i = 0; i < line.size(); ++i) {
-    const auto is_letter = [&](size_t at) { return at < line.size() && std::isalnum(static_cast<unsigned char>(line[at])) != 0; };
+    const auto is_letter = [&](size_t at) {
+      return at < line.size() && std::isalnum(static_cast<unsigned char>(line[at])) != 0;
+    };
     const char c = line[i];
-    const bool special = c == '_' ? !is_letter(i - 1) || !is_letter(i + 1) : contains(i == 0 ? "\\`*[]|~$#+-=" : "\\`*[]|~$", {&c, 1});
-    escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : special ? std::string{'\\', c} : std::string{c};
+    const bool special =
+        c == '_' ? !is_letter(i - 1) || !is_letter(i + 1) : contains(i == 0 ? "\\`*[]|~$#+-=" : "\\`*[]|~$", {&c, 1});
+    escaped += c == '<'   ? "&lt;"
+               : c == '>' ? "&gt;"
+               : c == '&' ? "&amp;"
+               : special  ? std::string{'\\', c}
+                          : std::string{c};
     if (c == '@' && !is_letter(i - 1)) escaped += "&#8203;";  // Or a comment would notify somebody.
   }
   return escaped;
@@ -69,8 +76,9 @@ void Document::table(std::vector<Strings> rows) {
   const size_t columns = rows.front().size();
   Strings rule;
   for (size_t column = 0; column < columns; ++column) {
-    const bool numeric = std::all_of(rows.begin() + 1, rows.end(),
-                                     [&](const Strings& row) { return row[column].empty() || parse_number(row[column]); });
+    const bool numeric = std::all_of(rows.begin() + 1, rows.end(), [&](const Strings& row) {
+      return row[column].empty() || parse_number(row[column]);
+    });
     size_t width = 0;
     for (Strings& row : rows) width = std::max(width, width_of(row[column] = inline_text(row[column])));
     rule.emplace_back(numeric ? "--:" : "---");

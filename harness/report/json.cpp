@@ -1,6 +1,7 @@
 #include "report/json.h"
 
 #include "report/json_fields.h"
+#include "system/parallel.h"
 #include "text/format.h"
 
 namespace attest {
@@ -13,8 +14,10 @@ std::string one_per_line(const std::vector<Item>& items) {
   return text + "\n ]";
 }
 
-// The library copies and prints values by recursion, so depth is checked first.
-void refuse_deep_nesting(const Location& file) {
+// Calls `visit(offset, depth)` for each bracket and comma outside strings; a bracket has the depth that follows it.
+// The library copies and prints values by recursion, so depth is checked before it sees them.
+template <class Visitor>
+void scan_structure(const Location& file, Visitor visit) {
   constexpr int max_depth = 64;
   const std::string& text = file.source->text;
   bool in_string = false;
@@ -25,15 +28,59 @@ void refuse_deep_nesting(const Location& file) {
       i += text[i] == '\\';
       continue;
     }
-    depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+    const int step = (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+    depth += step;
     if (depth > max_depth) throw InputError(file.advanced(i), formatted("nested deeper than {} levels", max_depth));
+    if (step != 0 || text[i] == ',') visit(i, depth);
   }
+}
+
+// The offsets of the brackets of the top-level "results", and of the commas between its items.
+std::vector<size_t> result_boundaries(const Location& file) {
+  const std::string_view text = file.source->text;
+  std::vector<size_t> marks;
+  size_t previous = 0;
+  bool inside = false;
+  scan_structure(file, [&](size_t at, int depth) {
+    const bool opens = depth == 2 && text[at] == '[' && marks.empty() &&
+                       trimmed(text.substr(previous + 1, at - previous - 1)).starts_with("\"results\"");
+    const bool closes = inside && depth == 1;
+    if (opens || closes || (inside && depth == 2 && text[at] == ',')) marks.push_back(at);
+    inside = opens || (inside && !closes);
+    previous = at;
+  });
+  return inside ? std::vector<size_t>() : marks;
+}
+
+Report parse_whole(const Location& file) {
+  Report report;
+  try {
+    read_json(parse_versioned_json(file, "report", report_version), report);
+  } catch (const std::invalid_argument& error) {
+    throw InputError(formatted("{}: report{}", file.source->name, error.what()));
+  }
+  return report;
+}
+
+// Result by result, on all cores and with no tree of the whole file. Only parse_whole() can explain a fault.
+std::optional<Report> parse_in_parts(const Location& file) try {
+  const std::string& text = file.source->text;
+  const std::vector<size_t> marks = result_boundaries(file);
+  if (marks.size() < 2) return std::nullopt;
+  Report report = parse_whole(argument_location("", text.substr(0, marks.front() + 1) + text.substr(marks.back())));
+  report.results.resize(marks.size() - 1);
+  parallel_for(report.results.size(), core_count(), [&](size_t i, size_t) {
+    read_json(Json::parse(text.data() + marks[i] + 1, text.data() + marks[i + 1]), report.results[i]);
+  });
+  return report;
+} catch (const std::exception&) {
+  return std::nullopt;
 }
 
 }  // namespace
 
 Json parse_json(const Location& file) {
-  refuse_deep_nesting(file);
+  scan_structure(file, [](size_t, int) {});
   try {
     return Json::parse(file.source->text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::parse_error& error) {
@@ -49,9 +96,11 @@ Json parse_versioned_json(const Location& file, std::string_view kind, int versi
   Json json = parse_json(file);
   const Json found = json.is_object() ? json.value("version", Json()) : Json();
   if (found.is_number() && found > version) {
-    throw InputError(formatted("{}: {} version {} is newer than this attest, which reads version {}", file.source->name, kind, dump(found), version));
+    throw InputError(formatted("{}: {} version {} is newer than this attest, which reads version {}", file.source->name,
+                               kind, dump(found), version));
   }
-  if (found != version) throw InputError(formatted("{}: expected attest's {}, with \"version\": {}", file.source->name, kind, version));
+  if (found != version)
+    throw InputError(formatted("{}: expected attest's {}, with \"version\": {}", file.source->name, kind, version));
   return json;
 }
 
@@ -72,13 +121,8 @@ std::vector<Report> read_reports(const Strings& paths) {
 
 Report parse_report(const Location& file) {
   const std::string& name = file.source->name;
-  const Json json = parse_versioned_json(file, "report", report_version);
-  Report report;
-  try {
-    read_json(json, report);
-  } catch (const std::invalid_argument& error) {
-    throw InputError(formatted("{}: report{}", name, error.what()));
-  }
+  std::optional<Report> parts = parse_in_parts(file);
+  Report report = parts ? std::move(*parts) : parse_whole(file);
   for (const Result& result : report.results) {
     if (std::ranges::count(report.lanes, result.lane, &Lane::name) != 1) {
       throw InputError(formatted("{}: a result is for the lane '{}', which 'lanes' must list once", name, result.lane));

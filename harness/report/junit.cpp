@@ -69,7 +69,8 @@ std::string to_junit(const Report& report) {
     suite.finish(lane.name, root);
   }
   Suite own;
-  for (const auto& [name, problems] : {std::pair{"infrastructure", infrastructure_problems(report)}, {"coverage", coverage_gaps(report)}}) {
+  for (const auto& [name, problems] :
+       {std::pair{"infrastructure", infrastructure_problems(report)}, {"coverage", coverage_gaps(report)}}) {
     if (!problems.empty()) own.add("attest", name, 0, "error", problems.front(), joined(problems, "\n"));
   }
   if (!own.tree.empty()) own.finish("attest", root);

@@ -20,9 +20,12 @@ void read_map(const YamlNode* map, Reader read) {
 }
 
 Lane read_lane(const YamlNode& entry, const Vocabulary& vocabulary) {
-  entry.expect_map("a lane", {"name", "backend", "profile", "platform", "arch", "device", "caps", "versions", "env", "numerics",
-                              "simulated", "version", "precision", "arguments", "absent", "available", "hint"});
-  Lane lane{.name = text_at(entry, "name"), .backend = text_at(entry, "backend"), .profile = text_at(entry, "profile"),
+  entry.expect_map("a lane",
+                   {"name", "backend", "profile", "platform", "arch", "device", "caps", "versions", "env", "numerics",
+                    "simulated", "version", "precision", "arguments", "absent", "available", "hint"});
+  Lane lane{.name = text_at(entry, "name"),
+            .backend = text_at(entry, "backend"),
+            .profile = text_at(entry, "profile"),
             .absent = text_at(entry, "absent"),
             .facts = {lowercase(text_at(entry, "platform")), text_at(entry, "arch"), text_at(entry, "device")}};
   if (!lane.absent.empty()) return lane;
@@ -39,10 +42,12 @@ Lane read_lane(const YamlNode& entry, const Vocabulary& vocabulary) {
   if (const YamlNode* simulated = entry.find("simulated")) lane.simulated = simulated->boolean();
   const YamlNode* version = entry.find("version");
   if (version != nullptr && version->kind != YamlNode::Kind::map) check_format_version(entry, 1);
-  const YamlNode* versions = version != nullptr && version->kind == YamlNode::Kind::map ? version : entry.find("versions");
+  const YamlNode* versions =
+      version != nullptr && version->kind == YamlNode::Kind::map ? version : entry.find("versions");
   read_map(entry.find("caps"), [&](auto& key, auto& value) { lane.facts.caps[key.text] = value.boolean(); });
   read_map(versions, [&](auto& key, auto& value) { lane.facts.versions[key.text] = value.scalar("a version"); });
-  read_map(entry.find("numerics"), [&](auto& key, auto& value) { lane.facts.numerics[key.text] = value.scalar("a text"); });
+  read_map(entry.find("numerics"),
+           [&](auto& key, auto& value) { lane.facts.numerics[key.text] = value.scalar("a text"); });
   read_map(entry.find("env"), [&](auto& key, auto& value) { lane.env[key.spelling] = value.scalar("a text"); });
   return lane;
 }
@@ -67,8 +72,9 @@ std::vector<Lane> read_lane_file(const Location& file, const Vocabulary& vocabul
 Report read_lanes(const Path& path, const Vocabulary& vocabulary) {
   const Location file = read_text_file(report_path(path));
   const std::string_view text = trimmed(file.source->text);
-  Report report = text.starts_with('{') && contains(text, "\"results\"") ? parse_report(file)
-                                                                          : Report{.lanes = read_lane_file(file, vocabulary)};
+  Report report = text.starts_with('{') && contains(text, "\"results\"")
+                      ? parse_report(file)
+                      : Report{.lanes = read_lane_file(file, vocabulary)};
   std::erase_if(report.results, [&](const Result& result) { return !report.lane(result.lane).absent.empty(); });
   std::erase_if(report.lanes, [](const Lane& lane) { return !lane.absent.empty(); });
   if (report.lanes.empty()) throw InputError(formatted("{} holds no lane with facts", file.source->name));

@@ -46,7 +46,9 @@ Strings coverage_gaps(const Report& report) {
   return gaps;
 }
 
-const char* status_word(int status) { return status == exit_ok ? "OK" : status == exit_failure ? "FAILED" : "INCOMPLETE"; }
+const char* status_word(int status) {
+  return status == exit_ok ? "OK" : status == exit_failure ? "FAILED" : "INCOMPLETE";
+}
 
 int exit_status(const Report& report) {
   const auto any = [&](Verdict verdict) { return std::ranges::count(report.results, verdict, &Result::verdict) > 0; };

@@ -30,8 +30,9 @@ std::string parse_date(std::string_view text, const Location& where) {
     }
   }
   const bool year_last = written.size() >= 6 && written.find_first_of("/.-") <= 2;
-  throw InputError(where, formatted("expected a date such as 2027-03-01, found '{}'{}", printable(written.substr(0, 80)),
-                                    year_last ? "; with the year last, day and month are ambiguous" : ""));
+  throw InputError(where,
+                   formatted("expected a date such as 2027-03-01, found '{}'{}", printable(written.substr(0, 80)),
+                             year_last ? "; with the year last, day and month are ambiguous" : ""));
 }
 
 std::string utc_timestamp() {

@@ -12,7 +12,8 @@ constexpr size_t context_lines = 2;
 
 Strings lines_of(std::string_view text) {
   Strings lines;
-  for (size_t at = 0; at < text.size(); at = next_line(text, at)) lines.emplace_back(text.substr(at, next_line(text, at) - at));
+  for (size_t at = 0; at < text.size(); at = next_line(text, at))
+    lines.emplace_back(text.substr(at, next_line(text, at) - at));
   return lines;
 }
 
@@ -34,8 +35,8 @@ Strings marked_lines(std::string_view text, const std::vector<Splice>& splices) 
     const Strings same = lines_of(text.substr(done, begin - done)), before = lines_of(text.substr(begin, end - begin));
     const Strings after = lines_of(spliced(text.substr(begin, end - begin), local));
     const auto [old_first, new_first] = std::ranges::mismatch(before, after);
-    const auto [old_last, new_last] =
-        std::mismatch(before.rbegin(), std::reverse_iterator(old_first), after.rbegin(), std::reverse_iterator(new_first));
+    const auto [old_last, new_last] = std::mismatch(before.rbegin(), std::reverse_iterator(old_first), after.rbegin(),
+                                                    std::reverse_iterator(new_first));
     mark(' ', same.begin(), same.end());
     mark(' ', before.begin(), old_first);
     mark('-', old_first, old_last.base());

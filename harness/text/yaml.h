@@ -16,7 +16,7 @@ struct YamlNode {
   std::string text;             ///< Of a scalar; "null" for a null that is written out.
   std::vector<YamlNode> keys;   ///< Of a map, in lower case; keys[i] belongs to items[i].
   std::vector<YamlNode> items;  ///< Of a list or a map.
-  std::string spelling;  ///< Of a key: its text in the case in which it was written.
+  std::string spelling;         ///< Of a key: its text in the case in which it was written.
 
   const std::string& scalar(std::string_view expected) const;
   bool boolean() const;

@@ -14,7 +14,9 @@ constexpr size_t npos = std::string_view::npos;
 std::string_view source_of(const YamlNode& node) { return node.where.source->text; }
 char first_byte(const YamlNode& node) { return node.where.source->text[node.where.offset]; }
 bool is_space(char c) { return c == ' ' || c == '\n' || c == '\t'; }
-size_t indentation(std::string_view text, size_t line) { return std::min(text.find_first_not_of(' ', line), text.size()) - line; }
+size_t indentation(std::string_view text, size_t line) {
+  return std::min(text.find_first_not_of(' ', line), text.size()) - line;
+}
 
 [[noreturn]] void cannot_edit(const YamlNode& node, const char* cause) {
   throw InputError(node.where, formatted("cannot edit this file: {}. Nothing was written", cause));
@@ -38,7 +40,8 @@ size_t scalar_end(const YamlNode& node) {
   return at;
 }
 
-// The end of the last thing written in the node. An alias points elsewhere, and is as short as a word on its key's line.
+// The end of the last thing written in the node. An alias points elsewhere, and is as short as a word on its key's
+// line.
 size_t node_end(const YamlNode& node) {
   if (node.kind == Kind::scalar) return scalar_end(node);
   size_t end = node.where.offset + 1;
@@ -47,17 +50,20 @@ size_t node_end(const YamlNode& node) {
   }
   if (node.kind == Kind::null || (first_byte(node) != '[' && first_byte(node) != '{')) return end;
   const std::string_view text = source_of(node);
-  while (end < text.size() && text[end] != (first_byte(node) == '[' ? ']' : '}')) end = text[end] == '#' ? next_line(text, end) : end + 1;
+  while (end < text.size() && text[end] != (first_byte(node) == '[' ? ']' : '}'))
+    end = text[end] == '#' ? next_line(text, end) : end + 1;
   return end + 1;
 }
 
 // The offset of the dash that starts an item.
 size_t dash_of(const YamlNode& item) {
   const std::string_view text = source_of(item);
-  for (size_t line = line_start(text, item.where.offset), end = item.where.offset;; end = line, line = line_start(text, line - 1)) {
+  for (size_t line = line_start(text, item.where.offset), end = item.where.offset;;
+       end = line, line = line_start(text, line - 1)) {
     const std::string_view before = trimmed(text.substr(line, end - line));
     if (before.starts_with('-')) return line + indentation(text, line);
-    if (line == 0 || !(before.empty() || before.starts_with('#'))) cannot_edit(item, "write this list with one '- ' for each item");
+    if (line == 0 || !(before.empty() || before.starts_with('#')))
+      cannot_edit(item, "write this list with one '- ' for each item");
   }
 }
 
@@ -66,7 +72,8 @@ size_t item_end(const YamlNode& item) {
   const std::string_view text = source_of(item);
   const size_t depth = indentation(text, line_start(text, dash_of(item)));
   size_t end = next_line(text, node_end(item) - 1);
-  while (indentation(text, end) > depth && text.substr(end + indentation(text, end)).starts_with('#')) end = next_line(text, end);
+  while (indentation(text, end) > depth && text.substr(end + indentation(text, end)).starts_with('#'))
+    end = next_line(text, end);
   return end;
 }
 
@@ -87,13 +94,16 @@ size_t column_of(const YamlNode& node) { return node.where.offset - line_start(s
 
 std::string yaml_scalar(const std::string& text, bool in_brackets) {
   const bool plain = !text.empty() && text == trimmed(text) && !contains("-?:,[]{}#&*!|>'\"%@`~", text.substr(0, 1)) &&
-                     !contains(text, ": ") && !contains(text, " #") && !text.ends_with(':') && lowercase(text) != "null" &&
-                     text.find_first_of(in_brackets ? "\n\t,[]{}" : "\n\t") == npos;
+                     !contains(text, ": ") && !contains(text, " #") && !text.ends_with(':') &&
+                     lowercase(text) != "null" && text.find_first_of(in_brackets ? "\n\t,[]{}" : "\n\t") == npos;
   if (plain) return text;
   const bool escapes = contains(text, "\n");
   std::string quoted;
   for (const char c : printable(text)) {
-    quoted += !escapes ? std::string(c == '\'' ? 2 : 1, c) : c == '\n' ? "\\n" : c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+    quoted += !escapes                ? std::string(c == '\'' ? 2 : 1, c)
+              : c == '\n'             ? "\\n"
+              : c == '"' || c == '\\' ? std::string{'\\', c}
+                                      : std::string{c};
   }
   return escapes ? '"' + quoted + '"' : '\'' + quoted + '\'';
 }
@@ -115,11 +125,14 @@ Splice append_item(const YamlNode& root, const std::string& key, const Strings& 
     const std::string comment = contains(rest, "#") ? "  " + std::string(trimmed(rest.substr(rest.find('#')))) : "";
     return {colon, end, comment + "\n" + first_item};
   }
-  if (list.kind != Kind::list || first_byte(list) == '[') cannot_edit(list, "write this list with one '- ' for each item");
+  if (list.kind != Kind::list || first_byte(list) == '[')
+    cannot_edit(list, "write this list with one '- ' for each item");
   const YamlNode& last = list.items.back();
   const size_t start = line_start(text, dash_of(last)), dash_column = dash_of(last) - start;
-  const bool spaced = list.items.size() > 1 && contains(text.substr(list.where.offset, start - list.where.offset), "\n\n");
-  return insert_lines(text, item_end(last), (spaced ? "\n" : "") + as_item(lines, dash_column, std::max(column_of(last), dash_column + 2)));
+  const bool spaced =
+      list.items.size() > 1 && contains(text.substr(list.where.offset, start - list.where.offset), "\n\n");
+  return insert_lines(text, item_end(last),
+                      (spaced ? "\n" : "") + as_item(lines, dash_column, std::max(column_of(last), dash_column + 2)));
 }
 
 std::vector<Splice> append_word(const YamlNode& root, const std::string& key, const std::string& word) {
@@ -132,7 +145,8 @@ std::vector<Splice> append_word(const YamlNode& root, const std::string& key, co
   if (list != nullptr && list->kind == Kind::scalar) {
     return {{list->where.offset, list->where.offset, "[" + word + ", "}, {node_end(*list), node_end(*list), "]"}};
   }
-  if (list != nullptr && first_byte(*list) == '[') return {{list->where.offset + 1, list->where.offset + 1, word + (list->items.empty() ? "" : ", ")}};
+  if (list != nullptr && first_byte(*list) == '[')
+    return {{list->where.offset + 1, list->where.offset + 1, word + (list->items.empty() ? "" : ", ")}};
   return {append_item(root, key, {word})};
 }
 
@@ -144,9 +158,11 @@ Splice remove_item(const YamlNode& item) {
   return splice;
 }
 
-std::vector<Splice> wrap_value(const YamlNode& map, const std::string& key, const std::string& before, const std::string& after) {
+std::vector<Splice> wrap_value(const YamlNode& map, const std::string& key, const std::string& before,
+                               const std::string& after) {
   const YamlNode& value = map.require(key, "true");
-  if (value.where.offset < map.where.offset || first_byte(value) == '&') cannot_edit(value, "this value is shared through an anchor");
+  if (value.where.offset < map.where.offset || first_byte(value) == '&')
+    cannot_edit(value, "this value is shared through an anchor");
   const std::string_view text = source_of(value);
   const size_t end = scalar_end(value);
   if (first_byte(value) == '|' || first_byte(value) == '>') {

@@ -19,6 +19,7 @@ std::vector<Splice> append_word(const YamlNode& root, const std::string& key, co
 Splice remove_item(const YamlNode& item);
 
 /// Puts text before and after the value of a map's key.
-std::vector<Splice> wrap_value(const YamlNode& map, const std::string& key, const std::string& before, const std::string& after);
+std::vector<Splice> wrap_value(const YamlNode& map, const std::string& key, const std::string& before,
+                               const std::string& after);
 
 }  // namespace attest

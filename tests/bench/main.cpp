@@ -31,18 +31,22 @@ void rules() {
   ids.resize(25'000);
   const std::vector<Lane> lanes = {simulated_lane("rocm", "gfx942", true), simulated_lane("rocm", "gfx1101", false),
                                    simulated_lane("cuda", "sm80", true), simulated_lane("cuda", "sm90", true)};
-  Report report = simulate(ids, lanes, [&](auto&, auto&) { return random() % 20 == 0 ? Outcome::mismatch : Outcome::pass; });
+  Report report =
+      simulate(ids, lanes, [&](auto&, auto&) { return random() % 20 == 0 ? Outcome::mismatch : Outcome::pass; });
   const auto real = [&] { return std::generate_canonical<double, 53>(random); };
   for (Result& result : report.results) {
-    result.checks = {{"out", real(), real(), real(), real(), real(), real(), Element{{0, 1, 2, 3}, real(), real(), real()}}};
+    result.checks = {
+        {"out", real(), real(), real(), real(), real(), real(), Element{{0, 1, 2, 3}, real(), real(), real()}}};
     result.seconds = real();
   }
   std::string text = "version: 1\nrules:\n";
-  const Strings thirds = {"dtype in [f16, bf16]", "not caps.flash", "(causal != none or backward)", "version.torch < \"2.15\""};
+  const Strings thirds = {"dtype in [f16, bf16]", "not caps.flash", "(causal != none or backward)",
+                          "version.torch < \"2.15\""};
   for (int i = 0; i < 2000; ++i) {
-    text += formatted("  - id: r{}\n    when: arch == \"{}\" and q_len >= {} and kv_len % {} == {} and {}\n    expect: mismatch\n"
-                      "    sometimes: true\n    issue: generated/data#{}\n",
-                      i, lanes[i % 4].name, random() % 512, 2 + random() % 127, random() % 2, thirds[random() % 4], i + 1);
+    text += formatted(
+        "  - id: r{}\n    when: arch == \"{}\" and q_len >= {} and kv_len % {} == {} and {}\n    expect: mismatch\n"
+        "    sometimes: true\n    issue: generated/data#{}\n",
+        i, lanes[i % 4].name, random() % 512, 2 + random() % 127, random() % 2, thirds[random() % 4], i + 1);
   }
   const ScratchFolder folder;
   const Path rules = folder.path() / "rules.yaml", results = folder.path() / "report.json";
@@ -58,7 +62,8 @@ int main(int argc, char** argv) try {
   using namespace attest;
   const Strings arguments(argv + 1, argv + argc);
   if (arguments.empty()) rules();
-  for (const std::string& list : arguments) time_command("audit: " + Path(list).filename().string(), {"audit", "--import", list});
+  for (const std::string& list : arguments)
+    time_command("audit: " + Path(list).filename().string(), {"audit", "--import", list});
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
   return 1;

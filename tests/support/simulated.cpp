@@ -14,7 +14,10 @@ Strings suite_ids(const std::string& suite) {
 }
 
 Lane simulated_lane(const std::string& platform, const std::string& arch, bool flash, const std::string& torch) {
-  return {.name = arch, .backend = "torch-" + platform + "-auto", .facts = {platform, arch, "", {{"flash", flash}}, {{"torch", torch}}}, .simulated = true};
+  return {.name = arch,
+          .backend = "torch-" + platform + "-auto",
+          .facts = {platform, arch, "", {{"flash", flash}}, {{"torch", torch}}},
+          .simulated = true};
 }
 
 Report simulate(const Strings& ids, const std::vector<Lane>& lanes, const Behaviour& behaviour) {

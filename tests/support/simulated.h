@@ -11,7 +11,8 @@ namespace attest {
 using Behaviour = std::function<Outcome(const Case&, const Lane&)>;
 
 Strings suite_ids(const std::string& suite);
-Lane simulated_lane(const std::string& platform, const std::string& arch, bool flash, const std::string& torch = "2.14.1");
+Lane simulated_lane(const std::string& platform, const std::string& arch, bool flash,
+                    const std::string& torch = "2.14.1");
 /// Judged under no rules.
 Report simulate(const Strings& ids, const std::vector<Lane>& lanes, const Behaviour& behaviour);
 

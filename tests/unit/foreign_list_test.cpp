@@ -30,14 +30,24 @@ crbug.com/6 [ nvidia-0x1 ] t:d [ Failure ]
   ASSERT_EQ(list.entries.size(), 9);
   EXPECT_EQ(list.entries[1].test, "t:a:size=[4,4]");
   EXPECT_EQ(list.entries[3].issues, (Strings{"crbug.com/3", "b/4"}));
-  EXPECT_EQ(findings_of({list}, "dawn"), (Strings{"placeholder_issue:5", "shadowed:5", "conflicting:7", "needless_skip:7", "missing_issue:8", "matches_nothing:9", "every_vendor:10"}));
-  EXPECT_EQ(findings_of({read_dawn_list(argument_location("d.txt", "b/1 t:*;x=1 [ Failure ]\nb/1 [ win ] t:a;x=1 [ Failure ]"))}, "dawn"), Strings{"shadowed:2"});
-  EXPECT_TRUE(mentions(input_error_of([] { read_dawn_list(argument_location("d.txt", "\nb/1 t [ Failur ]")); }), {"d.txt:2:", "Failure"}));
+  EXPECT_EQ(findings_of({list}, "dawn"),
+            (Strings{"placeholder_issue:5", "shadowed:5", "conflicting:7", "needless_skip:7", "missing_issue:8",
+                     "matches_nothing:9", "every_vendor:10"}));
+  EXPECT_EQ(
+      findings_of(
+          {read_dawn_list(argument_location("d.txt", "b/1 t:*;x=1 [ Failure ]\nb/1 [ win ] t:a;x=1 [ Failure ]"))},
+          "dawn"),
+      Strings{"shadowed:2"});
+  EXPECT_TRUE(mentions(input_error_of([] { read_dawn_list(argument_location("d.txt", "\nb/1 t [ Failur ]")); }),
+                       {"d.txt:2:", "Failure"}));
 }
 
 TEST(ForeignList, HoldsDeqpListsAgainstEachOther) {
-  const auto read = [](const char* name, const std::string& text) { return read_deqp_list(argument_location(name, "# https://x.example/-/issues/5\n" + text)); };
-  const ForeignList fails = read("a-fails.txt", "dEQP.a.one,Fail\nspec@x@f(1, 2),Crash,0.5\ndEQP.b,Fail\n \ndEQP.c,Timeout\n");
+  const auto read = [](const char* name, const std::string& text) {
+    return read_deqp_list(argument_location(name, "# https://x.example/-/issues/5\n" + text));
+  };
+  const ForeignList fails =
+      read("a-fails.txt", "dEQP.a.one,Fail\nspec@x@f(1, 2),Crash,0.5\ndEQP.b,Fail\n \ndEQP.c,Timeout\n");
   ASSERT_EQ(fails.entries.size(), 4);
   EXPECT_EQ(fails.entries[1].test, "spec@x@f(1, 2)");
   EXPECT_EQ(findings_of({fails, read("a-flakes.txt", "dEQP.b\n"), read("a-skips.txt", "dEQP.a.*\n")}, "deqp"),
@@ -52,7 +62,8 @@ TEST(ForeignList, KeepsEveryPyTorchEntryEvenARepeatedOne) {
     "test_a (__main__.TestXCUDA)": ["9", "https://github.com/pytorch/pytorch/issues/9", ["linux"]],
     "test_b": ["0", "", []]})json"));
   EXPECT_EQ(list.entries.size(), 4);
-  EXPECT_EQ(findings_of({list}, "pytorch"), (Strings{"issue_closed:2", "shadowed:3", "placeholder_issue:5", "matches_nothing:5"}));
+  EXPECT_EQ(findings_of({list}, "pytorch"),
+            (Strings{"issue_closed:2", "shadowed:3", "placeholder_issue:5", "matches_nothing:5"}));
 }
 
 }  // namespace

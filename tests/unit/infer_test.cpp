@@ -28,12 +28,15 @@ std::string random_condition(SubjectTable& table, size_t terms, std::mt19937_64&
     const std::string rest = random_condition(table, terms - 1, random), one = random_condition(table, 1, random);
     return formatted("({}) {} {}", rest, random() % 2 == 0 ? "and" : "or", one);
   }
-  const Strings common = {"q_len", "kv_len", "head_dim", "q_heads", "batch", "dtype", "causal", "mask", "backward", "scale"};
-  const Parameter& parameter = parameters()[random() % 2 == 0 ? random() % parameters().size() : *find_parameter(common[random() % common.size()])];
+  const Strings common = {"q_len", "kv_len", "head_dim", "q_heads",  "batch",
+                          "dtype", "causal", "mask",     "backward", "scale"};
+  const Parameter& parameter = parameters()[random() % 2 == 0 ? random() % parameters().size()
+                                                              : *find_parameter(common[random() % common.size()])];
   const std::vector<size_t> samples = table.samples(parameter.name);
   const Strings signs = {"==", "!=", "<", "<=", ">", ">="};
   const std::string& sign = signs[random() % (parameter.kind <= Parameter::Kind::real ? 6 : 2)];
-  return formatted("{} {} {}", parameter.name, sign, literal_of(parameter.name, table[samples[random() % samples.size()]]));
+  return formatted("{} {} {}", parameter.name, sign,
+                   literal_of(parameter.name, table[samples[random() % samples.size()]]));
 }
 
 TEST(Infer, RecoversHiddenConditionsOfUpToThreeTermsAndNeverCoversAPass) {
@@ -58,7 +61,8 @@ TEST(Infer, RecoversHiddenConditionsOfUpToThreeTermsAndNeverCoversAPass) {
 }
 
 TEST(Infer, PrefersCausesThatReadWell) {
-  const Report report = all_passing("pr", {simulated_lane("rocm", "gfx1101", false), simulated_lane("rocm", "gfx942", true)});
+  const Report report =
+      all_passing("pr", {simulated_lane("rocm", "gfx1101", false), simulated_lane("rocm", "gfx942", true)});
   ResultTable results(report);
   Inferrer inferrer(results.subjects(), vocabulary);
   const auto inferred_for = [&](const std::string& hidden) {
@@ -66,7 +70,8 @@ TEST(Infer, PrefersCausesThatReadWell) {
     return inferrer.infer(failing, ~failing).value_or(Inferred()).text;
   };
   EXPECT_EQ(inferred_for("arch == 'gfx1101' and dtype == bf16"), "not caps.flash and dtype == bf16");
-  for (const char* text : {"dropout > 0", "scale < 0", "kv_len % 64 != 0 and causal == top_left", "q_len > kv_len"}) EXPECT_EQ(inferred_for(text), text);
+  for (const char* text : {"dropout > 0", "scale < 0", "kv_len % 64 != 0 and causal == top_left", "q_len > kv_len"})
+    EXPECT_EQ(inferred_for(text), text);
   const std::string longer = "dtype == f16 and causal == top_left and backward or mask == bool and q_len > 64 or alibi";
   EXPECT_TRUE(rows_of(results.subjects(), inferred_for(longer)) == rows_of(results.subjects(), longer));
 }
@@ -80,22 +85,29 @@ TEST(Infer, GivesUpOnRowsThatNothingTellsApart) {
 
 TEST(Table, JudgesAsTheRunnerDoes) {
   std::mt19937_64 random(2);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
-  Report report = simulate(suite_ids("smoke"), {simulated_lane("rocm", "gfx1101", false), simulated_lane("cuda", "sm90", true, "2.15"), {"bare"}},
-                           [&](auto&, auto&) { return static_cast<Outcome>(random() % 13); });
+  Report report =
+      simulate(suite_ids("smoke"),
+               {simulated_lane("rocm", "gfx1101", false), simulated_lane("cuda", "sm90", true, "2.15"), {"bare"}},
+               [&](auto&, auto&) { return static_cast<Outcome>(random() % 13); });
   ResultTable table(report);
   std::string text = "version: 1\nrules:\n";
-  const Strings facts = {"true", "not caps.flash", "version.torch < '2.15'", "(arch == 'sm90' or q_len * kv_len > 900)", "lane != 'bare'"};
+  const Strings facts = {"true", "not caps.flash", "version.torch < '2.15'", "(arch == 'sm90' or q_len * kv_len > 900)",
+                         "lane != 'bare'"};
   const Strings expects = {"skip", "mismatch", "[error, crash]", "nonfinite, sometimes: true", "error, signature: x"};
   for (int i = 0; i < 60; ++i) {
-    text += formatted("- {{id: r{}, when: '{}', expect: {}, issue: a/b#1}}\n", i,
-                      joined(split(conjunction(random_condition(table.subjects(), 1 + i % 3, random), facts[random() % 5]), '\''), "\""), expects[random() % 5]);
+    text += formatted(
+        "- {{id: r{}, when: '{}', expect: {}, issue: a/b#1}}\n", i,
+        joined(split(conjunction(random_condition(table.subjects(), 1 + i % 3, random), facts[random() % 5]), '\''),
+               "\""),
+        expects[random() % 5]);
   }
   const Rules rules = read_rule_file(argument_location("r.yaml", text), vocabulary).rules;
   judge_report(report, rules);
   for (size_t row = 0; row < table.size(); ++row) {
     Result one = report.results[row];
     assign_verdict(one, matching_rules(rules, table.subjects()[row]));
-    ASSERT_EQ(std::tie(one.verdict, one.rule, one.near_rule), std::tie(report.results[row].verdict, report.results[row].rule, report.results[row].near_rule));
+    ASSERT_EQ(std::tie(one.verdict, one.rule, one.near_rule),
+              std::tie(report.results[row].verdict, report.results[row].rule, report.results[row].near_rule));
   }
 }
 

@@ -50,7 +50,9 @@ TEST(Verdict, APassIsUnexpectedUnlessTheRuleSaysSometimes) {
 
 TEST(Verdict, ACeilingKeepsASmallMissFromHidingALargeOne) {
   const Rule rule = rules_with("expect: [mismatch, error], max_error: 4")[0];
-  const auto missing_by = [](double share) { return Result{.outcome = mismatch, .checks = {{.max_share = 0.5}, {.rms_share = share}}}; };
+  const auto missing_by = [](double share) {
+    return Result{.outcome = mismatch, .checks = {{.max_share = 0.5}, {.rms_share = share}}};
+  };
   EXPECT_TRUE(excuses(rule, missing_by(4)));
   EXPECT_FALSE(excuses(rule, missing_by(4.1)));
   EXPECT_FALSE(excuses(rule, missing_by(INFINITY)));
@@ -58,28 +60,36 @@ TEST(Verdict, ACeilingKeepsASmallMissFromHidingALargeOne) {
   EXPECT_TRUE(excuses(rule, {.outcome = error}));
   EXPECT_TRUE(excuses(rules_with("expect: mismatch")[0], missing_by(1e9)));
   EXPECT_TRUE(mentions(why_not_excused(rule, missing_by(50)), {"max_error is 4x", "50x"}));
-  EXPECT_TRUE(mentions(input_error_of([] { rules_with("expect: mismatch, max_error: 0.01"); }), {"multiples of the bound"}));
+  EXPECT_TRUE(
+      mentions(input_error_of([] { rules_with("expect: mismatch, max_error: 0.01"); }), {"multiples of the bound"}));
   EXPECT_TRUE(mentions(input_error_of([] { rules_with("expect: crash, max_error: 2"); }), {"no effect"}));
 }
 
 TEST(RuleFile, ReadsDatesAsPeopleWriteThem) {
-  for (const std::string date : {"2027-03-01", "2027-3-1", "2027/03/01", "20270301", "2027-03-01T10:00:00Z", "1 March 2027", "'Mar 1, 2027'"}) {
+  for (const std::string date :
+       {"2027-03-01", "2027-3-1", "2027/03/01", "20270301", "2027-03-01T10:00:00Z", "1 March 2027", "'Mar 1, 2027'"}) {
     EXPECT_EQ(rules_with("expect: error, expires: " + date)[0].expires, "2027-03-01") << date;
   }
   for (const std::string date : {"01/03/2027", "2027-02-30", "27-03-01", "2027-03", "202731", "soon"}) {
-    EXPECT_TRUE(mentions(input_error_of([&] { rules_with("expect: error, expires: " + date); }), {"r.yaml:4:", "expected a date"})) << date;
+    EXPECT_TRUE(mentions(input_error_of([&] { rules_with("expect: error, expires: " + date); }),
+                         {"r.yaml:4:", "expected a date"}))
+        << date;
   }
 }
 
 TEST(RuleFile, RefusesPlaceholdersForIssues) {
-  const auto error_for = [](const std::string& issue) { return input_error_of([&] { refuse_placeholder(issue, {}); }); };
-  for (const char* issue : {"", "crbug.com/0000", "#0", "TODO", "todo: file one", "TODO(ann)", "TBD", "n/a", "a/b#0", "a/b#XXX", "KERN-0",
-                            "https://github.com/a/b/issues/0", "https://github.com/a/b/issues/", "https://github.com/a/b/issues/new",
-                            "https://github.com", "reports/findings/TODO.md", "?"}) {
+  const auto error_for = [](const std::string& issue) {
+    return input_error_of([&] { refuse_placeholder(issue, {}); });
+  };
+  for (const char* issue :
+       {"", "crbug.com/0000", "#0", "TODO", "todo: file one", "TODO(ann)", "TBD", "n/a", "a/b#0", "a/b#XXX", "KERN-0",
+        "https://github.com/a/b/issues/0", "https://github.com/a/b/issues/", "https://github.com/a/b/issues/new",
+        "https://github.com", "reports/findings/TODO.md", "?"}) {
     EXPECT_TRUE(mentions(error_for(issue), {"placeholder"})) << issue;
   }
-  for (const char* issue : {"crbug.com/1000", "a/b#10", "KERN-12", "b/123", "https://github.com/a/b/pull/2100", "https://github.com/a/b/issues/7#issuecomment-1",
-                            "https://tracker.example/t/bad-tile", "reports/findings/rank-1-mask.md", "reports/findings/scale-0.md"}) {
+  for (const char* issue : {"crbug.com/1000", "a/b#10", "KERN-12", "b/123", "https://github.com/a/b/pull/2100",
+                            "https://github.com/a/b/issues/7#issuecomment-1", "https://tracker.example/t/bad-tile",
+                            "reports/findings/rank-1-mask.md", "reports/findings/scale-0.md"}) {
     EXPECT_EQ(error_for(issue), "(no error)") << issue;
   }
 }
