@@ -87,11 +87,19 @@ rules:
     reason: Rows two apart have correlated masks.
 
   - id: cudnn-rank-1-mask
-    when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and mask_shape in [k, "1"] and not mask_expanded
+    when: backend == "torch-cuda-cudnn" and mask_shape in [k, "1"] and not mask_expanded
     expect: error
     signature: Dimension out of range
     issue: reports/findings/rank-1-mask.md
     reason: The dispatcher indexes the mask's second-last dimension.
+
+  - id: auto-rank-1-mask
+    when: backend == "torch-cuda-auto" and mask_shape in [k, "1"] and not mask_expanded
+    expect: error
+    sometimes: true
+    signature: Dimension out of range
+    issue: reports/findings/rank-1-mask.md
+    reason: The dispatcher fails before it has chosen a kernel, where it gets as far as cuDNN's check of the mask.
 
   - id: cuda-mask-broadcast-over-keys
     when: >-

@@ -4,6 +4,7 @@
 
 #include "audit/evidence.h"
 #include "expect/rule_file.h"
+#include "expect/verdict.h"
 #include "expr/clauses.h"
 #include "expr/infer.h"
 #include "model/settings.h"
@@ -45,6 +46,7 @@ class Adder {
     const Result& first = table_.result(wanted_.find_first());
     if (rule_.reason.empty())
       rule_.reason = printable(first_line(first.diagnosis.empty() ? first.message : first.diagnosis).substr(0, 160));
+    note_overridden_rules();
     RuleEditor editor(file.start, vocabulary_);
     editor.add(rule_, when);
     return AddedRule{std::move(editor), rule_.id, when, wanted_.count(), notes_};
@@ -67,6 +69,17 @@ class Adder {
     std::set<decltype(key(0))> failing;
     for (const size_t row : members(wanted_)) failing.insert(key(row));
     unwanted_ = table_.where(unwanted_, [&](size_t row) { return !failing.contains(key(row)); });
+  }
+
+  void note_overridden_rules() {
+    for (const Rule& other : existing_.rules) {
+      const Bits rows = table_.matching(other) & wanted_;
+      if (rows.none()) continue;
+      notes_.push_back(formatted(
+          "{} ({}): for {}, {}. {}", other.id, other.location.label(), counted(rows.count(), "failure"),
+          why_not_excused(other, table_.result(rows.find_first())),
+          other.skips() ? "The new rule has no effect until you remove that one." : "The new rule now excuses them."));
+    }
   }
 
   // "NAME == VALUE" if all the rows agree.

@@ -16,6 +16,29 @@ std::string git(const Path& folder, Strings arguments, const std::string& ref) {
                              printable(first_line(output.err))));
 }
 
+// How the rule of the same name in the same file has changed. `weaker` is set by changes that excuse no further case.
+Strings changes_to(const Rule& rule, const Rules& before, bool& weaker) {
+  const auto old = std::ranges::find_if(before, [&](const Rule& other) {
+    return other.id == rule.id &&
+           Path(other.location.source->name).filename() == Path(rule.location.source->name).filename();
+  });
+  if (old == before.end()) return {};
+  const bool later = !old->expires.empty() && (rule.expires.empty() || rule.expires > old->expires);
+  const std::pair<const char*, bool> keys[] = {{"the file's when", old->scope.text() != rule.scope.text()},
+                                               {"when", old->when.text() != rule.when.text()},
+                                               {"expect", old->expect != rule.expect},
+                                               {"signature", old->signature != rule.signature},
+                                               {"max_error", old->max_error != rule.max_error},
+                                               {"sometimes (added)", rule.sometimes && !old->sometimes},
+                                               {"expires (put off)", later}};
+  weaker = later || (rule.sometimes && !old->sometimes);
+  Strings changed;
+  for (const auto& [key, differs] : keys) {
+    if (differs) changed.emplace_back(key);
+  }
+  return changed;
+}
+
 Findings requirements_given_up(const Expectations& before, const Expectations& now) {
   Findings findings;
   for (const Requirement& old : before.requirements) {
@@ -71,15 +94,21 @@ Findings rules_given_up(const Expectations& before, const Expectations& now, Uni
   }
   Findings findings = requirements_given_up(before, now);
   for (size_t i = 0; i < now.rules.size(); ++i) {
-    if (lost[i].empty()) continue;
     const Rule& rule = now.rules[i];
+    bool weaker = false;
+    const Strings changed = changes_to(rule, before.rules, weaker);
+    const std::string changes = changed.empty() ? "" : " Changed: " + joined(changed, ", ") + ".";
+    if (lost[i].empty()) {
+      if (weaker) findings.push_back(advice(given_up, rule, "A fix will go unnoticed for longer." + changes));
+      continue;
+    }
     Strings parts;
     for (const auto& [arch, rows] : lost[i])
       parts.push_back(counted(rows.count(), "case") + " on " + (arch == "any" ? "any arch" : arch));
     findings.push_back(advice(
         given_up, rule,
-        formatted("It newly {} {}, such as {}.", rule.skips() ? "skips" : "excuses " + rule.expect_text() + " in",
-                  joined(parts, ", "), universe.id(lost[i].begin()->second.find_first()))));
+        formatted("It newly {} {}, such as {}.{}", rule.skips() ? "skips" : "excuses " + rule.expect_text() + " in",
+                  joined(parts, ", "), universe.id(lost[i].begin()->second.find_first()), changes)));
   }
   return findings;
 }

@@ -135,6 +135,13 @@ void check_vendors(const std::vector<Item>& items, Findings& findings) {
   }
 }
 
+// Another runner may not survive a hang or a crash, so a comment that names one justifies a skip.
+bool needs_its_skip(const ForeignEntry& entry) {
+  static const boost::regex reasons(R"(\b(tim(e|es|ed|ing)[ -]?outs?|hang\w*|crash\w*|slow\w*|oom|too long)\b)",
+                                    boost::regex::icase);
+  return boost::regex_search(entry.comment, reasons);
+}
+
 std::vector<Item> items_of(const std::vector<ForeignList>& lists) {
   std::vector<Item> items;
   for (const ForeignList& list : lists) {
@@ -160,11 +167,12 @@ void audit_foreign_lists(const std::vector<ForeignList>& lists, const IssueCache
     for (const std::string& tag : entry.tags.empty() ? Strings{"(everywhere)"} : entry.tags) ++summary.by_tag[tag];
     check_issues(item, issues, summary, audit.findings);
     if (!entry.dead.empty()) audit.findings.push_back(item.finding(matches_nothing, true, entry.dead));
+    if (!entry.doubt.empty()) audit.findings.push_back(item.finding(matches_nothing, false, entry.doubt));
     if (entry.match == Match::regex && !item.regex)
       audit.findings.push_back(item.finding(matches_nothing, false, "It does not parse as a regular expression."));
     if (auto finding = check_overlap(item, items)) audit.findings.push_back(std::move(*finding));
     // PyTorch's list has no expected failures to turn a skip into.
-    if (entry.skips() && item.list.format != "pytorch") {
+    if (entry.skips() && item.list.format != "pytorch" && !needs_its_skip(entry)) {
       audit.findings.push_back(
           item.finding(needless_skip, false,
                        "Unless it hangs or kills the machine, an expected failure would show when it is fixed."));

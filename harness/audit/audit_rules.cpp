@@ -41,6 +41,15 @@ void check_tracking(const Rule& rule, const IssueCache& issues, Audit& audit) {
   }
 }
 
+void check_requirement(const Requirement& required, const std::vector<const Lane*>& lanes, Findings& findings) {
+  const auto in_scope = [&](const Lane* lane) { return required.scope.holds({nullptr, lane}); };
+  if (std::ranges::none_of(lanes, in_scope) ||
+      std::ranges::any_of(lanes, [&](const Lane* lane) { return required.applies_to(*lane); }))
+    return;
+  findings.push_back({matches_nothing, false, required.id, required.location.label(),
+                      "This requirement applies to none of these lanes."});
+}
+
 RuleSummary summary_of(const Rule& rule, ResultTable& table, const IssueCache& issues) {
   const Bits matched = table.matching(rule);
   const IssueState* state = cached_state(issues, rule.issue);
@@ -73,7 +82,8 @@ std::vector<Viewpoint> AuditBasis::viewpoints() const {
   return distinct;
 }
 
-void audit_rules(const Rules& rules, const AuditBasis& basis, Audit& audit) {
+void audit_rules(const Expectations& expectations, const AuditBasis& basis, Audit& audit) {
+  const Rules& rules = expectations.rules;
   const std::vector<Viewpoint> given = basis.viewpoints();
   const Reach reach(rules, basis.universe, given, basis.vocabulary);
   Evidence evidence(basis.reports, basis.vocabulary);
@@ -106,7 +116,9 @@ void audit_rules(const Rules& rules, const AuditBasis& basis, Audit& audit) {
     add(find_capability(rule, lanes, table, basis.vocabulary));
     add(vendors.check(rule));
   }
-  if (basis.only.empty()) add(vendors.check_unruled(rules));
+  if (!basis.only.empty()) return;
+  add(vendors.check_unruled(rules));
+  for (const Requirement& required : expectations.requirements) check_requirement(required, lanes, audit.findings);
 }
 
 }  // namespace attest

@@ -19,6 +19,6 @@ struct AuditBasis {
 };
 
 /// Adds to `audit`, whose date must be set.
-void audit_rules(const Rules& rules, const AuditBasis& basis, Audit& audit);
+void audit_rules(const Expectations& expectations, const AuditBasis& basis, Audit& audit);
 
 }  // namespace attest

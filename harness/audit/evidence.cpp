@@ -2,9 +2,10 @@
 
 #include <set>
 
+#include "audit/narrow.h"
 #include "expect/verdict.h"
-#include "expr/clauses.h"
 #include "text/format.h"
+#include "text/yaml_edit.h"
 
 namespace attest {
 namespace {
@@ -25,82 +26,50 @@ std::vector<Outcome> outcomes_among(const ResultTable& table, const Bits& rows) 
   return outcomes;
 }
 
-// The failures, and the skipped cases that no run of their lane has tried.
-Bits Evidence::still_needed(const Bits& matched) const {
+// The failures of its kind, whatever their size, and the skipped cases that no run of their lane has tried.
+Bits Evidence::still_needed(Rule rule, const Bits& matched) const {
   const auto key = [&](size_t row) {
     return std::tie(table_.lane(row).name, table_.lane(row).facts.arch, table_.result(row).case_id);
   };
-  const Bits skipped = matched & table_.with(Outcome::skipped);
+  rule.max_error.reset();
+  if (!rule.skips()) return table_.excused(rule, matched);
   std::set<decltype(key(0))> passed;
-  if (skipped.any()) {
-    for (const size_t row : members(matched & table_.with(Outcome::pass))) passed.insert(key(row));
-  }
-  return (matched & table_.failures()) | table_.where(skipped, [&](size_t row) { return !passed.contains(key(row)); });
-}
-
-// A rule may list arches or backends that the reports lack. It then loses only those that were seen to pass.
-std::string Evidence::exclude_passing_lanes(const Rule& rule, const Bits& needed, Bits& passes) {
-  std::string condition;
-  for (const std::string fact : {"arch", "platform", "backend", "lane"}) {
-    const auto value_in = [&](size_t row) { return std::string(table_.subjects()[row].fact(fact).value_or("")); };
-    std::set<std::string> passing, seen;
-    for (const size_t row : members(needed)) seen.insert(value_in(row));
-    for (const size_t row : members(passes)) {
-      if (seen.insert(value_in(row)).second) passing.insert(value_in(row));
-    }
-    const auto is_unseen = [&](const std::string& value) {
-      const TextMap facts = {{fact, value}};
-      const Subject known{nullptr, nullptr, &facts};
-      return !seen.contains(value) && !contains(value, "*") && may_hold(rule.scope.root(), known) &&
-             may_hold(rule.when.root(), known);
-    };
-    if (passing.empty() || (std::ranges::none_of(values_compared(rule.when.root(), fact), is_unseen) &&
-                            std::ranges::none_of(values_compared(rule.scope.root(), fact), is_unseen))) {
-      continue;
-    }
-    Strings literals;
-    for (const std::string& value : passing) literals.push_back(quoted_literal(value));
-    condition =
-        conjunction(condition, literals.size() == 1 ? fact + " != " + literals[0]
-                                                    : formatted("{} not in [{}]", fact, joined(literals, ", ")));
-    passes = table_.where(passes, [&](size_t row) { return !passing.contains(value_in(row)); });
-  }
-  return condition;
+  for (const size_t row : members(matched & table_.with(Outcome::pass))) passed.insert(key(row));
+  return (matched & table_.failures()) |
+         table_.where(matched & table_.with(Outcome::skipped), [&](size_t row) { return !passed.contains(key(row)); });
 }
 
 std::optional<Review> Evidence::review(const Rule& rule) {
-  const Bits matched = table_.matching(rule);
-  Bits passes = matched & table_.with(Outcome::pass);
+  const Bits matched = table_.matching(rule), passes = matched & table_.with(Outcome::pass);
   if (passes.none()) return std::nullopt;
-  const Bits needed = still_needed(matched);
-  const std::string example =
-      table_.result(passes.find_first()).case_id + " on " + table_.lane(passes.find_first()).name;
-  const std::string passing = counted(passes.count(), "result");
-  Review review{.narrow_by = exclude_passing_lanes(rule, needed, passes)};
+  const Bits needed = still_needed(rule, matched);
+  Narrowing narrowing(rule, table_.subjects(), vocabulary_);
+  narrowing.drop_alternatives(needed, passes);
+  const Bits left = passes & narrowing.rows();
+  const std::string passing = counted(passes.count(), "result") + " that passed";
+  Review review{.remove = needed.none() && left.any()};
   if (needed.none()) {
-    review.remove = passes.any();
+    const char* then = rule.sometimes  ? "It says `sometimes`, so more runs or other machines may differ."
+                       : review.remove ? "It can go, unless it serves lanes or cases that the reports lack."
+                                       : "Only its alternatives that no result tried need stay.";
     review.finding =
-        problem(stale, rule,
-                formatted("It matches {} and no failure. {}", passing + " that passed",
-                          rule.sometimes  ? "It says `sometimes`, so more runs or other machines may differ."
-                          : review.remove ? "It can go."
-                                          : "It also names lanes that the reports lack."));
+        problem(stale, rule, formatted("It matches {} and none that fails as it expects. {}", passing, then));
   } else {
-    const std::optional<Inferred> inferred = inferrer_.infer(needed, passes);
+    const std::optional<Inferred> inferred = inferrer_.infer(needed, left);
     if (rule.sometimes && (!inferred || inferred->terms > max_terms_for_sometimes)) return std::nullopt;
-    review.finding = problem(too_broad, rule,
-                             formatted("Beside {} that it needs, it matches {} that passed, such as {}.",
-                                       counted(needed.count(), "result"), passing, example));
-    if (inferred) {
-      review.narrow_by = conjunction(review.narrow_by, inferred->text);
-    } else {
-      review.narrow_by.clear();
+    const size_t example = passes.find_first();
+    review.finding = problem(
+        too_broad, rule,
+        formatted("Beside {} that it needs, it matches {}, such as {} on {}.", counted(needed.count(), "result"),
+                  passing, table_.result(example).case_id, table_.lane(example).name));
+    if (!inferred) {
       review.finding.message += " Some case both passed and failed.";
       review.finding.suggestion = "sometimes: true";
+      return review;
     }
+    narrowing.require(inferred->text);
   }
-  if (!review.remove && !review.narrow_by.empty())
-    review.finding.suggestion = "when: " + conjunction(rule.when.text(), review.narrow_by);
+  if (!review.remove) review.finding.suggestion = "when: " + yaml_scalar(review.narrower = narrowing.text());
   review.finding.gates = !rule.sometimes;
   return review;
 }
@@ -110,7 +79,8 @@ void Evidence::add_findings(const Rule& rule, Findings& findings) {
   const Bits matched = table_.matching(rule), failures = matched & table_.failures();
   const std::string seen = "expect: " + Rule{.expect = outcomes_among(table_, failures)}.expect_text();
   if (!rule.skips()) {
-    if (failures.none() || rule.sometimes || table_.excused(rule, failures).any()) return;
+    const bool is_stale = matched.intersects(table_.with(Outcome::pass)) && still_needed(rule, matched).none();
+    if (failures.none() || is_stale || rule.sometimes || table_.excused(rule, failures).any()) return;
     findings.push_back(
         problem(other_failure, rule,
                 formatted("It excuses none of the {} that it matches: {}.", counted(failures.count(), "failure"),

@@ -10,14 +10,14 @@ namespace attest {
 struct Review {
   Finding finding;
   bool remove = false;
-  std::string narrow_by;  ///< A condition to add to it with `and`.
+  std::string narrower;  ///< Its new `when`, if there is one.
 };
 
 /// Holds rules to the results of some reports.
 class Evidence {
  public:
   Evidence(std::span<const Report> reports, const Vocabulary& vocabulary)
-      : table_(reports), inferrer_(table_.subjects(), vocabulary) {}
+      : table_(reports), vocabulary_(vocabulary), inferrer_(table_.subjects(), vocabulary) {}
 
   ResultTable& table() { return table_; }
   std::optional<Review> review(const Rule& rule);
@@ -25,10 +25,10 @@ class Evidence {
   void add_findings(const Rule& rule, Findings& findings);
 
  private:
-  std::string exclude_passing_lanes(const Rule& rule, const Bits& needed, Bits& passes);
-  Bits still_needed(const Bits& matched) const;
+  Bits still_needed(Rule rule, const Bits& matched) const;
 
   ResultTable table_;
+  Vocabulary vocabulary_;
   Inferrer inferrer_;
 };
 

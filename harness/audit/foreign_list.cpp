@@ -4,6 +4,13 @@
 
 namespace attest {
 
+bool BlockComment::take(const std::string& line) {
+  const bool is_entry = !line.empty() && !line.starts_with('#');
+  if (!is_entry && (after_entry_ || line.empty())) text_.clear();
+  if (line.starts_with('#')) text_ += line.substr(1) + " ";
+  return after_entry_ = is_entry;
+}
+
 ForeignList read_foreign_list(const std::string& argument) {
   const size_t colon = argument.find(':');
   const std::string format = lowercase(argument.substr(0, colon));

@@ -15,7 +15,10 @@ struct ForeignEntry {
   Strings tags;     ///< Lower case, sorted. None means everywhere.
   Strings results;  ///< In the tool's own words.
   Strings issues;
-  std::string dead;  ///< If not empty, why it can match nothing.
+  std::string comment;  ///< The one that heads its block of lines.
+  std::string dead;     ///< If not empty, why it can match nothing.
+
+  std::string doubt;  ///< The same, where a newer release of the tool may know better.
 
   bool skips() const { return contains(results, "Skip"); }
 };
@@ -27,6 +30,18 @@ struct ForeignList {
   std::vector<Strings> tag_sets;  ///< Dawn's axes.
   bool needs_all_tags = false;    ///< An entry holds where all its tags do, not where any does.
   bool conflicts_allowed = false;
+};
+
+/// Follows the comment that heads a block of lines. A blank line, or a comment after an entry, ends the block.
+class BlockComment {
+ public:
+  /// Takes each trimmed line in turn, and says whether it is an entry.
+  bool take(const std::string& line);
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+  bool after_entry_ = false;
 };
 
 /// From "FORMAT:FILE". These all throw InputError.

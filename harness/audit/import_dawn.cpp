@@ -27,14 +27,15 @@ class Reader {
 
   ForeignList read() {
     size_t number = 0;
+    BlockComment comment;
     for (const std::string& raw : split(where_.source->text, '\n')) {
       const std::string line = joined(words(raw), " ");
       ++number;
-      if (line.starts_with('#')) {
-        read_header(lowercase(trimmed(line.substr(1))));
-      } else if (!line.empty()) {
+      if (line.starts_with('#')) read_header(lowercase(trimmed(line.substr(1))));
+      if (comment.take(line)) {
         list_.entries.push_back(read_entry(line.substr(0, line.find(" #"))));
         list_.entries.back().line = number;
+        list_.entries.back().comment = comment.text();
       }
       where_.offset += raw.size() + 1;
     }

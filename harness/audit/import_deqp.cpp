@@ -1,6 +1,5 @@
 // Fails are lines of `TEST,RESULT`; flakes and skips are regular expressions. Only comments name issues.
 #include <algorithm>
-#include <utility>
 
 #include "audit/foreign_list.h"
 #include "text/format.h"
@@ -24,7 +23,7 @@ std::optional<ForeignEntry> as_failure(const std::string& line) {
 
 Strings issues_in(const std::string& comment) {
   Strings issues;
-  for (std::string word : words(comment.substr(1))) {
+  for (std::string word : words(comment)) {
     word.erase(0, word.find_first_not_of("(<\"'"));
     word.erase(word.find_last_not_of(")>\"'.,:;") + 1);
     const size_t sign = word.find_last_of("#!");
@@ -49,25 +48,22 @@ ForeignList read_deqp_list(const Location& file) {
   const bool has_failures = std::ranges::any_of(lines, is_failure);
   const bool of_patterns = !has_failures && !contains(name, "fail");
   ForeignList list;
-  Strings issues;  // Of the comment that heads this block of lines.
-  bool after_entry = false;
+  BlockComment comment;
   Location where = file;
   for (size_t i = 0; i < lines.size(); where.offset += lines[i++].size() + 1) {
     const std::string line(trimmed(lines[i]));
-    if (line.empty() || line.starts_with('#')) {
-      if (std::exchange(after_entry, false) || line.empty()) issues.clear();
-      if (!line.empty()) std::ranges::move(issues_in(line), std::back_inserter(issues));
-      continue;
-    }
+    if (!comment.take(line)) continue;
+    if (line.starts_with('{') || line.ends_with(" ]"))
+      throw InputError(where, "this is no line of a deqp-runner list; is the format dawn: or pytorch:?");
     std::optional<ForeignEntry> entry = of_patterns ? std::nullopt : as_failure(line);
     if (!entry && !of_patterns && !contains(name, "flak") && !contains(name, "skip")) {
       throw InputError(where, "expected TEST,RESULT with a result such as Fail, Crash or Timeout");
     }
     if (!entry) entry = {0, line, line, ForeignEntry::Match::regex, {}, {contains(name, "flak") ? "Flake" : "Skip"}};
     entry->line = i + 1;
-    entry->issues = issues;
+    entry->comment = comment.text();
+    entry->issues = issues_in(entry->comment);
     list.entries.push_back(std::move(*entry));
-    after_entry = true;
   }
   return list;
 }

@@ -26,12 +26,15 @@ void read_details(const Json& details, ForeignEntry& entry, const Location& wher
       std::ranges::any_of(details, [&](const Json& item) { return item.is_structured() && !is_platform_list(item); })) {
     throw InputError(where, "expected [NUMBER, URL, [PLATFORM, ...]] for this test");
   }
-  const TextMap aliases = {{"macos", "mac"}, {"windows", "win"}};
+  const TextMap aliases = {{"macos", "mac"}, {"windows", "win"}, {"dynamo_wrapped", "dynamo"}};
+  const Strings known = {"asan", "dynamo", "inductor", "linux", "mac", "rocm", "slow", "win", "xpu"};
   for (const Json& item : details) {
     if (item.is_array()) {
       for (const Json& platform : item) {
         const std::string tag = lowercase(trimmed(platform.get<std::string>()));
         entry.tags.push_back(aliases.contains(tag) ? aliases.at(tag) : tag);
+        if (!contains(known, entry.tags.back()))
+          entry.doubt = "For PyTorch 2.14 it has an " + unknown_name("platform", tag, known);
       }
     } else if (const std::string text = item.is_string()   ? item.get<std::string>()
                                         : item.is_number() ? item.dump()

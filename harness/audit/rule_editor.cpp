@@ -14,11 +14,6 @@ TextMap conditions_in(const Location& file, const Vocabulary& vocabulary) {
   return conditions;
 }
 
-void add_words(const Term& term, Strings& words) {
-  if (term.kind == Term::Kind::word) words.push_back(term.text);
-  for (const Term& operand : term.operands) add_words(operand, words);
-}
-
 }  // namespace
 
 RuleEditor::RuleEditor(const Location& text, Vocabulary vocabulary)
@@ -37,9 +32,7 @@ void RuleEditor::declare_facts(const std::string& condition) {
   if (const YamlNode* facts = root_.find("facts")) {
     for (const YamlNode& fact : facts->as_list()) known.declare(lowercase(fact.text));
   }
-  Strings names;
-  add_words(parse_term(condition, {}), names);
-  for (const std::string& name : names) {
+  for (const std::string& name : words_in(condition)) {
     if (!known.facts.contains(name) && known.declare(name) && !contains(new_facts_, name)) new_facts_.push_back(name);
   }
 }
@@ -66,13 +59,10 @@ void RuleEditor::remove(const Rule& rule) {
   meant_.erase(rule.id);
 }
 
-void RuleEditor::narrow(const Rule& rule, const std::string& condition) {
-  const std::string& old = rule.when.text();
-  const std::string whole = conjunction(old, condition), before = needs_brackets_under_and(old) ? "(" : "";
-  declare_facts(condition);
-  std::ranges::move(wrap_value(node_of(rule), "when", before, whole.substr(before.size() + old.size())),
-                    std::back_inserter(splices_));
-  meant_[rule.id] = whole;
+void RuleEditor::set_condition(const Rule& rule, const std::string& when) {
+  declare_facts(when);
+  std::ranges::move(replace_value(node_of(rule), "when", when), std::back_inserter(splices_));
+  meant_[rule.id] = when;
 }
 
 std::vector<Splice> RuleEditor::splices() const {

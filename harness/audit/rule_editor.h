@@ -14,8 +14,7 @@ class RuleEditor {
   /// `when` is the text of its condition.
   void add(const Rule& rule, const std::string& when);
   void remove(const Rule& rule);
-  /// Joins a further condition to its own with `and`.
-  void narrow(const Rule& rule, const std::string& condition);
+  void set_condition(const Rule& rule, const std::string& when);
 
   /// Also checks that the new text reads as the rules that were meant.
   std::string diff() const;

@@ -82,7 +82,7 @@ void audit_own_rules(const Flags& flags, const Expectations& expectations, const
   }
   Universe universe(ids);
   const AuditBasis basis{universe, reports, issues, vocabulary, flags.only};
-  audit_rules(expectations.rules, basis, audit);
+  audit_rules(expectations, basis, audit);
   if (!flags.against.empty()) compare_with_commit(flags, expectations, basis, audit);
 }
 

@@ -47,6 +47,8 @@ RuleRequest request_of(const Flags& flags, Vocabulary vocabulary, const std::vec
   Rule& rule = request.rule;
   refuse_placeholder(rule.issue, argument_location("--issue", rule.issue));
   if (!rule.expires.empty()) rule.expires = parse_date(rule.expires, argument_location("--expires", rule.expires));
+  if (!rule.expires.empty() && rule.expires < utc_date())
+    throw InputError(formatted("--expires {} is in the past", rule.expires));
   if (flags.max_error != 0) rule.max_error = flags.max_error;
   for (const std::string& name : flags.expect.empty() ? Strings() : split(joined(flags.expect, ","), ',')) {
     const auto outcome = enum_from<Outcome>(lowercase(trimmed(name)));
@@ -87,6 +89,11 @@ int add(const Flags& flags) {
                 {{"id", added->id}, {"when", added->when}, {"failures", added->failures}});
 }
 
+bool follows_a_comment(const Location& where) {
+  const std::string_view text = where.source->text;
+  return trimmed(text.substr(line_start(text, line_start(text, where.offset) - 1))).starts_with('#');
+}
+
 int prune(const Flags& flags) {
   if (flags.rules.are_shipped() && !flags.dry_run) throw InputError(shipped_rules_hint());
   const Vocabulary vocabulary = Backends().vocabulary();
@@ -99,16 +106,18 @@ int prune(const Flags& flags) {
   for (const Rule& rule : expectations.rules) {
     const std::optional<Review> review = evidence.review(rule);
     if (!review || (rule.sometimes && !flags.rule.sometimes && review->finding.kind != Finding::Kind::stale)) continue;
-    if ((rule.sometimes && !flags.rule.sometimes) || (!review->remove && review->narrow_by.empty())) {
+    if ((rule.sometimes && !flags.rule.sometimes) || (!review->remove && review->narrower.empty())) {
       notes.push_back(formatted("Kept {}{}: {}", rule.id, rule.sometimes ? " (--sometimes prunes it)" : "",
                                 review->finding.message));
       continue;
     }
     if (std::exchange(open_file, rule.location.source.get()) != rule.location.source.get())
       editors.emplace_back(Location{rule.location.source}, vocabulary);
-    review->remove ? editors.back().remove(rule) : editors.back().narrow(rule, review->narrow_by);
+    review->remove ? editors.back().remove(rule) : editors.back().set_condition(rule, review->narrower);
     (review->remove ? removed : narrowed).push_back(rule.id);
     notes.push_back(formatted("{} {}: {}", review->remove ? "Removed" : "Narrowed", rule.id, review->finding.message));
+    if (review->remove && follows_a_comment(rule.location))
+      notes.back() += " The comment above it is kept; check that it still fits.";
   }
   if (editors.empty()) notes.emplace_back("There is nothing to prune.");
   return finish(flags, editors, notes, {{"removed", removed}, {"narrowed", narrowed}});

@@ -64,7 +64,8 @@ int judge(const Flags& flags) {
   print(summarize(report));
   if (freed > 0)
     print(formatted("\nNo rule skips {} now; only a new run can judge them.\n", counted(freed, "skipped result")));
-  print(formatted("\n{}: {} of {} changed.\n", status_word(status), changed, counted(before.size(), "verdict")));
+  print(formatted("\n{} under today's rules, which change {} of {}.\n", status_word(status), changed,
+                  counted(before.size(), "verdict")));
   return status;
 }
 

@@ -33,6 +33,7 @@ bool is_placeholder(std::string_view issue) {
     return true;
   }
   if (is_write_up(text)) return false;
+  if (contains(Strings{"todo", "tbd", "fixme", "xxx"}, text.substr(0, text.find('-')))) return true;
   const size_t scheme = text.find("://");
   if (scheme != std::string::npos) return text.find('/', scheme + 3) >= text.size() - 1;
   return text.find_first_of(digits + 1) == std::string::npos;

@@ -23,6 +23,16 @@ void add_deciding(const Term& term, const Condition& condition, const Subject& s
   }
 }
 
+void add_words(const Term& term, Strings& found) {
+  if (term.kind == Kind::word) found.push_back(term.text);
+  for (const Term& operand : term.operands) add_words(operand, found);
+}
+
+bool needs_brackets_under_and(const std::string& condition) {
+  const Term root = parse_term(condition, {});
+  return root.kind == Kind::logical_or && root.begin == 0;
+}
+
 std::string text_that_fits(std::string_view pattern) {
   std::string text;
   for (size_t i = 0; i < pattern.size(); ++i) {
@@ -64,9 +74,10 @@ std::string literal_of(const std::string& name, const Subject& subject) {
   return quote ? quoted_literal(text) : text;
 }
 
-bool needs_brackets_under_and(const std::string& condition) {
-  const Term root = parse_term(condition, argument_location("condition", condition));
-  return root.kind == Kind::logical_or && root.begin == 0;
+Strings words_in(const std::string& condition) {
+  Strings found;
+  add_words(parse_term(condition, {}), found);
+  return found;
 }
 
 std::string conjunction(const std::string& first, const std::string& second) {

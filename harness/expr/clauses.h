@@ -18,7 +18,8 @@ std::string quoted_literal(std::string_view text);
 
 /// Both, with brackets only where they are needed. An empty text is true.
 std::string conjunction(const std::string& first, const std::string& second);
-bool needs_brackets_under_and(const std::string& condition);
+/// The bare words of a condition, which need not be known names.
+Strings words_in(const std::string& condition);
 
 /// The texts that the condition compares this fact with. A pattern gives one text that fits it.
 Strings values_compared(const Term& term, const std::string& fact);

@@ -88,6 +88,16 @@ Splice insert_lines(std::string_view text, size_t at, const std::string& lines) 
   return {at, at, (at > 0 && text[at - 1] != '\n' ? "\n" : "") + lines};
 }
 
+std::string quoted_scalar(const std::string& text, char quote) {
+  if (contains(text, "\n")) quote = '"';
+  std::string quoted(1, quote);
+  for (const char c : printable(text)) {
+    if (c == quote || (quote == '"' && (c == '\\' || c == '\n'))) quoted += quote == '"' ? '\\' : '\'';
+    quoted += c == '\n' ? 'n' : c;
+  }
+  return quoted + quote;
+}
+
 size_t column_of(const YamlNode& node) { return node.where.offset - line_start(source_of(node), node.where.offset); }
 
 }  // namespace
@@ -96,16 +106,7 @@ std::string yaml_scalar(const std::string& text, bool in_brackets) {
   const bool plain = !text.empty() && text == trimmed(text) && !contains("-?:,[]{}#&*!|>'\"%@`~", text.substr(0, 1)) &&
                      !contains(text, ": ") && !contains(text, " #") && !text.ends_with(':') &&
                      lowercase(text) != "null" && text.find_first_of(in_brackets ? "\n\t,[]{}" : "\n\t") == npos;
-  if (plain) return text;
-  const bool escapes = contains(text, "\n");
-  std::string quoted;
-  for (const char c : printable(text)) {
-    quoted += !escapes                ? std::string(c == '\'' ? 2 : 1, c)
-              : c == '\n'             ? "\\n"
-              : c == '"' || c == '\\' ? std::string{'\\', c}
-                                      : std::string{c};
-  }
-  return escapes ? '"' + quoted + '"' : '\'' + quoted + '\'';
+  return plain ? text : quoted_scalar(text, '\'');
 }
 
 Splice append_item(const YamlNode& root, const std::string& key, const Strings& lines) {
@@ -158,21 +159,24 @@ Splice remove_item(const YamlNode& item) {
   return splice;
 }
 
-std::vector<Splice> wrap_value(const YamlNode& map, const std::string& key, const std::string& before,
-                               const std::string& after) {
+std::vector<Splice> replace_value(const YamlNode& map, const std::string& key, const std::string& replacement) {
   const YamlNode& value = map.require(key, "true");
-  if (value.where.offset < map.where.offset || first_byte(value) == '&')
+  const char style = first_byte(value);
+  if (value.where.offset < map.where.offset || style == '&')
     cannot_edit(value, "this value is shared through an anchor");
   const std::string_view text = source_of(value);
+  const bool is_block = style == '|' || style == '>';
+  const size_t start =
+      is_block ? text.find_first_not_of(" \n", next_line(text, value.where.offset)) : value.where.offset;
   const size_t end = scalar_end(value);
-  if (first_byte(value) == '|' || first_byte(value) == '>') {
-    const size_t start = text.find_first_not_of(" \n", next_line(text, value.where.offset));
-    return {{start, start, before}, {end, end, after}};
+  const std::string written = style == '"' || style == '\'' ? quoted_scalar(replacement, style)
+                                                            : yaml_scalar(replacement, first_byte(map) == '{');
+  if (!is_block && written != replacement) return {{start, end, written}};
+  // Text that only grows keeps its line breaks.
+  if (const size_t at = replacement.find(value.text); at != npos) {
+    return {{start, start, replacement.substr(0, at)}, {end, end, replacement.substr(at + value.text.size())}};
   }
-  const std::string whole = before + value.text + after, written = yaml_scalar(whole, first_byte(map) == '{');
-  const bool stays_plain = written == whole && first_byte(value) != '"' && first_byte(value) != '\'';
-  if (stays_plain) return {{value.where.offset, value.where.offset, before}, {end, end, after}};
-  return {{value.where.offset, end, written}};
+  return {{start, end, joined(split(replacement, '\n'), "\n" + std::string(start - line_start(text, start), ' '))}};
 }
 
 }  // namespace attest

@@ -18,8 +18,7 @@ std::vector<Splice> append_word(const YamlNode& root, const std::string& key, co
 /// Removes the lines of an item of a list.
 Splice remove_item(const YamlNode& item);
 
-/// Puts text before and after the value of a map's key.
-std::vector<Splice> wrap_value(const YamlNode& map, const std::string& key, const std::string& before,
-                               const std::string& after);
+/// Gives a map's key another text, in the style of the old one.
+std::vector<Splice> replace_value(const YamlNode& map, const std::string& key, const std::string& replacement);
 
 }  // namespace attest

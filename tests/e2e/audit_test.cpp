@@ -121,12 +121,18 @@ TEST_F(Auditing, AddsARuleForARealBugAndPrunesIt) {
   EXPECT_EQ(read("expectations/cpu.yaml"), "# Ours.\nversion: 1\nwhen: platform == \"cpu\"\nrules:  # none yet\n");
 }
 
-TEST_F(Auditing, PruningKeepsTheArchesThatTheReportsLack) {
-  write_rules({"id: two, when: 'arch in [\"gfx942\", \"gfx950\"] and dtype == bf16', expect: mismatch",
-               "id: flaky, when: dtype == f16, expect: error, sometimes: true"});
-  write_report("r", {simulated_lane("rocm", "gfx942", true)}, fails_without_flash);
-  EXPECT_TRUE(
-      mentions(expect_status(0, "attest expect prune r"), {"dtype == bf16 and arch != \"gfx942\"", "Kept flaky"}));
+TEST_F(Auditing, PruningKeepsWhatWasNotTriedAndIgnoresOtherBugs) {
+  write_rules({"id: two, when: 'arch in [\"gfx942\", \"gfx950\"] and dtype == f16', expect: mismatch",
+               "id: flaky, when: dtype == f16, expect: error, sometimes: true",
+               "id: either, when: dtype == f64 or backward, expect: error",
+               "id: fixed, when: causal == top_left, expect: nonfinite",
+               "id: wide, when: dtype == bf16 and q_len > 1, expect: mismatch"});
+  write_report("r", {simulated_lane("rocm", "gfx942", true)},
+               [](const Case& c, auto&) { return c.dtype == DType::bf16 && c.q_len > 64 ? mismatch : pass; });
+  EXPECT_TRUE(mentions(expect_status(0, "attest expect prune r"), {"Kept flaky", "Removed fixed"}));
+  EXPECT_TRUE(mentions(read("expectations/r.yaml"), {"when: 'arch == \"gfx950\" and dtype == f16',", "when: backward,",
+                                                     "when: dtype == bf16 and q_len > 64,"}));
+  expect_status(0, "attest judge r");
 }
 
 TEST_F(Auditing, ShowsTheCoverageThatAChangeGivesUp) {

@@ -50,7 +50,9 @@ TEST(ForeignList, HoldsDeqpListsAgainstEachOther) {
       read("a-fails.txt", "dEQP.a.one,Fail\nspec@x@f(1, 2),Crash,0.5\ndEQP.b,Fail\n \ndEQP.c,Timeout\n");
   ASSERT_EQ(fails.entries.size(), 4);
   EXPECT_EQ(fails.entries[1].test, "spec@x@f(1, 2)");
-  EXPECT_EQ(findings_of({fails, read("a-flakes.txt", "dEQP.b\n"), read("a-skips.txt", "dEQP.a.*\n")}, "deqp"),
+  EXPECT_EQ(findings_of({fails, read("a-flakes.txt", "dEQP.b\n"),
+                         read("a-skips.txt", "dEQP.a.*\n# Times out: x/y#3\ndEQP.z\n")},
+                        "deqp"),
             (Strings{"shadowed:2", "conflicting:4", "missing_issue:6", "needless_skip:2"}));
   EXPECT_TRUE(mentions(input_error_of([&] { read("a-fails.txt", "dEQP.a"); }), {"a-fails.txt:2:", "TEST,RESULT"}));
 }

@@ -55,14 +55,15 @@ TEST(RuleEditor, NarrowsEveryStyleOfScalarInPlace) {
   const auto file = [](const std::string& when) {
     return "version: 1\nrules:\n- id: a\n  when: " + when + "\n  expect: skip\n  issue: a/b#2\n";
   };
-  const std::pair<const char*, const char*> styles[] = {
-      {"lse  # why", "lse and lane == \"x\"  # why"},
-      {"lse or\n    alibi", "(lse or\n    alibi) and lane == \"x\""},
-      {"\"lse\" # why", "lse and lane == \"x\" # why"},
-      {">- # why\n    lse or\n    alibi", ">- # why\n    (lse or\n    alibi) and lane == \"x\""}};
-  for (const auto& [before, after] : styles) {
+  const std::array<const char*, 3> styles[] = {
+      {"lse  # why", "lse and alibi", "lse and alibi  # why"},
+      {"lse or\n    alibi", "(lse or alibi) and sinks", "(lse or\n    alibi) and sinks"},
+      {"\"lse\" # why", "lse and lane == \"x\"", "\"lse and lane == \\\"x\\\"\" # why"},
+      {">- # why\n    lse or\n    alibi", "(lse or alibi) and sinks", ">- # why\n    (lse or\n    alibi) and sinks"},
+      {">-\n    lse or\n    alibi", "alibi", ">-\n    alibi"}};
+  for (const auto& [before, when, after] : styles) {
     EXPECT_EQ(
-        edited(file(before), [](RuleEditor& editor, const Rules& rules) { editor.narrow(rules[0], "lane == \"x\""); }),
+        edited(file(before), [&](RuleEditor& editor, const Rules& rules) { editor.set_condition(rules[0], when); }),
         file(after));
   }
 }
@@ -74,17 +75,19 @@ TEST(RuleEditor, RemovesOnlyTheRulesLinesAndDeclaresNewFacts) {
                        kept,
                    [](RuleEditor& editor, const Rules& rules) { editor.remove(rules[0]); }),
             "version: 1\nrules:\n" + kept);
-  EXPECT_TRUE(mentions(edited("version: 1\nrules:\n" + kept,
-                              [](RuleEditor& editor, const Rules& rules) { editor.narrow(rules[0], "caps.tma"); }),
-                       {"version: 1\nfacts: [caps.tma]\n", "when: lse and caps.tma,"}));
+  EXPECT_TRUE(mentions(
+      edited("version: 1\nrules:\n" + kept,
+             [](RuleEditor& editor, const Rules& rules) { editor.set_condition(rules[0], "lse and caps.tma"); }),
+      {"version: 1\nfacts: [caps.tma]\n", "when: lse and caps.tma,"}));
 }
 
 TEST(RuleEditor, RefusesAnEditThatWouldReachOtherRules) {
   const std::string shared =
       "version: 1\nrules:\n- &a {id: a, when: lse, expect: skip, issue: a/b#2}\n- {<<: *a, id: b}\n";
   EXPECT_TRUE(mentions(input_error_of([&] {
-                         edited(shared,
-                                [](RuleEditor& editor, const Rules& rules) { editor.narrow(rules[0], "alibi"); });
+                         edited(shared, [](RuleEditor& editor, const Rules& rules) {
+                           editor.set_condition(rules[0], "alibi");
+                         });
                        }),
                        {"Nothing was written"}));
   EXPECT_TRUE(mentions(

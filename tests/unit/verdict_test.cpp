@@ -82,9 +82,9 @@ TEST(RuleFile, RefusesPlaceholdersForIssues) {
     return input_error_of([&] { refuse_placeholder(issue, {}); });
   };
   for (const char* issue :
-       {"", "crbug.com/0000", "#0", "TODO", "todo: file one", "TODO(ann)", "TBD", "n/a", "a/b#0", "a/b#XXX", "KERN-0",
-        "https://github.com/a/b/issues/0", "https://github.com/a/b/issues/", "https://github.com/a/b/issues/new",
-        "https://github.com", "reports/findings/TODO.md", "?"}) {
+       {"", "crbug.com/0000", "#0", "TODO", "todo: file one", "TODO(ann)", "TBD", "TODO-123", "n/a", "a/b#0", "a/b#XXX",
+        "KERN-0", "https://github.com/a/b/issues/0", "https://github.com/a/b/issues/",
+        "https://github.com/a/b/issues/new", "https://github.com", "reports/findings/TODO.md", "?"}) {
     EXPECT_TRUE(mentions(error_for(issue), {"placeholder"})) << issue;
   }
   for (const char* issue : {"crbug.com/1000", "a/b#10", "KERN-12", "b/123", "https://github.com/a/b/pull/2100",
