@@ -53,7 +53,7 @@ TEST_F(Running, TheNegativeScaleBugIsNewThenKnownAndAnUnexpectedPassOnMath) {
   EXPECT_EQ(report().results.at(0).verdict, Verdict::unexpected_pass);
 }
 
-TEST_F(Running, ASkippedCaseRunsOnlyInRepro) {
+TEST_F(Running, ReproRunsACaseThatRunSkips) {
   write("expectations/cpu.yaml", rule_file("skip"));
   expect_status(0, std::string("attest run sdpa --backend torch-cpu-flash ") + negative_scale);
   EXPECT_EQ(outcomes(), (std::vector{pass, skipped}));
