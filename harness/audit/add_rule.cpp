@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "audit/evidence.h"
 #include "expect/rule_file.h"
 #include "expect/verdict.h"
 #include "expr/clauses.h"
@@ -57,18 +56,12 @@ class Adder {
     Bits open = table_.failures();
     for (const Rule& rule : existing_.rules) open -= table_.excused(rule, table_.matching(rule) & open);
     wanted_ = open & table_.subjects().select(request_.filter);
-    if (rule_.expect.empty()) rule_.expect = outcomes_among(table_, wanted_);
+    if (rule_.expect.empty()) rule_.expect = table_.outcomes_among(wanted_);
     wanted_ = table_.excused(rule_, wanted_);
-    rule_.expect = outcomes_among(table_, wanted_);
+    rule_.expect = table_.outcomes_among(wanted_);
     // Other failures that it would excuse belong to other issues.
     unwanted_ = table_.with(Outcome::pass) | table_.excused(rule_, open - wanted_);
-    if (!rule_.sometimes) return;
-    const auto key = [&](size_t row) {
-      return std::tie(table_.result(row).case_id, table_.lane(row).name, table_.lane(row).facts.arch);
-    };
-    std::set<decltype(key(0))> failing;
-    for (const size_t row : members(wanted_)) failing.insert(key(row));
-    unwanted_ = table_.where(unwanted_, [&](size_t row) { return !failing.contains(key(row)); });
+    if (rule_.sometimes) unwanted_ = table_.without_repeats_of(unwanted_, wanted_);
   }
 
   void note_overridden_rules() {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "protocol/messages.h"
-#include "text/strings.h"
+#include "report/status.h"
 
 // What an audit says, as plain values.
 namespace attest {
@@ -90,6 +89,7 @@ struct Audit {
   Findings findings;
 
   size_t gating() const { return std::ranges::count(findings, true, &Finding::gates); }
+  int exit_status() const { return gating() > 0 ? exit_failure : incomplete.empty() ? exit_ok : exit_infrastructure; }
 };
 
 }  // namespace attest

@@ -50,8 +50,7 @@ void check_requirement(const Requirement& required, const std::vector<const Lane
                       "This requirement applies to none of these lanes."});
 }
 
-RuleSummary summary_of(const Rule& rule, ResultTable& table, const IssueCache& issues) {
-  const Bits matched = table.matching(rule);
+RuleSummary summary_of(const Rule& rule, const ResultTable& table, const Bits& matched, const IssueCache& issues) {
   const IssueState* state = cached_state(issues, rule.issue);
   return {.id = rule.id,
           .where = rule.location.label(),
@@ -60,7 +59,7 @@ RuleSummary summary_of(const Rule& rule, ResultTable& table, const IssueCache& i
           .issue_state = state != nullptr ? name_of(state->state) : "",
           .expires = rule.expires,
           .reason = rule.reason,
-          .failed = (rule.skips() ? matched & table.failures() : table.excused(rule, matched)).count(),
+          .failed = table.hidden(rule, matched).count(),
           .passed = (matched & table.with(Outcome::pass)).count(),
           .skipped = (matched & table.with(Outcome::skipped)).count()};
 }
@@ -104,17 +103,18 @@ void audit_rules(const Expectations& expectations, const AuditBasis& basis, Audi
   for (size_t i = 0; i < rules.size(); ++i) {
     const Rule& rule = rules[i];
     if (!basis.only.empty() && !contains(basis.only, rule.id)) continue;
-    RuleSummary& summary = audit.rules.emplace_back(summary_of(rule, table, basis.issues));
+    const Bits matched = table.matching(rule);
+    RuleSummary& summary = audit.rules.emplace_back(summary_of(rule, table, matched, basis.issues));
     summary.cases = reach.cases(i).count();
     summary.cases_by_arch = reach.cases_by_arch(i);
     if (!basis.only.empty()) {
       for (const size_t row : members(reach.cases(i))) summary.case_ids.push_back(basis.universe.id(row));
     }
     check_tracking(rule, basis.issues, audit);
-    reach.add_findings(i, table.matching(rule).any(), audit.findings);
-    evidence.add_findings(rule, audit.findings);
+    reach.add_findings(i, matched.any(), audit.findings);
+    evidence.add_findings(rule, matched, audit.findings);
     add(find_capability(rule, lanes, table, basis.vocabulary));
-    add(vendors.check(rule));
+    add(vendors.check(rule, matched));
   }
   if (!basis.only.empty()) return;
   add(vendors.check_unruled(rules));

@@ -59,8 +59,7 @@ std::optional<Finding> find_capability(const Rule& rule, const std::vector<const
   Rule anywhere = rule;
   (in_scope ? anywhere.scope : anywhere.when) = Condition(replaced(naming, terms, "true"), {}, vocabulary);
 
-  const Bits rows = table.matching(anywhere),
-             failures = rule.skips() ? rows & table.failures() : table.excused(rule, rows);
+  const Bits rows = table.matching(anywhere), failures = table.hidden(rule, rows);
   std::set<const Lane*> failed, passed;
   for (const size_t row : members(failures)) failed.insert(&table.lane(row));
   for (const size_t row : members(rows & table.with(Outcome::pass))) passed.insert(&table.lane(row));
@@ -125,9 +124,9 @@ std::optional<std::string> Vendors::describe(const Bits& rows) const {
       *shared.begin());
 }
 
-std::optional<Finding> Vendors::check(const Rule& rule) {
+std::optional<Finding> Vendors::check(const Rule& rule, const Bits& matched) const {
   if (failing_everywhere_.empty()) return std::nullopt;
-  const auto message = describe(table_.matching(rule) & (table_.failures() | table_.with(Outcome::skipped)));
+  const auto message = describe(matched & (table_.failures() | table_.with(Outcome::skipped)));
   return message ? std::optional(advice(Finding::Kind::every_vendor, rule, *message)) : std::nullopt;
 }
 

@@ -16,7 +16,7 @@ class Vendors {
   explicit Vendors(ResultTable& table);
 
   /// If most of the rule's cases fail alike on every vendor that ran them.
-  std::optional<Finding> check(const Rule& rule);
+  std::optional<Finding> check(const Rule& rule, const Bits& matched) const;
   /// Such failures that no rule matches.
   std::optional<Finding> check_unruled(const Rules& rules);
 

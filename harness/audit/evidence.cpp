@@ -1,7 +1,5 @@
 #include "audit/evidence.h"
 
-#include <set>
-
 #include "audit/narrow.h"
 #include "expect/verdict.h"
 #include "text/format.h"
@@ -17,30 +15,17 @@ constexpr size_t max_terms_for_sometimes = 2;
 
 }  // namespace
 
-std::vector<Outcome> outcomes_among(const ResultTable& table, const Bits& rows) {
-  std::vector<Outcome> outcomes;
-  for (const std::string& name : names_of<Outcome>()) {
-    if (const Outcome outcome = *enum_from<Outcome>(name); rows.intersects(table.with(outcome)))
-      outcomes.push_back(outcome);
-  }
-  return outcomes;
-}
-
 // The failures of its kind, whatever their size, and the skipped cases that no run of their lane has tried.
 Bits Evidence::still_needed(Rule rule, const Bits& matched) const {
-  const auto key = [&](size_t row) {
-    return std::tie(table_.lane(row).name, table_.lane(row).facts.arch, table_.result(row).case_id);
-  };
   rule.max_error.reset();
-  if (!rule.skips()) return table_.excused(rule, matched);
-  std::set<decltype(key(0))> passed;
-  for (const size_t row : members(matched & table_.with(Outcome::pass))) passed.insert(key(row));
-  return (matched & table_.failures()) |
-         table_.where(matched & table_.with(Outcome::skipped), [&](size_t row) { return !passed.contains(key(row)); });
+  Bits hidden = table_.hidden(rule, matched);
+  if (!rule.skips()) return hidden;
+  return hidden |
+         table_.without_repeats_of(matched & table_.with(Outcome::skipped), matched & table_.with(Outcome::pass));
 }
 
-std::optional<Review> Evidence::review(const Rule& rule) {
-  const Bits matched = table_.matching(rule), passes = matched & table_.with(Outcome::pass);
+std::optional<Review> Evidence::review(const Rule& rule, const Bits& matched) {
+  const Bits passes = matched & table_.with(Outcome::pass);
   if (passes.none()) return std::nullopt;
   const Bits needed = still_needed(rule, matched);
   Narrowing narrowing(rule, table_.subjects(), vocabulary_);
@@ -74,12 +59,13 @@ std::optional<Review> Evidence::review(const Rule& rule) {
   return review;
 }
 
-void Evidence::add_findings(const Rule& rule, Findings& findings) {
-  if (const auto found = review(rule)) findings.push_back(found->finding);
-  const Bits matched = table_.matching(rule), failures = matched & table_.failures();
-  const std::string seen = "expect: " + Rule{.expect = outcomes_among(table_, failures)}.expect_text();
+void Evidence::add_findings(const Rule& rule, const Bits& matched, Findings& findings) {
+  const std::optional<Review> found = review(rule, matched);
+  if (found) findings.push_back(found->finding);
+  const Bits failures = matched & table_.failures();
+  const std::string seen = "expect: " + Rule{.expect = table_.outcomes_among(failures)}.expect_text();
   if (!rule.skips()) {
-    const bool is_stale = matched.intersects(table_.with(Outcome::pass)) && still_needed(rule, matched).none();
+    const bool is_stale = found && found->finding.kind == stale;
     if (failures.none() || is_stale || rule.sometimes || table_.excused(rule, failures).any()) return;
     findings.push_back(
         problem(other_failure, rule,

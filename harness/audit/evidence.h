@@ -20,9 +20,10 @@ class Evidence {
       : table_(reports), vocabulary_(vocabulary), inferrer_(table_.subjects(), vocabulary) {}
 
   ResultTable& table() { return table_; }
-  std::optional<Review> review(const Rule& rule);
+  /// In both, `matched` is what table() says that the rule matches.
+  std::optional<Review> review(const Rule& rule, const Bits& matched);
   /// Its review, and whether it names the right outcome.
-  void add_findings(const Rule& rule, Findings& findings);
+  void add_findings(const Rule& rule, const Bits& matched, Findings& findings);
 
  private:
   Bits still_needed(Rule rule, const Bits& matched) const;
@@ -31,8 +32,5 @@ class Evidence {
   Vocabulary vocabulary_;
   Inferrer inferrer_;
 };
-
-/// The outcomes of some rows, in the order of their declaration.
-std::vector<Outcome> outcomes_among(const ResultTable& table, const Bits& rows);
 
 }  // namespace attest

@@ -159,10 +159,7 @@ class Page {
       document_.paragraph(
           formatted("The state of {} is unknown; --sync asks.", counted(audit_.unsynced_issues, "GitHub issue")));
     if (!audit_.incomplete.empty()) document_.paragraph(audit_.incomplete);
-    document_.paragraph(formatted("{}: {}, {} of advice.",
-                                  audit_.gating() > 0         ? "FAILED"
-                                  : audit_.incomplete.empty() ? "OK"
-                                                              : "INCOMPLETE",
+    document_.paragraph(formatted("{}: {}, {} of advice.", status_word(audit_.exit_status()),
                                   counted(audit_.gating(), "problem"),
                                   counted(audit_.findings.size() - audit_.gating(), "piece")));
   }

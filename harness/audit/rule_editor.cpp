@@ -66,12 +66,7 @@ void RuleEditor::set_condition(const Rule& rule, const std::string& when) {
 }
 
 std::vector<Splice> RuleEditor::splices() const {
-  std::vector<Splice> all;
-  for (const std::string& fact : new_facts_) {
-    const bool has_list = std::ranges::count(root_.keys, "facts", &YamlNode::text) > 0;
-    std::ranges::move(append_word(root_, "facts", has_list ? fact : joined(new_facts_, ", ")), std::back_inserter(all));
-    if (!has_list) break;
-  }
+  std::vector<Splice> all = append_words(root_, "facts", new_facts_);
   all.insert(all.end(), splices_.begin(), splices_.end());
   return all;
 }

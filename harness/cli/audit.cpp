@@ -7,7 +7,6 @@
 #include "expect/issue.h"
 #include "expect/rule_file.h"
 #include "report/json.h"
-#include "report/status.h"
 #include "system/scratch.h"
 #include "text/date.h"
 
@@ -39,7 +38,7 @@ Strings ids_of(const Strings& sources) {
 Strings case_sources(const Flags& flags) {
   if (!flags.cases.empty()) return flags.cases;
   Strings sources = {"nightly", "large"};
-  if (is_directory(Path("cases")) && !files_under("cases", {".yaml", ".yml"}).empty()) sources.emplace_back("./cases");
+  if (is_directory(Path("cases")) && !yaml_files("cases").empty()) sources.emplace_back("./cases");
   return sources;
 }
 
@@ -136,7 +135,7 @@ int audit(const Flags& flags) {
                     contains(fail_on, name_of(finding.kind));
   }
   print(flags.page.json ? to_json(audit) : render_audit(audit, style, flags.page.all));
-  return audit.gating() > 0 ? exit_failure : audit.incomplete.empty() ? exit_ok : exit_infrastructure;
+  return audit.exit_status();
 }
 
 }  // namespace

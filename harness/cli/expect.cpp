@@ -104,7 +104,7 @@ int prune(const Flags& flags) {
   Strings notes, removed, narrowed;
   const Source* open_file = nullptr;
   for (const Rule& rule : expectations.rules) {
-    const std::optional<Review> review = evidence.review(rule);
+    const std::optional<Review> review = evidence.review(rule, evidence.table().matching(rule));
     if (!review || (rule.sometimes && !flags.rule.sometimes && review->finding.kind != Finding::Kind::stale)) continue;
     if ((rule.sometimes && !flags.rule.sometimes) || (!review->remove && review->narrower.empty())) {
       notes.push_back(formatted("Kept {}{}: {}", rule.id, rule.sometimes ? " (--sometimes prunes it)" : "",

@@ -17,8 +17,8 @@ bool is_made_of(std::string_view text, std::string_view characters) {
 std::string last_word(std::string text) {
   if (is_write_up(text)) text.resize(text.size() - 3);
   text.erase(text.find_last_not_of("/.)>: ") + 1);
-  return text.substr(text.find_last_of(is_write_up(text + ".md") && contains(text, "findings/") ? "/" : "/#-=<(: ") +
-                     1);
+  const bool is_a_file_name = contains(text, "findings/") && !contains(text, "://");
+  return text.substr(text.find_last_of(is_a_file_name ? "/" : "/#-=<(: ") + 1);
 }
 
 }  // namespace

@@ -14,11 +14,6 @@ Condition read_condition(const YamlNode* node, const Vocabulary& vocabulary) {
   return {node->scalar("a condition"), node->text_location(), vocabulary};
 }
 
-std::string optional_text(const YamlNode& entry, std::string_view key) {
-  const YamlNode* node = entry.find(key);
-  return node != nullptr ? node->scalar("a text") : "";
-}
-
 std::vector<Outcome> read_outcomes(const YamlNode& node) {
   Strings valid = failure_names();
   valid.emplace_back("skip");
@@ -72,9 +67,9 @@ Rule read_rule(const YamlNode& entry, const Condition& scope, const Vocabulary& 
       .when = read_condition(&entry.require("when", "scale < 0"), vocabulary),
       .expect = read_outcomes(entry.require("expect", "mismatch")),
       .sometimes = sometimes != nullptr && sometimes->boolean(),
-      .signature = optional_text(entry, "signature"),
+      .signature = entry.optional_text("signature"),
       .issue = read_issue(entry, placeholders),
-      .reason = optional_text(entry, "reason"),
+      .reason = entry.optional_text("reason"),
   };
   if (const YamlNode* node = entry.find("max_error")) rule.max_error = read_ceiling(*node, rule);
   if (const YamlNode* node = entry.find("expires")) rule.expires = parse_date(node->scalar("a date"), node->where);
@@ -151,7 +146,7 @@ Expectations read_rule_file(const Location& file, Vocabulary vocabulary, Placeho
 
 Expectations load_expectations(const Path& path, const Vocabulary& vocabulary, Placeholders placeholders) {
   Expectations all;
-  for (const Path& file : is_directory(path) ? files_under(path, {".yaml", ".yml"}) : std::vector{path}) {
+  for (const Path& file : yaml_files(path)) {
     Expectations one = read_rule_file(read_text_file(file), vocabulary, placeholders);
     all.files.push_back(std::move(one.files.front()));
     std::ranges::move(one.rules, std::back_inserter(all.rules));

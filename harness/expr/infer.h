@@ -15,7 +15,8 @@ class Inferrer {
   Inferrer(SubjectTable& table, Vocabulary vocabulary) : table_(table), vocabulary_(std::move(vocabulary)) {}
 
   /// A condition that holds on every wanted row and on no unwanted one, or nothing if no comparison tells two of them
-  /// apart. Up to three terms the search is exhaustive; longer conditions are built greedily.
+  /// apart. Up to three terms it tries the 400 most useful comparisons at each step; longer conditions are built
+  /// greedily.
   std::optional<Inferred> infer(const Bits& wanted, const Bits& unwanted);
 
  private:

@@ -82,7 +82,7 @@ std::vector<Matrix> read_included(const YamlNode& node, std::vector<Path> includ
   if (std::ranges::count(including, own) > 0) throw InputError(node.where, "this file includes itself");
   including.push_back(own);
   std::vector<Matrix> matrices;
-  for (const Path& file : is_directory(path) ? files_under(path, {".yaml", ".yml"}) : std::vector{path}) {
+  for (const Path& file : yaml_files(path)) {
     std::ranges::move(read_file(read_text_file(file), including), std::back_inserter(matrices));
   }
   return matrices;

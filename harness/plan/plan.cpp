@@ -25,8 +25,7 @@ std::vector<Path> case_files(const std::string& source, const Path& suites) {
       throw InputError(formatted("no such file or folder: {}", source));
     throw InputError(unknown_name("suite", source, names));
   }
-  if (!fs::is_directory(path)) return {path};
-  auto files = files_under(path, {".yaml", ".yml"});
+  auto files = yaml_files(path);
   if (files.empty()) throw InputError(formatted("{} holds no .yaml file", source));
   return files;
 }

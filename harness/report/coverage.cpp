@@ -11,9 +11,8 @@ namespace {
 std::string what_became_of(const ResultTable& table, const Bits& rows) {
   if (rows.none()) return "no other was planned";
   Strings parts;
-  for (const std::string& name : names_of<Outcome>()) {
-    const size_t count = (rows & table.with(*enum_from<Outcome>(name))).count();
-    if (count > 0) parts.push_back(formatted("{} {}", count, name));
+  for (const Outcome outcome : table.outcomes_among(rows)) {
+    parts.push_back(formatted("{} {}", (rows & table.with(outcome)).count(), name_of(outcome)));
   }
   return "the others: " + joined(parts, ", ");
 }

@@ -7,11 +7,6 @@
 namespace attest {
 namespace {
 
-std::string text_at(const YamlNode& entry, std::string_view key) {
-  const YamlNode* node = entry.find(key);
-  return node != nullptr ? node->scalar("a text") : "";
-}
-
 template <class Reader>
 void read_map(const YamlNode* map, Reader read) {
   if (map == nullptr) return;
@@ -23,11 +18,12 @@ Lane read_lane(const YamlNode& entry, const Vocabulary& vocabulary) {
   entry.expect_map("a lane",
                    {"name", "backend", "profile", "platform", "arch", "device", "caps", "versions", "env", "numerics",
                     "simulated", "version", "precision", "arguments", "absent", "available", "hint"});
-  Lane lane{.name = text_at(entry, "name"),
-            .backend = text_at(entry, "backend"),
-            .profile = text_at(entry, "profile"),
-            .absent = text_at(entry, "absent"),
-            .facts = {lowercase(text_at(entry, "platform")), text_at(entry, "arch"), text_at(entry, "device")}};
+  Lane lane{.name = entry.optional_text("name"),
+            .backend = entry.optional_text("backend"),
+            .profile = entry.optional_text("profile"),
+            .absent = entry.optional_text("absent"),
+            .facts = {lowercase(entry.optional_text("platform")), entry.optional_text("arch"),
+                      entry.optional_text("device")}};
   if (!lane.absent.empty()) return lane;
   const Strings& platforms = vocabulary.facts.at("platform").values;
   if (const YamlNode& node = entry.require("platform", "rocm"); !contains(platforms, lane.facts.platform)) {

@@ -1,5 +1,7 @@
 #include "report/result_table.h"
 
+#include <set>
+
 #include "expect/verdict.h"
 #include "model/case_id.h"
 #include "system/parallel.h"
@@ -37,6 +39,21 @@ Bits ResultTable::excused(const Rule& rule, const Bits& rows) const {
   Bits expected(size());
   for (const Outcome outcome : rule.expect) expected |= with(outcome);
   return where(expected & rows, [&](size_t row) { return excuses(rule, result(row)); });
+}
+
+Bits ResultTable::without_repeats_of(const Bits& rows, const Bits& others) const {
+  const auto key = [&](size_t row) { return std::tie(result(row).case_id, lane(row).name, lane(row).facts.arch); };
+  std::set<decltype(key(0))> taken;
+  for (const size_t row : members(others)) taken.insert(key(row));
+  return where(rows, [&](size_t row) { return !taken.contains(key(row)); });
+}
+
+std::vector<Outcome> ResultTable::outcomes_among(const Bits& rows) const {
+  std::vector<Outcome> found;
+  for (size_t i = 0; i < outcomes_.size(); ++i) {
+    if (rows.intersects(outcomes_[i])) found.push_back(static_cast<Outcome>(i));
+  }
+  return found;
 }
 
 // A verdict depends only on the first rule that matches and the first that decides, so only those are collected.

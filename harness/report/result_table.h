@@ -28,6 +28,15 @@ class ResultTable {
   /// Those of the rows that fail as the rule expects.
   Bits excused(const Rule& rule, const Bits& rows) const;
 
+  /// The same, or for a skip all that fail.
+  Bits hidden(const Rule& rule, const Bits& rows) const {
+    return rule.skips() ? rows & failures_ : excused(rule, rows);
+  }
+  /// Those of the rows whose case, lane name and arch are not those of one of `others`.
+  Bits without_repeats_of(const Bits& rows, const Bits& others) const;
+  /// In the order of their declaration.
+  std::vector<Outcome> outcomes_among(const Bits& rows) const;
+
   template <class Predicate>
   Bits where(Bits rows, Predicate holds) const {
     for (const size_t row : members(rows)) rows[row] = holds(row);

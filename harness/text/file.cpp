@@ -21,6 +21,8 @@ using File = std::unique_ptr<std::FILE, Closer>;
 
 constexpr size_t max_file_bytes = size_t{2} << 30;
 
+Strings yaml_extensions() { return {".yaml", ".yml"}; }
+
 }  // namespace
 
 std::string read_bytes(const Path& path) {
@@ -54,9 +56,10 @@ void write_file_atomically(const Path& path, std::string_view content) {
   }
 }
 
-bool has_yaml_extension(const Path& path) {
-  const std::string extension = lowercase(path.extension().string());
-  return extension == ".yaml" || extension == ".yml";
+bool has_yaml_extension(const Path& path) { return contains(yaml_extensions(), lowercase(path.extension().string())); }
+
+std::vector<Path> yaml_files(const Path& path) {
+  return is_directory(path) ? files_under(path, yaml_extensions()) : std::vector{path};
 }
 
 std::vector<Path> files_under(const Path& folder, const Strings& extensions) {

@@ -18,6 +18,8 @@ Location read_text_file(const Path& path);
 void write_file_atomically(const Path& path, std::string_view content);
 
 bool has_yaml_extension(const Path& path);
+/// The file itself, or the YAML files under a folder.
+std::vector<Path> yaml_files(const Path& path);
 
 /// The files under `folder` with one of the extensions, in name order, leaving out hidden ones.
 std::vector<Path> files_under(const Path& folder, const Strings& extensions);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "text/format.h"
+#include "text/splice.h"
 
 namespace attest {
 namespace {
@@ -29,14 +30,14 @@ std::string with_caret(const Location& where, const std::string& message) {
   constexpr size_t context = 100;
   const std::string_view text = where.source->text;
   const size_t at = std::min(where.offset, text.size());
-  const size_t line_start = text.substr(0, at).rfind('\n') + 1;
-  const size_t start = std::max(line_start, at > context ? at - context : 0);
+  const size_t line = line_start(text, at);
+  const size_t start = std::max(line, at > context ? at - context : 0);
   const size_t end = std::min({text.find('\n', at), text.size(), at + context});
   std::string indent;
   for (const char c : printable(text.substr(start, at - start))) {
     if ((c & 0xc0) != 0x80) indent += c == '\t' ? '\t' : ' ';
   }
-  return formatted("{}:{}: {}\n  {}\n  {}^", where.label(), start - line_start + indent.size() + 1, message,
+  return formatted("{}:{}: {}\n  {}\n  {}^", where.label(), start - line + indent.size() + 1, message,
                    printable(text.substr(start, end - start)), indent);
 }
 

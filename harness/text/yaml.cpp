@@ -45,6 +45,11 @@ const YamlNode* YamlNode::find(std::string_view key) const {
   return index == keys.size() || items[index].kind == Kind::null ? nullptr : &items[index];
 }
 
+std::string YamlNode::optional_text(std::string_view key) const {
+  const YamlNode* node = find(key);
+  return node != nullptr ? node->scalar("a text") : "";
+}
+
 const YamlNode& YamlNode::require(std::string_view key, std::string_view example) const {
   if (const YamlNode* value = find(key)) return *value;
   throw InputError(where, formatted("missing '{0}'; expected for example '{0}: {1}'", key, example));

@@ -27,6 +27,8 @@ struct YamlNode {
   void expect_map(std::string_view expected, const Strings& allowed) const;
   /// Null if the key is absent or has no value.
   const YamlNode* find(std::string_view key) const;
+  /// Empty in that case.
+  std::string optional_text(std::string_view key) const;
   const YamlNode& require(std::string_view key, std::string_view example) const;
   /// Where a scalar's text starts, past a quote; for a text that spans lines, a copy labelled with its place.
   Location text_location() const;

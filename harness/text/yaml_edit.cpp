@@ -136,19 +136,28 @@ Splice append_item(const YamlNode& root, const std::string& key, const Strings& 
                       (spaced ? "\n" : "") + as_item(lines, dash_column, std::max(column_of(last), dash_column + 2)));
 }
 
-std::vector<Splice> append_word(const YamlNode& root, const std::string& key, const std::string& word) {
+std::vector<Splice> append_words(const YamlNode& root, const std::string& key, const Strings& words) {
+  if (words.empty()) return {};
   const YamlNode* list = root.find(key);
   const std::string_view text = source_of(root);
-  if (list == nullptr && std::ranges::count(root.keys, key, &YamlNode::text) == 0) {
-    const std::string line = formatted("{}{}: [{}]\n", std::string(column_of(root.keys.front()), ' '), key, word);
+  const std::string items = joined(words, ", ");
+  if (std::ranges::count(root.keys, key, &YamlNode::text) == 0) {
+    const std::string line = formatted("{}{}: [{}]\n", std::string(column_of(root.keys.front()), ' '), key, items);
     return {insert_lines(text, next_line(text, node_end(root.items.front()) - 1), line)};
   }
   if (list != nullptr && list->kind == Kind::scalar) {
-    return {{list->where.offset, list->where.offset, "[" + word + ", "}, {node_end(*list), node_end(*list), "]"}};
+    return {{list->where.offset, list->where.offset, "[" + items + ", "}, {node_end(*list), node_end(*list), "]"}};
   }
   if (list != nullptr && first_byte(*list) == '[')
-    return {{list->where.offset + 1, list->where.offset + 1, word + (list->items.empty() ? "" : ", ")}};
-  return {append_item(root, key, {word})};
+    return {{list->where.offset + 1, list->where.offset + 1, items + (list->items.empty() ? "" : ", ")}};
+  std::vector<Splice> splices;
+  for (const std::string& word : words) {
+    Splice next = append_item(root, key, {word});
+    // The first item of an empty list rewrites the key's line; the others only follow it.
+    if (!splices.empty()) next = {next.end, next.end, next.text.substr(line_start(next.text, next.text.size() - 1))};
+    splices.push_back(std::move(next));
+  }
+  return splices;
 }
 
 Splice remove_item(const YamlNode& item) {

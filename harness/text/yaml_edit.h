@@ -12,8 +12,8 @@ std::string yaml_scalar(const std::string& text, bool in_brackets = false);
 /// Adds an item to the list under a top-level key, which is made if it is missing. `lines` are not yet indented.
 Splice append_item(const YamlNode& root, const std::string& key, const Strings& lines);
 
-/// Adds a word to the list under a top-level key.
-std::vector<Splice> append_word(const YamlNode& root, const std::string& key, const std::string& word);
+/// Adds words to the list under a top-level key.
+std::vector<Splice> append_words(const YamlNode& root, const std::string& key, const Strings& words);
 
 /// Removes the lines of an item of a list.
 Splice remove_item(const YamlNode& item);

@@ -81,6 +81,20 @@ TEST(RuleEditor, RemovesOnlyTheRulesLinesAndDeclaresNewFacts) {
       {"version: 1\nfacts: [caps.tma]\n", "when: lse and caps.tma,"}));
 }
 
+TEST(RuleEditor, DeclaresSeveralFactsInAnyFormOfList) {
+  const std::pair<std::string, std::string> forms[] = {
+      {"", "facts: [caps.a, caps.b]\n"},
+      {"facts:\n", "facts:\n  - caps.a\n  - caps.b\n"},
+      {"facts: caps.x\n", "facts: [caps.a, caps.b, caps.x]\n"},
+      {"facts: []\n", "facts: [caps.a, caps.b]\n"},
+      {"facts:\n- caps.x\n", "facts:\n- caps.x\n- caps.a\n- caps.b\n"}};
+  for (const auto& [before, after] : forms) {
+    EXPECT_TRUE(mentions(edited("version: 1\n" + before + "rules:\n",
+                                [](RuleEditor& editor, const Rules&) { editor.add(fresh, "caps.a and caps.b"); }),
+                         {"version: 1\n" + after + "rules:\n"}));
+  }
+}
+
 TEST(RuleEditor, RefusesAnEditThatWouldReachOtherRules) {
   const std::string shared =
       "version: 1\nrules:\n- &a {id: a, when: lse, expect: skip, issue: a/b#2}\n- {<<: *a, id: b}\n";
