@@ -127,11 +127,12 @@ class Adder {
       return contains(condition.facts(), "backend") || contains(condition.facts(), "lane");
     };
     std::string backend = shared("backend", ran() & table_.subjects().select(file.scope));
-    if (backend.empty() || names_a_lane(file.scope)) return "";
+    if (backend.empty()) return "";
     const auto is_precedent = [&](const Rule& rule) {
       return rule.location.source->name == file.start.source->name && names_a_lane(rule.when);
     };
     if (std::ranges::any_of(existing_.rules, is_precedent)) return backend;
+    if (names_a_lane(file.scope)) return "";
     notes_.emplace_back(
         "The reports hold one backend, and the rule names none: it applies to every backend in the file's scope.");
     return "";

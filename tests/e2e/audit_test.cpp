@@ -121,6 +121,14 @@ TEST_F(Auditing, AddsARuleForARealBugAndPrunesIt) {
   EXPECT_EQ(read("expectations/cpu.yaml"), "# Ours.\nversion: 1\nwhen: platform == \"cpu\"\nrules:  # none yet\n");
 }
 
+TEST_F(Auditing, ARuleFromOneBackendNamesItInAFileThatServesSeveral) {
+  write_rules({"id: other, when: backend == 'torch-cuda-flash' and alibi, expect: error"},
+              "when: backend matches 'torch-*'\n");
+  write_report("r", {simulated_lane("cuda", "sm90", false)}, fails_without_flash);
+  EXPECT_TRUE(mentions(expect_status(0, "attest expect add r --issue a/b#2"),
+                       {"when: backend == \"torch-cuda-auto\" and dtype == bf16"}));
+}
+
 TEST_F(Auditing, PruningKeepsWhatWasNotTriedAndIgnoresOtherBugs) {
   write_rules({"id: two, when: 'arch in [\"gfx942\", \"gfx950\"] and dtype == f16', expect: mismatch",
                "id: flaky, when: dtype == f16, expect: error, sometimes: true",
