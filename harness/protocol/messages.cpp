@@ -10,6 +10,7 @@ void fields(Hello& hello, auto&& field) {
   field("features", hello.features);
   field("forced_kernel", hello.forced_kernel);
   field("precision", hello.precision);
+  field("default_numerics", hello.default_numerics);
 }
 
 void fields(TensorRef& tensor, auto&& field) {
@@ -55,6 +56,7 @@ void fields(Reply& reply, auto&& field) {
   field("route", reply.route);
   field("outputs", reply.outputs);
   field("fatal", reply.fatal);
+  field("left_changed", reply.left_changed);
 }
 
 namespace {

@@ -34,6 +34,7 @@ struct Hello {
   std::vector<std::string> features;   ///< What it takes beyond torch's forward signature.
   std::string forced_kernel;           ///< If not empty, every reply must name this kernel.
   std::vector<std::string> precision;  ///< The precision classes that it needs.
+  TextMap default_numerics;            ///< Its flags before the profile or the kernel's own code set any.
 };
 
 /// A strided view of a storage, which is a range of the arena.
@@ -82,7 +83,8 @@ struct Reply {
   std::string kernel;
   std::vector<std::string> route;
   std::map<std::string, Produced> outputs;
-  bool fatal = false;  ///< The worker can serve no further call, as after a lost GPU context.
+  bool fatal = false;    ///< The worker can serve no further call, as after a lost GPU context.
+  TextMap left_changed;  ///< The numerics.NAME and env.NAME that the call left at these values. They are restored.
 };
 constexpr auto enum_names(Reply::Status) { return name_list("done", "refused", "error"); }
 

@@ -42,7 +42,8 @@ HostTensor Task::output(const std::string& name) {
   return in_arena(tensor, arena);
 }
 
-int serve(const Hello& hello, const std::function<void(Task&)>& kernel) {
+int serve(Hello hello, const std::function<void(Task&)>& kernel, const NumericsFlags& numerics) {
+  const FlagGuard guard(numerics, hello);
   Channel channel{Descriptor(channel_descriptor)};
   Arena arena{Descriptor(arena_descriptor)};
   for (const int descriptor : {channel_descriptor, arena_descriptor}) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
@@ -52,7 +53,8 @@ int serve(const Hello& hello, const std::function<void(Task&)>& kernel) {
   }
   while (hello.absent.empty() && channel.receive_more()) {
     while (const auto line = channel.take_line()) {
-      const Reply reply = answer(decode_call(*line), arena, kernel);
+      Reply reply = answer(decode_call(*line), arena, kernel);
+      reply.left_changed = guard.restore();
       std::fflush(nullptr);
       channel.send(encode(reply));
     }

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "protocol/messages.h"
+#include "sdk/flags.h"
 
 // The worker's side of the protocol, for kernels written in C++.
 namespace attest {
@@ -34,8 +34,9 @@ struct Task {
 };
 
 /// Sends the hello, then runs `kernel` for each call until the harness is done. An exception other than Refusal is
-/// the case's error. Returns the status for main().
-int serve(const Hello& hello, const std::function<void(Task&)>& kernel);
+/// the case's error. Profiles can set the `numerics`, and a call that changes one is reported and undone. Returns the
+/// status for main().
+int serve(Hello hello, const std::function<void(Task&)>& kernel, const NumericsFlags& numerics = {});
 
 /// The platform and arch of this machine's processor.
 Facts cpu_facts();

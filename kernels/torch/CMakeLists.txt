@@ -6,7 +6,7 @@ if(NOT Torch_FOUND)
   return()
 endif()
 
-attest_program(attest-torch libexec/attest main.cpp device.cpp dispatch.cpp kernel.cpp tensors.cpp)
+attest_program(attest-torch libexec/attest main.cpp device.cpp dispatch.cpp kernel.cpp numerics.cpp tensors.cpp)
 target_link_libraries(attest-torch PRIVATE attest::sdk ${TORCH_LIBRARIES})
 if(TARGET torch_hip)
   target_compile_definitions(attest-torch PRIVATE ATTEST_TORCH_ROCM USE_ROCM)

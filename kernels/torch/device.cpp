@@ -81,7 +81,6 @@ Facts device_facts(const std::string& platform, c10::Device device) {
   Facts facts = platform == "cpu" ? cpu_facts() : gpu_facts(device);
   if (platform == "cpu") facts.device = at::get_cpu_capability();
   facts.versions["torch"] = TORCH_VERSION;
-  facts.numerics["tf32"] = at::globalContext().allowTF32CuBLAS() ? "true" : "false";
   for (const Kernel kernel : {Kernel::flash, Kernel::efficient, Kernel::cudnn}) {
     facts.caps[name_of(kernel)] = takes_an_ordinary_call(kernel, device);
   }

@@ -3,6 +3,7 @@
 
 #include "device.h"
 #include "kernel.h"
+#include "numerics.h"
 
 int main(int argc, char** argv) {
   using namespace attest;
@@ -24,5 +25,5 @@ int main(int argc, char** argv) {
     if (device.is_cpu() && *kernel != Kernel::math) hello.precision = {"stored_accumulators"};
     allow_only(*kernel);
   }
-  return serve(hello, [&](Task& task) { run_attention(task, device, *kernel); });
+  return serve(hello, [&](Task& task) { run_attention(task, device, *kernel); }, torch_flags());
 }

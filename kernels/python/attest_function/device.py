@@ -55,11 +55,7 @@ def facts(device: str) -> dict[str, Any]:
     versions = {"torch": str(torch.__version__), "python": platform.python_version()}
     if hasattr(sys.modules.get("triton"), "__version__"):
         versions["triton"] = sys.modules["triton"].__version__
-    common = {
-        "versions": versions,
-        "caps": _capabilities(device),
-        "numerics": {"tf32": str(torch.backends.cuda.matmul.allow_tf32).lower()},
-    }
+    common = {"versions": versions, "caps": _capabilities(device)}
     if device == "cpu":
         return {
             "platform": "cpu",

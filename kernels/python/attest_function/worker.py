@@ -67,13 +67,15 @@ def main(backend: str) -> None:
     try:
         from attest_function import device
         from attest_function.kernel import FunctionKernel
+        from attest_function.numerics import torch_flags
     except ImportError as error:
         return attest_worker.report_absent(f"{sys.executable} cannot import torch ({error}); choose one with --python")
     target = os.environ.get("ATTEST_DEVICE", "cpu")
     try:
         if reason := device.select(target):
             raise Absent(reason)
+        guard = attest_worker.FlagGuard(torch_flags())
         kernel = FunctionKernel(load_function(source, name), name, target)
     except Absent as absent:
         return attest_worker.report_absent(str(absent))
-    attest_worker.serve({"facts": device.facts(target), "features": kernel.features()}, kernel)
+    attest_worker.serve({"facts": device.facts(target), "features": kernel.features()}, kernel, guard)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import mmap
 import os
@@ -46,6 +47,63 @@ class Task:
         return (dtype, shape) == (self.outputs[name].dtype, self.outputs[name].shape)
 
 
+def _text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _listed(variable: str) -> list[str]:
+    return [item for item in os.environ.get(variable, "").split(",") if item]
+
+
+def _variable_flag(name: str) -> tuple[Callable[[], Any], Callable[[Any], object]]:
+    def assign(value: str) -> object:
+        return os.environ.update({name: value}) if value else os.environ.pop(name, None)
+
+    return lambda: os.environ.get(name, ""), assign
+
+
+class FlagGuard:
+    """Sets the flags that the lane's profile names, and holds them and the recorded variables at their values.
+
+    `numerics` has a getter and a setter for each process-wide switch that changes results, such as TF32. Make the guard
+    before loading the kernel, so that it sees the defaults and the kernel sees the profile.
+    """
+
+    def __init__(self, numerics: dict[str, tuple[Callable[[], Any], Callable[[Any], object]]]) -> None:
+        self._numerics = numerics
+        self._defaults = self._values()
+        self._flags = {f"numerics.{name}": flag for name, flag in numerics.items()}
+        self._flags.update({f"env.{name}": _variable_flag(name) for name in _listed("ATTEST_VARIABLES")})
+        self._held: dict[str, Any] = {}
+        self._apply_profile()
+
+    def _values(self) -> dict[str, str]:
+        return {name: _text(get()) for name, (get, _) in self._numerics.items()}
+
+    def _apply_profile(self) -> None:
+        for setting in _listed("ATTEST_NUMERICS"):
+            name, value = setting.split("=", 1)
+            # The harness compares the hello with the profile, and says which flag did not take.
+            with contextlib.suppress(Exception):
+                self._numerics[name][1]({"true": True, "false": False}.get(value, value))
+
+    def hold(self, hello: dict[str, Any]) -> dict[str, Any]:
+        """Lets the profile overrule what the kernel set as it loaded. Returns the hello with the flags' values."""
+        self._apply_profile()
+        self._held = {name: get() for name, (get, _) in self._flags.items()}
+        facts = hello.get("facts", {})
+        numerics = {**facts.get("numerics", {}), **self._values()}
+        return {**hello, "facts": {**facts, "numerics": numerics}, "default_numerics": self._defaults}
+
+    def restore(self) -> dict[str, str]:
+        """Returns the values that it found instead."""
+        found = {name: get() for name, (get, _) in self._flags.items()}
+        changed = {name: _text(value) for name, value in found.items() if value != self._held[name]}
+        for name in changed:
+            self._flags[name][1](self._held[name])
+        return changed
+
+
 def _send(message: dict[str, Any]) -> None:
     with open(CHANNEL_DESCRIPTOR, "w", closefd=False) as channel:
         channel.write(json.dumps(message) + "\n")
@@ -75,11 +133,12 @@ def report_absent(reason: str) -> None:
     _send({"protocol": PROTOCOL_VERSION, "absent": _encodable(reason)})
 
 
-def serve(hello: dict[str, Any], kernel: Callable[[Task], None]) -> None:
+def serve(hello: dict[str, Any], kernel: Callable[[Task], None], guard: FlagGuard | None = None) -> None:
     """Sends the hello, then runs `kernel` for each call. NotImplementedError refuses a case."""
     for descriptor in (CHANNEL_DESCRIPTOR, ARENA_DESCRIPTOR):
         os.set_inheritable(descriptor, False)
-    _send({"protocol": PROTOCOL_VERSION, **hello})
+    guard = guard or FlagGuard({})
+    _send({"protocol": PROTOCOL_VERSION, **guard.hold(hello)})
     arena = None
     with open(CHANNEL_DESCRIPTOR, "rb", closefd=False) as channel:
         for line in channel:
@@ -89,7 +148,7 @@ def serve(hello: dict[str, Any], kernel: Callable[[Task], None]) -> None:
                 arena = mmap.mmap(ARENA_DESCRIPTOR, call["arena_bytes"])
             inputs, outputs = _tensors(call["inputs"]), _tensors(call["outputs"])
             task = Task(call["case"], call["op"], call["attributes"], inputs, outputs, call["input_bytes"], arena)
-            reply = _answer(task, kernel)
+            reply = {**_answer(task, kernel), "left_changed": guard.restore()}
             sys.stdout.flush()
             sys.stderr.flush()
             _send(reply)
