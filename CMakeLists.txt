@@ -23,6 +23,8 @@ add_subdirectory(harness)
 add_subdirectory(kernels)
 attest_share(cases cases)
 attest_share(expectations expectations)
+attest_share(profiles profiles)
+attest_share(harness/suites/attest_bisect.py python/attest_bisect.py)
 attest_share(reports/findings reports/findings)
 
 if(ATTEST_HARNESS)

@@ -160,6 +160,8 @@ class Adder {
     if (const Case* c = table_.subjects()[wanted_.find_first()].c) {
       for (const Setting& setting : settings_of(*c))
         condition = conjunction(condition, shared(parameters()[setting.parameter].name, wanted_));
+    } else {
+      condition = conjunction(condition, conjunction(shared("suite", wanted_), shared("test", wanted_)));
     }
     notes_.emplace_back(
         "Nothing passed on the failing lanes, so the rule says what the failures share. A run of a suite gives a "

@@ -75,7 +75,7 @@ void Evidence::add_findings(const Rule& rule, const Bits& matched, Findings& fin
     findings.push_back(
         advice(needless_skip, rule,
                "Its cases fail without hanging. As an expected failure it would show when they are fixed.", seen));
-  } else if (failures.none() && !matched.intersects(table_.with(Outcome::pass))) {
+  } else if (failures.none() && !rule.names_tests() && !matched.intersects(table_.with(Outcome::pass))) {
     findings.push_back(advice(needless_skip, rule,
                               "Even a crash costs only its own case, so only a hang needs a skip. Audit a report of "
                               "`attest run --run-skipped` to learn the outcome to expect."));

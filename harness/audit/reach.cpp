@@ -92,6 +92,13 @@ void Reach::add_findings(size_t index, bool seen, Findings& findings) const {
   const Rule& rule = rules_[index];
   const State& state = states_[index];
   const bool certain = !imagined_.too_many.contains(&rule);
+  // Which tests exist is known only from the reports, and they may hold a part of a suite.
+  if (rule.names_tests() && state.anywhere.none()) {
+    if (universe_.test_count() == 0) return;
+    return findings.push_back(
+        advice(matches_nothing, rule,
+               formatted("It matches none of the {} in these reports.", counted(universe_.test_count(), "test"))));
+  }
   if (state.anywhere.none() && !seen && certain) {
     return findings.push_back(
         problem(matches_nothing, rule,

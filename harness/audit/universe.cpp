@@ -31,10 +31,16 @@ std::set<std::string> values_to_try(const std::string& fact, const std::vector<c
   return values;
 }
 
+Strings lane_facts(const Rule& rule) {
+  Strings names = rule.facts();
+  std::erase_if(names, Subject::is_test_fact);
+  return names;
+}
+
 struct Enumeration {
   const Rule& rule;
   const std::map<std::string, std::set<std::string>>& values;
-  Strings names = rule.facts();
+  Strings names = lane_facts(rule);
   std::vector<TextMap> found;
 
   void extend(TextMap facts) {
@@ -68,7 +74,7 @@ ImaginedLanes imagine_lanes(const std::vector<const Rule*>& rules, const Vocabul
   std::map<std::string, std::set<std::string>> values;
   std::set<TextMap> seen;
   for (const Rule* rule : rules) {
-    for (const std::string& fact : rule->facts()) {
+    for (const std::string& fact : lane_facts(*rule)) {
       if (!values.contains(fact)) values[fact] = values_to_try(fact, rules, vocabulary);
     }
     Enumeration enumeration{*rule, values};
@@ -81,16 +87,22 @@ ImaginedLanes imagine_lanes(const std::vector<const Rule*>& rules, const Vocabul
   return imagined;
 }
 
-std::vector<Subject> Universe::make_rows(const Strings& ids) {
+std::vector<Subject> Universe::make_rows(const Strings& ids, const std::vector<const Result*>& tests) {
   std::unordered_set<std::string_view> seen;
   std::ranges::copy_if(ids, std::back_inserter(ids_), [&](const std::string& id) { return seen.insert(id).second; });
   cases_.resize(size());
   std::vector<Subject> rows(size());
   parallel_for(size(), core_count(), [&](size_t i, size_t) { rows[i].c = &(cases_[i] = parse_case_id(ids_[i])); });
+  seen.clear();
+  for (const Result* test : tests) {
+    if (!seen.insert(test->case_id).second) continue;
+    ids_.push_back(test->case_id);
+    rows.push_back({.result = test});
+  }
   return rows;
 }
 
-Universe::Universe(const Strings& ids) : table_(make_rows(ids)) {}
+Universe::Universe(const Strings& ids, const std::vector<const Result*>& tests) : table_(make_rows(ids, tests)) {}
 
 Bits Universe::matching(const Rule& rule, const Viewpoint& viewpoint) {
   const Subject there = viewpoint.subject();

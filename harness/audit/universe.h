@@ -30,17 +30,18 @@ ImaginedLanes imagine_lanes(const std::vector<const Rule*>& rules, const Vocabul
 
 class Universe {
  public:
-  /// An id may be repeated.
-  explicit Universe(const Strings& ids);
+  /// An id or a test may be repeated. The tests, which are other runners', must outlive it.
+  explicit Universe(const Strings& ids, const std::vector<const Result*>& tests = {});
   Universe(const Universe&) = delete;
   Universe& operator=(const Universe&) = delete;
 
   size_t size() const { return ids_.size(); }
+  size_t test_count() const { return size() - cases_.size(); }
   const std::string& id(size_t row) const { return ids_[row]; }
   Bits matching(const Rule& rule, const Viewpoint& viewpoint);
 
  private:
-  std::vector<Subject> make_rows(const Strings& ids);
+  std::vector<Subject> make_rows(const Strings& ids, const std::vector<const Result*>& tests);
 
   Strings ids_;
   std::vector<Case> cases_;

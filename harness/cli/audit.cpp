@@ -72,14 +72,16 @@ void audit_own_rules(const Flags& flags, const Expectations& expectations, const
   std::vector<Report> reports = read_reports(flags.reports);
   for (Report& other : flags.elsewhere.read(vocabulary)) reports.push_back({.lanes = std::move(other.lanes)});
   Strings ids = ids_of(case_sources(flags)), known_rules;
+  std::vector<const Result*> tests;
   for (const Report& report : reports) {
-    for (const Result& result : report.results) ids.push_back(result.case_id);
+    for (const Result& result : report.results)
+      result.is_test() ? tests.push_back(&result) : ids.push_back(result.case_id);
   }
   for (const Rule& rule : expectations.rules) known_rules.push_back(rule.id);
   for (const std::string& id : flags.only) {
     if (!contains(known_rules, id)) throw InputError(unknown_name("rule", id, known_rules));
   }
-  Universe universe(ids);
+  Universe universe(ids, tests);
   const AuditBasis basis{universe, reports, issues, vocabulary, flags.only};
   audit_rules(expectations, basis, audit);
   if (!flags.against.empty()) compare_with_commit(flags, expectations, basis, audit);
@@ -107,14 +109,9 @@ IssueCache issue_states(const Flags& flags, const Rules& rules, const std::vecto
 }
 
 Strings gating_words(const Strings& lists) {
-  Strings valid = names_of<Finding::Kind>(), chosen;
+  Strings valid = names_of<Finding::Kind>();
   valid.insert(valid.end(), {"problems", "all", "none"});
-  for (const std::string& word : split(lists.empty() ? "problems" : joined(lists, ","), ',')) {
-    chosen.push_back(lowercase(trimmed(word)));
-    std::ranges::replace(chosen.back(), '-', '_');
-    if (!contains(valid, chosen.back())) throw InputError(unknown_name("kind of finding", word, valid));
-  }
-  return chosen;
+  return chosen_words(lists.empty() ? Strings{"problems"} : lists, valid, "kind of finding");
 }
 
 int audit(const Flags& flags) {

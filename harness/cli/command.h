@@ -43,6 +43,11 @@ inline void print(const std::string& text) { std::fwrite(text.data(), 1, text.si
 Command run_command();
 Command list_command();
 Command repro_command();
+Command triage_command();
+Command shrink_command();
+Command diff_command();
+Command ingest_command();
+Command bisect_command();
 Command explain_command();
 Command judge_command();
 Command audit_command();

@@ -1,5 +1,7 @@
 #include "cli/execute.h"
 
+#include "plan/order.h"
+#include "report/attempts.h"
 #include "report/progress.h"
 #include "run/interrupt.h"
 #include "text/date.h"
@@ -14,18 +16,27 @@ Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vec
                const Rules& rules, const RunOptions& options, Fuzzing fuzzing) {
   catch_interrupts();
   const auto start = Clock::now();
+  run.timeout = options.worker.timeout;
   Runner runner(specs, options);
-  Progress progress(plan.size() * specs.size());
-  const auto observe = [&](const Result& result) { progress.add(result); };
-  Report report{std::move(run), runner.lanes(), runner.run(plan, rules, observe)};
+  Progress progress(plan.size() * specs.size() * run.rounds, "results");
+  ResultMerger merger;
+  const auto observe = [&](const Result& result) { progress.add(result.verdict == Verdict::new_failure); };
+  for (int round = 0; round < run.rounds; ++round) {
+    for (Result& result : runner.run(plan, rules, observe, running_order(plan, run.shuffle, round))) {
+      // The merger keeps an earlier attempt in its place, which would hide the gap.
+      if (round > 0 && result.outcome == Outcome::not_run && runner.can_run(result.lane))
+        run.interrupted = "a repeat did not run: " + result.message;
+      merger.add(std::move(result));
+    }
+  }
   for (const auto begun = Clock::now(); fuzzing.fuzzer && seconds_since(begun) < fuzzing.seconds && runner.can_run();) {
     const auto drawn = fuzzing.fuzzer->draw(8 * options.jobs);
     if (drawn.empty()) break;
-    std::ranges::move(runner.run(drawn, rules, observe), std::back_inserter(report.results));
+    for (Result& result : runner.run(drawn, rules, observe, running_order(drawn))) merger.add(std::move(result));
   }
-  report.run.seconds = seconds_since(start);
-  if (!interrupt_signal().empty()) report.run.interrupted = Interrupted().what();
-  return report;
+  run.seconds = seconds_since(start);
+  if (std::string reason = runner.why_stopped(); !reason.empty()) run.interrupted = std::move(reason);
+  return {std::move(run), runner.lanes(), merger.finish()};
 }
 
 }  // namespace attest

@@ -14,7 +14,7 @@ struct Fuzzing {
   double seconds = 0;
 };
 
-/// Runs the plan, showing progress.
+/// Runs the plan for the rounds and in the order that `run` gives, showing progress. The plan may repeat an id.
 Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vector<LaneSpec>& specs,
                const Rules& rules, const RunOptions& options, Fuzzing fuzzing = {});
 

@@ -30,12 +30,17 @@ struct Explanation {
   std::vector<RuleDecision> rules;
 };
 
-Explanation explain_on(const Case& c, const Lane& lane, const Report& report, const Rules& rules) {
+bool has_test(const Report& report, const std::string& id) {
+  return std::ranges::any_of(report.results,
+                             [&](const Result& result) { return result.is_test() && result.case_id == id; });
+}
+
+// `c` is null for another runner's test.
+Explanation explain_on(const std::string& id, const Case* c, const Lane& lane, const Report& report,
+                       const Rules& rules) {
   Explanation explanation{&lane};
-  const auto found = std::ranges::find_if(report.results, [&, id = case_id(c)](const Result& result) {
-    return result.case_id == id && result.lane == lane.name;
-  });
-  const Subject subject{&c, &lane, nullptr, found == report.results.end() ? nullptr : &*found};
+  const Result* found = report.find(id, lane.name);
+  const Subject subject{c, &lane, nullptr, found};
   if (subject.result != nullptr) assign_verdict(explanation.result.emplace(*found), matching_rules(rules, subject));
   for (const Rule& rule : rules) {
     const bool in_scope = rule.scope.holds(subject);
@@ -88,22 +93,24 @@ void describe(const Explanation& explanation, Document& page) {
 
 int explain(const Flags& flags) {
   const Backends backends;
-  const Case c = parse_case_id(flags.id);
   const Expectations expectations = flags.rules.load(backends.vocabulary());
   std::vector<Report> reports = flags.elsewhere.read(backends.vocabulary());
+  const bool is_test = std::ranges::any_of(reports, [&](const Report& report) { return has_test(report, flags.id); });
+  const Case c = is_test ? Case() : parse_case_id(flags.id);
+  const std::string id = is_test ? flags.id : case_id(c);
   if (!reports.empty() && !flags.lanes.lanes.backends.empty())
     throw InputError("--as gives the lanes, so --backend cannot; leave one out");
   if (reports.empty())
     reports.push_back(
         {.lanes = Runner(resolve_lanes(flags.lanes.lanes, backends, expectations.variables()), {}).lanes()});
-  Json json = {{"case", case_id(c)}, {"lanes", Json::array()}};
+  Json json = {{"case", id}, {"lanes", Json::array()}};
   Document page(Document::Style::text);
-  page.paragraph(case_id(c));
+  page.paragraph(id);
   for (const Report& report : reports) {
     for (const Lane& lane : report.lanes) {
       if (!lane.absent.empty())
         throw std::runtime_error(formatted("{} is absent: {}\nGive its facts with --as.", lane.name, lane.absent));
-      const Explanation explanation = explain_on(c, lane, report, expectations.rules);
+      const Explanation explanation = explain_on(id, is_test ? nullptr : &c, lane, report, expectations.rules);
       json["lanes"].push_back(described(explanation));
       describe(explanation, page);
     }
@@ -120,7 +127,7 @@ Command explain_command() {
       "explain",
       "Say which rules match a case on which lanes, and which clause decided",
       {"attest explain sdpa:causal=top_left,scale=-0.3", "attest explain sdpa:dtype=f16 --as nightly/report.json"},
-      {{"id", &flags->id, "ID", "A case id", true}},
+      {{"id", &flags->id, "ID", "A case id, or a test's in the report that --as gives", true}},
       [flags](const Invocation&) { return explain(*flags); }}
       .with(flags->elsewhere.options())
       .with(flags->lanes.options())

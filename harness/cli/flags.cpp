@@ -69,6 +69,25 @@ Document::Style PageFlags::style() const {
   return markdown ? Document::Style::markdown : Document::Style::text;
 }
 
+Option RepeatFlags::option() {
+  return {"--repeat", &count, "N", "Run all the cases so many times, on the same workers"};
+}
+
+int RepeatFlags::rounds() const {
+  if (count < 1 || count > 100'000) throw InputError(formatted("--repeat must be from 1 to 100000, found {}", count));
+  return count;
+}
+
+Option BudgetFlags::option(const std::string& purpose) {
+  return {"--budget", &seconds, "SECONDS",
+          formatted("{}; then it gives its best answer so far (default: {})", purpose, seconds)};
+}
+
+Deadline BudgetFlags::start() const {
+  if (!(seconds > 0)) throw InputError(formatted("--budget must be above 0, found {}", seconds));
+  return Deadline(seconds);
+}
+
 int LaneFlags::default_jobs() { return std::min(core_count(), 8); }
 
 std::vector<Option> LaneFlags::machine_options() {
@@ -83,6 +102,8 @@ std::vector<Option> LaneFlags::options() {
       all.begin(),
       {"--backend", &lanes.backends, "[NAME=]B",
        "A name from `attest backends`, python:FILE:FUNCTION or exec:COMMAND; repeatable (default: the CPU lanes)"});
+  all.push_back({"--profile", &lanes.profiles, "NAME|FILE",
+                 "Variables and numerics flags for the lanes; repeat it for a lane of each"});
   all.push_back({"--precision", &lanes.precision, "CLASS",
                  "Allow every lane an extra rounding: " + joined(names_of<PrecisionClass>(), ", ")});
   all.push_back({"--timeout", &timeout, "SECONDS", "Limit per kernel call, start-up excluded (default: 120)"});
@@ -97,6 +118,16 @@ RunOptions LaneFlags::run_options() const {
   if (!(timeout > 0)) throw InputError(formatted("--timeout must be above 0, found {}", timeout));
   if (jobs < 1 || jobs > 256) throw InputError(formatted("--jobs must be from 1 to 256, found {}", jobs));
   return {.worker = {timeout}, .jobs = jobs};
+}
+
+Strings chosen_words(const Strings& lists, const Strings& valid, std::string_view kind) {
+  Strings chosen;
+  for (const std::string& word : split(joined(lists, ","), ',')) {
+    chosen.push_back(lowercase(trimmed(word)));
+    std::ranges::replace(chosen.back(), '-', '_');
+    if (!contains(valid, chosen.back())) throw InputError(unknown_name(kind, word, valid));
+  }
+  return chosen;
 }
 
 void prepare_output_folder(const Path& folder) {

@@ -55,6 +55,20 @@ struct PageFlags {
   Document::Style style() const;
 };
 
+struct RepeatFlags {
+  int count = 1;
+
+  Option option();
+  int rounds() const;
+};
+
+struct BudgetFlags {
+  double seconds = 300;
+
+  Option option(const std::string& purpose);
+  Deadline start() const;
+};
+
 struct LaneFlags {
   LaneOptions lanes;
   double timeout = WorkerOptions().timeout;
@@ -63,11 +77,14 @@ struct LaneFlags {
   static int default_jobs();
   /// --python and --device.
   std::vector<Option> machine_options();
-  /// Those, --backend and --timeout.
+  /// Those, and the others that make lanes.
   std::vector<Option> options();
   Option jobs_option();
   RunOptions run_options() const;
 };
+
+/// The words of a flag that may be repeated or list several with commas. Throws InputError for one that is not valid.
+Strings chosen_words(const Strings& lists, const Strings& valid, std::string_view kind);
 
 /// Makes the folder, and fails now rather than after the run if it cannot be written.
 void prepare_output_folder(const Path& folder);

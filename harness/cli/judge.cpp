@@ -1,7 +1,7 @@
 #include "cli/flags.h"
 #include "report/coverage.h"
 #include "report/json.h"
-#include "report/result_table.h"
+#include "report/judgement.h"
 #include "report/status.h"
 #include "report/terminal.h"
 #include "text/format.h"
@@ -47,8 +47,7 @@ int judge(const Flags& flags) {
   std::vector<Verdict> before;
   before.reserve(report.results.size());
   for (const Result& result : report.results) before.push_back(result.verdict);
-  judge_report(report, expectations.rules);
-  report.run.unmet_requirements = unmet_requirements(report, expectations.requirements);
+  judge_report(report, expectations);
   if (baseline) report.run.lost_since_baseline = lost_since(*baseline, report);
   if (!flags.out.empty()) write_reports(report, flags.out);
   const int status = exit_status(report);
@@ -59,7 +58,8 @@ int judge(const Flags& flags) {
   size_t changed = 0, freed = 0;
   for (size_t i = 0; i < before.size(); ++i) {
     changed += before[i] != report.results[i].verdict;
-    freed += report.results[i].outcome == Outcome::skipped && report.results[i].rule.empty();
+    freed +=
+        report.results[i].outcome == Outcome::skipped && report.results[i].rule.empty() && !report.results[i].is_test();
   }
   print(summarize(report));
   if (freed > 0)

@@ -1,40 +1,123 @@
 #include "cli/execute.h"
 #include "model/case_id.h"
 #include "report/json.h"
+#include "report/judgement.h"
 #include "report/status.h"
 #include "report/terminal.h"
+#include "text/format.h"
+#include "triage/predecessors.h"
+#include "triage/script.h"
 
 namespace attest {
 namespace {
 
 struct Flags {
-  std::string id;
+  Strings ids;
   LaneFlags lanes;
   RuleFlags rules;
+  RepeatFlags repeat;
+  std::string from;
+  std::string lane;
+  std::string script;
   std::string out;
   bool json = false;
 };
 
+struct Replay {
+  Strings ids;
+  std::vector<LaneSpec> specs;
+};
+
+Replay replay_from_report(const std::string& id, const Flags& flags, const Backends& backends) {
+  if (flags.ids.size() > 1 || !flags.lanes.lanes.backends.empty() || !flags.lanes.lanes.profiles.empty())
+    throw InputError("--from takes one id, and gives the lane and the predecessors itself");
+  const Report report = read_report(flags.from);
+  const Result* chosen = nullptr;
+  for (const Result& result : report.results) {
+    if (result.case_id != id || (!flags.lane.empty() && result.lane != flags.lane)) continue;
+    if (chosen == nullptr || (is_failure(result.outcome) && !is_failure(chosen->outcome))) chosen = &result;
+  }
+  if (chosen == nullptr)
+    throw InputError(
+        formatted("{} has no result for {}{}", flags.from, id, flags.lane.empty() ? "" : " on " + flags.lane));
+  LaneOptions here = flags.lanes.lanes;
+  if (here.python == LaneOptions().python) here.python.clear();
+  if (here.device == LaneOptions().device) here.device.clear();
+  Replay replay{chosen->sequence, {restore_lane(report.lane(chosen->lane), here, backends)}};
+  if (!replay.ids.empty()) return replay;
+  if (chosen->cause != Cause::deterministic) replay.ids = predecessors_of(report, *chosen);
+  replay.ids.push_back(id);
+  return replay;
+}
+
+void show(const Report& report, const Strings& ids) {
+  for (const Result& result : report.results) {
+    if (ids.size() == 1)
+      print(describe_result(report, result));
+    else if (result.case_id == ids.back() || result.verdict == Verdict::new_failure ||
+             result.outcome == Outcome::not_run)
+      print(describe_outcome(result));
+    else
+      print(printable(formatted("{} on {}: {}\n", name_of(result.outcome), result.lane, result.case_id)));
+  }
+}
+
+// Of the lanes that a script can call, the first on which the case failed.
+void export_script(const Path& path, const Report& report, const Strings& ids, const Installation& installation) {
+  const Result* seen = nullptr;
+  for (const Lane& lane : report.lanes) {
+    const Result* result = report.find(ids.back(), lane.name);
+    if (is_exportable(lane) && (seen == nullptr || (is_failure(result->outcome) && !is_failure(seen->outcome))))
+      seen = result;
+  }
+  write_file_atomically(path, standalone_script(ids, report.lane(seen->lane), *seen, installation));
+  const std::string caveat = is_failure(seen->outcome) ? script_caveat(*seen) : "the case did not fail here";
+  const std::string said = formatted("Wrote {} for {}.{}\n", path.string(), seen->lane,
+                                     caveat.empty() ? "" : " It may show nothing: " + caveat + ".");
+  std::fflush(stdout);
+  std::fputs(printable(said).c_str(), stderr);
+}
+
+void check_export(const Path& path, const Replay& replay) {
+  std::ranges::for_each(replay.ids, require_exportable);
+  if (std::ranges::none_of(lanes_of(replay.specs), is_exportable))
+    throw InputError("--export needs a torch-* or python: lane");
+  if (is_directory(path) || (path.has_parent_path() && !is_directory(path.parent_path())))
+    throw InputError(formatted("--export {}: expected a file in a folder that exists", path.string()));
+  if (exists(path) && !is_exported_script(path))
+    throw InputError(formatted("--export {}: that file exists, and is no script of attest's", path.string()));
+}
+
 int repro(const Flags& flags, const Invocation& invocation) {
   const Backends backends;
-  const std::vector<PlannedCase> plan = {{case_id(parse_case_id(flags.id))}};
   const Expectations expectations = flags.rules.load(backends.vocabulary());
+  Replay replay;
+  for (const std::string& id : flags.ids) replay.ids.push_back(case_id(parse_case_id(id)));
+  if (!flags.from.empty())
+    replay = replay_from_report(replay.ids[0], flags, backends);
+  else if (!flags.lane.empty())
+    throw InputError("--lane chooses among the lanes of --from; here, use --backend");
+  else
+    replay.specs = resolve_lanes(flags.lanes.lanes, backends, expectations.variables());
+  if (!flags.script.empty()) check_export(flags.script, replay);
+  std::vector<PlannedCase> plan;
+  for (const std::string& id : replay.ids) plan.push_back({id});
   RunOptions options = flags.lanes.run_options();
   options.jobs = 1;
   options.run_skipped = options.worker.echo = true;
+  RunInfo info = begin_run(invocation);
+  info.spot_check = true;
+  info.rounds = flags.repeat.rounds();
   if (!flags.out.empty()) prepare_output_folder(flags.out);
-  Report report =
-      execute(begin_run(invocation), plan, resolve_lanes(flags.lanes.lanes, backends, expectations.variables()),
-              expectations.rules, options);
-  report.run.spot_check = true;
+
+  Report report = execute(info, plan, replay.specs, expectations.rules, options);
+  judge_report(report, expectations);
   const int status = exit_status(report);
-  if (flags.json) {
-    print(to_json(report));
-  } else {
-    for (const Result& result : report.results) print(describe_result(report, result));
-    if (status == exit_infrastructure) print(printable(joined(infrastructure_problems(report), "\n")) + "\n");
-  }
+  flags.json ? print(to_json(report)) : show(report, replay.ids);
+  if (!flags.json && status == exit_infrastructure)
+    print(printable(joined(infrastructure_problems(report), "\n")) + "\n");
   if (!flags.out.empty()) write_reports(report, flags.out);
+  if (!flags.script.empty()) export_script(flags.script, report, replay.ids, backends.installation);
   return status;
 }
 
@@ -43,13 +126,19 @@ int repro(const Flags& flags, const Invocation& invocation) {
 Command repro_command() {
   const auto flags = std::make_shared<Flags>();
   return Command{"repro",
-                 "Run one case by its id, even a skipped one, and show all about it",
-                 {"attest repro sdpa:causal=top_left,scale=-0.3 --backend torch-cpu-flash"},
-                 {{"id", &flags->id, "ID", "A case id", true}},
+                 "Run a case by its id, even a skipped one, or several in order, and show all about it",
+                 {"attest repro sdpa:causal=top_left,scale=-0.3 --backend torch-cpu-flash --export bug.py",
+                  "attest repro sdpa:mask=float sdpa:dropout=0.1 sdpa:mask=float --backend python:my_kernel.py:sdpa"},
+                 {{"id", &flags->ids, "ID", "A case id, or a sequence of them for one worker", true}},
                  [flags](const Invocation& invocation) { return repro(*flags, invocation); }}
       .with(flags->lanes.options())
       .with(flags->rules.options())
-      .with({{"--out", &flags->out, "DIR", "Also write the reports there"}, json_option(flags->json)});
+      .with({flags->repeat.option(),
+             {"--from", &flags->from, "REPORT", "Take the lane and the predecessors from a report that you trust"},
+             {"--lane", &flags->lane, "NAME", "Which of its lanes (default: the first on which the case failed)"},
+             {"--export", &flags->script, "FILE.py", "Also write a PyTorch script that needs no attest"},
+             {"--out", &flags->out, "DIR", "Also write the reports there"},
+             json_option(flags->json)});
 }
 
 }  // namespace attest

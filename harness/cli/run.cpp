@@ -1,8 +1,10 @@
+#include <unistd.h>
+
+#include "cli/conclude.h"
 #include "cli/execute.h"
 #include "report/coverage.h"
-#include "report/json.h"
-#include "report/status.h"
-#include "report/terminal.h"
+#include "report/judgement.h"
+#include "system/program.h"
 #include "text/format.h"
 
 namespace attest {
@@ -13,15 +15,77 @@ struct Flags {
   LaneFlags lanes;
   RuleFlags rules;
   BaselineFlags baseline;
+  RepeatFlags repeat;
+  BudgetFlags budget;
   std::string out = "attest-out";
+  std::string shuffle;
   double fuzz = 0;
   int seed = 0;
   bool fail_fast = false;
   bool run_skipped = false;
+  bool triage = false;
+  bool resume = false;
   bool json = false;
 };
 
+Strings without_resume_and_out(const Strings& arguments) {
+  Strings rest;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i] == "--out")
+      ++i;
+    else if (arguments[i] != "--resume" && !arguments[i].starts_with("--out="))
+      rest.push_back(arguments[i]);
+  }
+  return rest;
+}
+
+// `attest run --resume` with no other choice becomes the command that the journal is of.
+void take_arguments_from_journal(const Flags& flags, const Invocation& invocation) {
+  if (!flags.resume || without_resume_and_out(invocation.arguments).size() > 1) return;
+  const auto recorded = Journal::arguments_in(flags.out);
+  if (!recorded)
+    throw InputError(formatted("{} has no journal to resume; give the whole command with --resume", flags.out));
+  Strings command = without_resume_and_out(*recorded);
+  if (command.size() < 2 || command[0] != "run") return;
+  command.insert(command.begin() + 1, {"--resume", "--out", flags.out});
+  command.insert(command.begin(), invocation.program);
+  checked(execv("/proc/self/exe", pointers_to(command).data()), "cannot start attest again");
+}
+
+RunInfo describe_run(const Flags& flags, const Invocation& invocation) {
+  RunInfo info = begin_run(invocation);
+  const Shard shard = parse_shard(flags.selection.shard);
+  info.shard_index = shard.index;
+  info.shard_count = shard.count;
+  info.spot_check = !flags.selection.sources.empty() && std::ranges::all_of(flags.selection.sources, is_case_id);
+  info.rounds = flags.repeat.rounds();
+  if (flags.shuffle.empty()) return info;
+  const double seed = parse_number(flags.shuffle).value_or(-1);
+  if (seed < 0 || seed >= 0x1p53 || seed != std::floor(seed))
+    throw InputError(formatted("--shuffle needs a seed, which is a whole number from 0; found '{}'", flags.shuffle));
+  info.shuffle = seed;
+  return info;
+}
+
+Fuzzing plan_fuzzing(const Flags& flags, const Installation& installation) {
+  if (!(flags.fuzz >= 0)) throw InputError(formatted("--fuzz must be a number of seconds, found {}", flags.fuzz));
+  Fuzzing fuzzing{.seconds = flags.fuzz};
+  if (flags.fuzz > 0) fuzzing.fuzzer.emplace(flags.selection.selection("pr"), installation.suites(), flags.seed);
+  return fuzzing;
+}
+
+std::string next_steps(const Report& report, const Flags& flags, const Journal& journal) {
+  std::string text;
+  if (journal.taken() > 0) text += formatted("The journal gave {}.\n", counted(journal.taken(), "earlier result"));
+  if (!report.run.interrupted.empty())
+    return text +
+           formatted("To go on: {}\n", shell_command(report.run.program, {"run", "--resume", "--out", flags.out}));
+  if (flags.triage || std::ranges::count(report.results, Verdict::new_failure, &Result::verdict) == 0) return text;
+  return text + formatted("To find the causes: {}\n", shell_command(report.run.program, {"triage", flags.out}));
+}
+
 int run(const Flags& flags, const Invocation& invocation) {
+  take_arguments_from_journal(flags, invocation);
   const Backends backends;
   const auto plan = flags.selection.plan();
   const Expectations expectations = flags.rules.load(backends.vocabulary());
@@ -30,31 +94,39 @@ int run(const Flags& flags, const Invocation& invocation) {
   RunOptions options = flags.lanes.run_options();
   options.fail_fast = flags.fail_fast;
   options.run_skipped = flags.run_skipped;
-  if (!(flags.fuzz >= 0)) throw InputError(formatted("--fuzz must be a number of seconds, found {}", flags.fuzz));
-  Fuzzing fuzzing{.seconds = flags.fuzz};
-  if (flags.fuzz > 0)
-    fuzzing.fuzzer.emplace(flags.selection.selection("pr"), backends.installation.suites(), flags.seed);
+  Fuzzing fuzzing = plan_fuzzing(flags, backends.installation);
+  const RunInfo info = describe_run(flags, invocation);
+  flags.budget.start();
   prepare_output_folder(flags.out);
+  catch_interrupts();
+  Journal journal(flags.out, info, plan, flags.resume);
+  options.journal = &journal;
 
-  RunInfo info = begin_run(invocation);
-  const Shard shard = parse_shard(flags.selection.shard);
-  info.shard_index = shard.index;
-  info.shard_count = shard.count;
-  info.spot_check = !flags.selection.sources.empty() && std::ranges::all_of(flags.selection.sources, is_case_id);
   Report report = execute(info, plan, specs, expectations.rules, options, std::move(fuzzing));
-  report.run.unmet_requirements = unmet_requirements(report, expectations.requirements);
+  report.location = flags.out;
   if (baseline) report.run.lost_since_baseline = lost_since(*baseline, report);
-  print(flags.json ? to_json(report) : summarize(report));
-  write_reports(report, flags.out);
-  const int status = exit_status(report);
-  if (!flags.json) {
-    const size_t cases = report.results.size() / std::max<size_t>(specs.size(), 1);
-    const std::string drawn =
-        flags.fuzz > 0 ? formatted(" ({} drawn with seed {})", cases - plan.size(), flags.seed) : "";
-    print(formatted("\n{}: {} on {} in {:.1f} s. Report: {}\n", status_word(status), counted(cases, "case") + drawn,
-                    counted(specs.size(), "lane"), report.run.seconds, (Path(flags.out) / "report.json").string()));
+  judge_report(report, expectations);
+  std::string remarks = next_steps(report, flags, journal);
+  if (flags.triage && report.run.interrupted.empty() && !report.groups.empty()) {
+    write_reports(report, flags.out);  // In case triage is killed.
+    options.worker.deadline = flags.budget.start();
+    const auto spec_of = [&](const Lane& lane) {
+      return *std::ranges::find_if(specs, [&](const LaneSpec& spec) { return spec.lane.name == lane.name; });
+    };
+    remarks += run_triage(report, spec_of, {options.worker, options.jobs});
+    judge_report(report, expectations);
   }
-  return status;
+  const size_t cases = report.results.size() / std::max<size_t>(specs.size(), 1);
+  const std::string drawn =
+      flags.fuzz > 0 ? formatted(" ({} drawn with seed {})", cases - plan.size(), flags.seed) : "";
+  try {
+    return conclude(report, flags.out, flags.json,
+                    formatted("{} on {} in {:.1f} s", counted(cases, "case") + drawn, counted(specs.size(), "lane"),
+                              report.run.seconds),
+                    remarks);
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(formatted("{}\nThe journal is kept. Make room, and add --resume.", error.what()));
+  }
 }
 
 }  // namespace
@@ -64,7 +136,8 @@ Command run_command() {
   return Command{"run",
                  "Run cases on lanes and judge the results",
                  {"attest run smoke --backend python:my_kernel.py:sdpa",
-                  "attest run my_cases.yaml --backend torch-cuda-flash --filter 'dtype == bf16'"},
+                  "attest run my_cases.yaml --backend torch-cuda-flash --filter 'dtype == bf16'",
+                  "attest run pr --shuffle 1 --repeat 3 --triage"},
                  flags->selection.options(),
                  [flags](const Invocation& invocation) { return run(*flags, invocation); }}
       .with(flags->lanes.options())
@@ -72,7 +145,12 @@ Command run_command() {
       .with(flags->baseline.options())
       .with({flags->lanes.jobs_option(),
              {"--run-skipped", &flags->run_skipped, "", "Also run the cases that rules skip"},
-             {"--out", &flags->out, "DIR", "Where report.json and junit.xml go (default: attest-out)"},
+             {"--out", &flags->out, "DIR", "Where the reports and the journal go (default: attest-out)"},
+             {"--resume", &flags->resume, "", "Keep the results in that journal, and run the rest"},
+             {"--shuffle", &flags->shuffle, "SEED", "Run the cases in a random order"},
+             flags->repeat.option(),
+             {"--triage", &flags->triage, "", "Then find the cause of each new failure"},
+             flags->budget.option("Time for --triage"),
              {"--fuzz", &flags->fuzz, "SECONDS",
               "Then draw further cases for so long, from the named matrices or else from pr's"},
              {"--seed", &flags->seed, "N", "Seed of --fuzz (default: 0)"},

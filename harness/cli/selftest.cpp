@@ -66,7 +66,7 @@ int selftest(const Flags& flags, const Invocation& invocation) {
   if (plan.empty()) throw InputError("no case was selected");
   std::vector<Specimen> specimens = list_specimens(backends.installation);
   RunOptions options = flags.lanes.run_options();
-  options.diagnose = false;
+  options.scrutiny = Scrutiny::judge;
   options.fail_fast = flags.quick;
   if (!flags.out.empty()) prepare_output_folder(flags.out);
   const Report report = execute(begin_run(invocation), plan, specimen_lanes(specimens, backends), {}, options);

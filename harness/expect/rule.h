@@ -23,6 +23,8 @@ struct Rule {
   bool matches(const Subject& subject) const { return scope.holds(subject) && when.holds(subject); }
   /// The facts that its scope and its condition name.
   Strings facts() const;
+  /// Whether it is about another runner's tests.
+  bool names_tests() const { return std::ranges::any_of(facts(), Subject::is_test_fact); }
   /// Its `expect` as it would be written.
   std::string expect_text() const;
 };

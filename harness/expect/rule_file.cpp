@@ -73,6 +73,10 @@ Rule read_rule(const YamlNode& entry, const Condition& scope, const Vocabulary& 
   };
   if (const YamlNode* node = entry.find("max_error")) rule.max_error = read_ceiling(*node, rule);
   if (const YamlNode* node = entry.find("expires")) rule.expires = parse_date(node->scalar("a date"), node->where);
+  if (rule.names_tests() && !(rule.when.parameters().empty() && scope.parameters().empty())) {
+    throw InputError(entry.where,
+                     "this rule can never match: a result has either 'test' and 'suite', or case parameters");
+  }
   if (rule.skips() && contains(rule.facts(), "kernel")) {
     throw InputError(entry.where, "a skip cannot depend on 'kernel', which is known only once the case has run");
   }

@@ -22,6 +22,7 @@ class AtomMaker {
   std::vector<Atom> make() {
     for (const Parameter& parameter : parameters()) add_parameter(parameter);
     add_shapes();
+    add_tests();
     add_facts();
     std::map<std::string, size_t> sizes;
     for (const Atom& atom : atoms_) sizes[atom.text()] = atom.rows.count();
@@ -90,6 +91,23 @@ class AtomMaker {
           add({size, "", formatted("{} % {} {} 0", size, tile, sign), derived});
       }
     }
+  }
+
+  // Only names that failed: a suite may have many thousands. A parameterised test's instances share a stem.
+  void add_tests() {
+    std::set<std::string> suites, tests, stems;
+    for (size_t row = 0; row < table_.size() && tests.size() < max_values; ++row) {
+      const Result* result = table_[row].result;
+      if (result == nullptr || !result->is_test() || !is_failure(result->outcome)) continue;
+      suites.insert(result->suite);
+      tests.insert(result->test);
+      const size_t end = result->test.find_first_of("[/");
+      if (end != std::string::npos && result->test.find_first_of("*?\\") > end)
+        stems.insert(result->test.substr(0, end) + (result->test[end] == '[' ? "[[]*" : "/*"));
+    }
+    for (const std::string& name : suites) add({"suite", "==", quoted_literal(name), negated_number});
+    for (const std::string& name : tests) add({"test", "==", quoted_literal(name), plain});
+    for (const std::string& pattern : stems) add({"test", "matches", quoted_literal(pattern), derived});
   }
 
   void add_version(const std::string& name) {

@@ -101,6 +101,8 @@ bool Subject::has(const std::string& name) const { return fact(name) || (c != nu
 
 std::optional<std::string_view> Subject::fact(const std::string& name) const {
   if (labels != nullptr && labels->contains(name)) return look_up(*labels, name);
+  if (is_test_fact(name) && result != nullptr && result->is_test())
+    return name == "test" ? result->test : result->suite;
   if (lane == nullptr) return std::nullopt;
   const Facts& facts = lane->facts;
   if (name == "kernel") return result != nullptr ? std::string_view(result->kernel) : "";

@@ -19,7 +19,8 @@ struct Subject {
   std::optional<std::string_view> fact(const std::string& name) const;
   /// For a fact or a parameter.
   bool has(const std::string& name) const;
-  static bool is_result_fact(const std::string& name) { return name == "kernel"; }
+  static bool is_test_fact(const std::string& name) { return name == "test" || name == "suite"; }
+  static bool is_result_fact(const std::string& name) { return name == "kernel" || is_test_fact(name); }
 };
 
 /// The caps.*, version.* and env.* that the lane has.

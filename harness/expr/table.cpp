@@ -119,7 +119,7 @@ Bits SubjectTable::select(const Condition& condition, const Subject* elsewhere) 
   Bits bits = evaluate(condition.root(), condition, elsewhere);
   if (!condition.parameters().empty()) bits &= having("op");
   for (const std::string& name : condition.facts()) {
-    if (elsewhere == nullptr) {
+    if (elsewhere == nullptr || Subject::is_test_fact(name)) {
       bits &= having(name);
     } else if (!elsewhere->has(name)) {
       bits.reset();

@@ -21,14 +21,6 @@ const char* described(Type type) {
       "a value", "true or false", "a number", "a choice", "a quoted text", "a version"}[static_cast<int>(type)];
 }
 
-// A variable that a rule names is copied into reports.
-bool looks_secret(const std::string& name) {
-  return std::ranges::any_of(split(lowercase(name.substr(4)), '_'), [](const std::string& part) {
-    return contains({"token", "secret", "password", "passwd", "key", "apikey", "credential", "credentials", "auth"},
-                    part);
-  });
-}
-
 class Checker {
  public:
   Checker(const Vocabulary& vocabulary, const Location& start) : vocabulary_(vocabulary), start_(start) {}
@@ -56,7 +48,8 @@ class Checker {
     } else if (const auto fact = vocabulary_.facts.find(name); fact != vocabulary_.facts.end()) {
       term = {Kind::fact, term.begin, term.end, name, 0, {}, fact->second.type};
     } else if (vocabulary_.environment && name.starts_with("env.") && name.size() > 4) {
-      if (looks_secret(name)) fail(term, "this variable looks like a secret, and a report would record its value");
+      if (looks_secret(name.substr(4)))
+        fail(term, "this variable looks like a secret, and a report would record its value");
       term = {Kind::fact, term.begin, term.end, "env." + term.text.substr(4), 0, {}, Type::text};
     } else {
       return false;

@@ -1,5 +1,7 @@
 #include "expr/vocabulary.h"
 
+#include <algorithm>
+
 namespace attest {
 
 bool Vocabulary::declare(const std::string& name) {
@@ -9,9 +11,16 @@ bool Vocabulary::declare(const std::string& name) {
   return true;
 }
 
+bool looks_secret(const std::string& variable) {
+  return std::ranges::any_of(split(lowercase(variable), '_'), [](const std::string& part) {
+    return contains({"token", "secret", "password", "passwd", "key", "apikey", "credential", "credentials", "auth"},
+                    part);
+  });
+}
+
 Vocabulary lane_vocabulary(const Strings& backends, const Strings& declared) {
   Vocabulary vocabulary{.environment = true};
-  for (const char* name : {"lane", "profile", "arch", "kernel"}) vocabulary.facts[name] = {};
+  for (const char* name : {"lane", "profile", "arch", "kernel", "suite", "test"}) vocabulary.facts[name] = {};
   vocabulary.facts["backend"].values = backends;
   vocabulary.facts["platform"].values = {"cpu", "cuda", "rocm", "webgpu", "vulkan", "metal", "xpu", "other"};
   for (const std::string& name : declared) vocabulary.declare(name);

@@ -20,6 +20,9 @@ struct Vocabulary {
   bool declare(const std::string& name);
 };
 
+/// A variable that a rule or a profile names is copied into reports, so these are refused.
+bool looks_secret(const std::string& variable);
+
 /// What rules see of a lane. `declared` lists the caps.* and version.* that backends can report.
 Vocabulary lane_vocabulary(const Strings& backends, const Strings& declared);
 

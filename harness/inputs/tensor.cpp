@@ -42,6 +42,12 @@ Tensor Tensor::strided(DType dtype, const Index& shape, const Index& strides, in
 
 Tensor Tensor::contiguous(DType dtype, const Index& shape) { return strided(dtype, shape, strides_of(shape)); }
 
+Tensor Tensor::filled(DType dtype, const Index& shape, double value) {
+  Tensor tensor = contiguous(dtype, shape);
+  fill_rows(tensor, [&](int64_t, int64_t, int64_t, std::span<double> row) { std::ranges::fill(row, value); });
+  return tensor;
+}
+
 void Tensor::read_row(int64_t batch, int64_t head, int64_t row, std::span<double> values) const {
   const std::byte* first = address({batch, head, row, 0});
   const int64_t step = strides[3] * size_of(dtype);

@@ -33,6 +33,7 @@ struct Tensor {
   static Tensor strided(DType dtype, const Index& shape, const Index& strides, int64_t offset = 0,
                         std::byte filler = poison);
   static Tensor contiguous(DType dtype, const Index& shape);
+  static Tensor filled(DType dtype, const Index& shape, double value);
 
   std::byte* address(const Index& at) const {
     const int64_t element = offset + at[0] * strides[0] + at[1] * strides[1] + at[2] * strides[2] + at[3] * strides[3];

@@ -16,7 +16,17 @@ struct Lane {
   Facts facts;
   TextMap env;
   std::vector<PrecisionClass> precision;  ///< Declared by the worker or by --precision.
+  TextMap settings;                       ///< What its profile sets. Keys are env.NAME or numerics.NAME.
   bool simulated = false;                 ///< Its facts were written down, not reported by the machine that ran it.
 };
+
+/// Such a variable belongs to the machine, not to the lane.
+bool chooses_devices(const std::string& variable);
+
+/// What could change results, such as "version.torch was 2.11.0 and is 2.14.1".
+Strings lane_differences(const Lane& before, const Lane& now);
+
+/// Such as "env.A=1 and numerics.tf32=true".
+std::string describe_settings(const TextMap& settings);
 
 }  // namespace attest

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "protocol/messages.h"
-#include "text/strings.h"
+#include "model/cause.h"
 
 namespace attest {
 
@@ -59,7 +58,26 @@ struct TensorCheck {
   double share() const { return std::max({max_share, rms_share, bias_share}); }
 };
 
-/// One case on one lane.
+/// Who is to blame.
+enum class Fault { infrastructure, harness, kernel };
+constexpr auto enum_names(Fault) { return name_list("infrastructure", "harness", "kernel"); }
+
+/// When a case ran. Its predecessors are the cases with the same worker and an earlier turn.
+struct Turn {
+  int64_t worker = 0;  ///< Numbers the run's worker processes.
+  int64_t number = 0;
+
+  auto operator<=>(const Turn&) const = default;
+};
+
+/// One of several runs of a case.
+struct Attempt {
+  Outcome outcome = Outcome::not_run;
+  std::string message;
+  std::optional<Turn> turn;
+};
+
+/// One case, or one test of another runner, on one lane.
 struct Result {
   std::string case_id;
   std::string lane;
@@ -80,6 +98,25 @@ struct Result {
   std::string rule;
   std::string issue;
   std::string near_rule;  ///< For a new failure: a rule that matches the case, and why it does not excuse this.
+
+  std::optional<Fault> blamed;  ///< Only where the outcome alone would mislead.
+  std::optional<Turn> turn;
+  TextMap left_changed;           ///< Flags and variables that the kernel left at these values; they were restored.
+  std::vector<Attempt> attempts;  ///< All of them in order, if there were several.
+  std::optional<Cause> cause;
+  Strings sequence;  ///< For `order_dependent`: case ids, ending with its own.
+  std::optional<TriageRecord> triage;
+  std::string suite;
+  std::string test;  ///< If not empty, it is another runner's test, and `case_id` is no case id.
+
+  bool is_test() const { return !test.empty(); }
+  Fault fault() const { return blamed.value_or(outcome == Outcome::not_run ? Fault::infrastructure : Fault::kernel); }
+  /// How often it failed under --repeat.
+  Reruns repeats() const {
+    Reruns reruns;
+    for (const Attempt& attempt : attempts) reruns.count(is_failure(attempt.outcome));
+    return reruns;
+  }
 
   /// The largest share of a bound among the outputs.
   double share() const {

@@ -7,12 +7,6 @@ namespace {
 
 double sign(double x) { return (x > 0) - (x < 0); }
 
-double sigma_of(const Expected& expected, size_t i) {
-  double coherent = 0;
-  for (const auto& errors : expected.coherent) coherent += square(errors[i]);
-  return std::sqrt(std::max(expected.variance[i], coherent));
-}
-
 double distinct_values(const Expected& expected, const std::vector<size_t>& positions) {
   std::vector<double> values;
   values.reserve(positions.size());
@@ -38,6 +32,12 @@ double known_bias(const Expected& expected, const std::vector<size_t>& positions
 }
 
 }  // namespace
+
+double sigma_of(const Expected& expected, size_t i) {
+  double coherent = 0;
+  for (const auto& errors : expected.coherent) coherent += square(errors[i]);
+  return std::sqrt(std::max(expected.variance[i], coherent));
+}
 
 Comparison compare(const Expected& expected, std::span<const double> got, bool refined) {
   Comparison result{{expected.name}};

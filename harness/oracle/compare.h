@@ -8,6 +8,9 @@ namespace attest {
 /// An element may be this many standard deviations off.
 constexpr double max_z = 8;
 
+/// The modelled error of element `i`.
+double sigma_of(const Expected& expected, size_t i);
+
 struct Comparison {
   TensorCheck check;
   int64_t stray_nonfinite = 0;  ///< Elements that are NaN or infinite where the reference is finite.

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "report/result_table.h"
 #include "text/format.h"
 
 namespace attest {
@@ -19,9 +18,8 @@ std::string what_became_of(const ResultTable& table, const Bits& rows) {
 
 }  // namespace
 
-Strings unmet_requirements(const Report& report, const std::vector<Requirement>& requirements) {
+Strings unmet_requirements(const Report& report, ResultTable& table, const std::vector<Requirement>& requirements) {
   if (requirements.empty() || report.run.shard_count > 1 || report.run.spot_check) return {};
-  ResultTable table(report);
   Strings gaps;
   for (const Requirement& required : requirements) {
     const Bits family = table.subjects().select(required.when);

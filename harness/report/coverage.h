@@ -1,13 +1,12 @@
 #pragma once
 
-#include "expect/rule.h"
-#include "report/report.h"
+#include "report/result_table.h"
 
 // Coverage that has vanished although nothing failed. Each function gives one sentence for each gap.
 namespace attest {
 
 /// Empty for a shard or a spot check, which hold only a part of a lane's cases.
-Strings unmet_requirements(const Report& report, const std::vector<Requirement>& requirements);
+Strings unmet_requirements(const Report& report, ResultTable& table, const std::vector<Requirement>& requirements);
 
 /// Cases that passed in the baseline, on the lane of the same name, and are now unsupported or inconclusive.
 Strings lost_since(const Report& baseline, const Report& report);

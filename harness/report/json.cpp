@@ -105,8 +105,9 @@ Json parse_versioned_json(const Location& file, std::string_view kind, int versi
 }
 
 std::string to_json(const Report& report) {
-  return formatted("{{\n \"version\": {},\n \"run\": {},\n \"lanes\": {},\n \"results\": {}\n}}\n", report_version,
-                   dump(as_json(report.run)), one_per_line(report.lanes), one_per_line(report.results));
+  return formatted("{{\n \"version\": {},\n \"run\": {},\n \"lanes\": {},\n \"groups\": {},\n \"results\": {}\n}}\n",
+                   report_version, dump(as_json(report.run)), one_per_line(report.lanes), one_per_line(report.groups),
+                   one_per_line(report.results));
 }
 
 Path report_path(const Path& path) { return is_directory(path) ? path / "report.json" : path; }
@@ -123,6 +124,7 @@ Report parse_report(const Location& file) {
   const std::string& name = file.source->name;
   std::optional<Report> parts = parse_in_parts(file);
   Report report = parts ? std::move(*parts) : parse_whole(file);
+  report.location = name;
   for (const Result& result : report.results) {
     if (std::ranges::count(report.lanes, result.lane, &Lane::name) != 1) {
       throw InputError(formatted("{}: a result is for the lane '{}', which 'lanes' must list once", name, result.lane));

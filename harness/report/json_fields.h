@@ -18,6 +18,20 @@ void fields(RunInfo& run, auto&& field) {
   field("spot_check", run.spot_check);
   field("unmet_requirements", run.unmet_requirements);
   field("lost_since_baseline", run.lost_since_baseline);
+  field("rounds", run.rounds);
+  field("shuffle", run.shuffle);
+  field("timeout", run.timeout);
+}
+
+void fields(Group& group, auto&& field) {
+  field("lane", group.lane, Required{});
+  field("fault", group.fault);
+  field("title", group.title);
+  field("condition", group.condition);
+  field("passes", group.passes);
+  field("notes", group.notes);
+  field("command", group.command);
+  field("cases", group.cases, Required{});
 }
 
 void fields(Lane& lane, auto&& field) {
@@ -29,6 +43,7 @@ void fields(Lane& lane, auto&& field) {
   fields(lane.facts, field);
   field("env", lane.env);
   field("precision", lane.precision);
+  field("settings", lane.settings);
   field("simulated", lane.simulated);
 }
 
@@ -48,6 +63,31 @@ void fields(TensorCheck& check, auto&& field) {
   field("max_mixed_error", check.max_mixed_error);
   field("nmse", check.nmse);
   field("worst", check.worst);
+}
+
+void fields(Turn& turn, auto&& field) {
+  field("worker", turn.worker, Required{});
+  field("number", turn.number, Required{});
+}
+
+void fields(Attempt& attempt, auto&& field) {
+  field("outcome", attempt.outcome, Required{});
+  field("message", attempt.message);
+  field("turn", attempt.turn);
+}
+
+void fields(Reruns& reruns, auto&& field) {
+  field("failed", reruns.failed);
+  field("runs", reruns.runs);
+}
+
+void fields(TriageRecord& record, auto&& field) {
+  field("alone", record.alone);
+  field("in_order", record.in_order);
+  field("replays", record.replays);
+  field("settled", record.settled);
+  field("settings", record.settings);
+  field("note", record.note);
 }
 
 void fields(Result& result, auto&& field) {
@@ -70,11 +110,21 @@ void fields(Result& result, auto&& field) {
   field("rule", result.rule);
   field("issue", result.issue);
   field("near_rule", result.near_rule);
+  field("fault", result.blamed);
+  field("turn", result.turn);
+  field("left_changed", result.left_changed);
+  field("attempts", result.attempts);
+  field("cause", result.cause);
+  field("sequence", result.sequence);
+  field("triage", result.triage);
+  field("suite", result.suite);
+  field("test", result.test);
 }
 
 void fields(Report& report, auto&& field) {
   field("run", report.run);
   field("lanes", report.lanes, Required{});
+  field("groups", report.groups);
   field("results", report.results, Required{});
 }
 

@@ -1,23 +1,23 @@
 #pragma once
 
 #include <chrono>
-
-#include "model/result.h"
+#include <string>
 
 namespace attest {
 
 /// Shows on stderr how far a run is: a bar on a terminal, a plain line now and then in a log.
 class Progress {
  public:
-  explicit Progress(size_t total);
+  Progress(size_t total, std::string things);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  void add(const Result& result);
+  void add(bool failed = false);
 
  private:
   size_t total_;
+  std::string things_;
   size_t done_ = 0;
   size_t failed_ = 0;
   bool terminal_;

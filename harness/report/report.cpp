@@ -9,10 +9,37 @@ const Lane& Report::lane(const std::string& name) const {
   return lanes.at(std::ranges::find(lanes, name, &Lane::name) - lanes.begin());
 }
 
+const Result* Report::find(const std::string& case_id, const std::string& lane) const {
+  const auto found = std::ranges::find_if(
+      results, [&](const Result& result) { return result.case_id == case_id && result.lane == lane; });
+  return found == results.end() ? nullptr : &*found;
+}
+
 std::string repro_command(const Report& report, const Result& result) {
-  std::string command = shell_quoted(report.run.program) + " repro " + shell_quoted(result.case_id);
-  for (const std::string& argument : report.lane(result.lane).arguments) command += " " + shell_quoted(argument);
-  return command;
+  constexpr size_t max_ids = 12;
+  if (result.is_test()) return "";
+  const Lane& lane = report.lane(result.lane);
+  if (result.sequence.size() > max_ids && !report.location.empty())
+    return shell_command(report.run.program, {"repro", result.case_id, "--from", report.location, "--lane", lane.name});
+  Strings arguments = result.sequence.empty() ? Strings{result.case_id} : result.sequence;
+  arguments.insert(arguments.begin(), "repro");
+  arguments.insert(arguments.end(), lane.arguments.begin(), lane.arguments.end());
+  if (result.cause == Cause::flaky) arguments.insert(arguments.end(), {"--repeat", "20"});
+  if (result.outcome == Outcome::timeout && report.run.timeout)
+    arguments.insert(arguments.end(), {"--timeout", shortest(*report.run.timeout)});
+  Strings variables;
+  for (const auto& [name, value] : result.triage.value_or(TriageRecord()).settings) {
+    if (name.starts_with("env.") && !lane.settings.contains(name)) variables.push_back(name.substr(4) + "=" + value);
+  }
+  return (variables.empty() ? "" : shell_command("env", variables) + " ") +
+         shell_command(report.run.program, arguments);
+}
+
+void remove_reports(const Path& folder) {
+  for (const char* name : {"report.json", "junit.xml"}) {
+    std::error_code ignored;
+    if (is_regular_file(folder / name, ignored)) remove(canonical(folder / name), ignored);
+  }
 }
 
 void write_reports(const Report& report, const Path& folder) {

@@ -20,6 +20,21 @@ struct RunInfo {
   bool spot_check = false;  ///< Its cases were named by id, so no coverage is required of it.
   Strings unmet_requirements;
   Strings lost_since_baseline;
+  int rounds = 1;  ///< How often the plan ran.
+  std::optional<int64_t> shuffle;
+  std::optional<double> timeout;
+};
+
+/// A lane's failures that seem to have one cause.
+struct Group {
+  std::string lane;
+  Fault fault = Fault::kernel;
+  std::string title;
+  std::string condition;  ///< It holds on all of them.
+  size_t passes = 0;      ///< The lane's passes on which it holds too.
+  Strings notes;
+  Strings cases;  ///< The first is the example.
+  std::string command;
 };
 
 /// Results are in plan order, and the lanes of a case in the order of `lanes`.
@@ -27,15 +42,21 @@ struct Report {
   RunInfo run;
   std::vector<Lane> lanes;
   std::vector<Result> results;
+  std::vector<Group> groups;
+  Path location;  ///< Where it is stored, if anywhere.
 
   /// Throws std::out_of_range.
   const Lane& lane(const std::string& name) const;
+  /// Null if there is none.
+  const Result* find(const std::string& case_id, const std::string& lane) const;
 };
 
-/// The shell command that runs one result again.
+/// The shell command that runs one result again, with what triage found it to need. Empty for another runner's test.
 std::string repro_command(const Report& report, const Result& result);
 
 /// Writes report.json and junit.xml.
 void write_reports(const Report& report, const Path& folder);
+/// So that an earlier run's cannot pass for those of a run that was killed.
+void remove_reports(const Path& folder);
 
 }  // namespace attest

@@ -13,7 +13,7 @@ std::vector<Subject> ResultTable::make_rows(std::span<const Report> reports) {
   std::vector<std::string_view> ids;
   for (const Report& report : reports) {
     for (const Result& result : report.results) {
-      if (index.try_emplace(result.case_id, ids.size()).second) ids.emplace_back(result.case_id);
+      if (!result.is_test() && index.try_emplace(result.case_id, ids.size()).second) ids.emplace_back(result.case_id);
     }
   }
   cases_.resize(ids.size());
@@ -21,7 +21,8 @@ std::vector<Subject> ResultTable::make_rows(std::span<const Report> reports) {
   std::vector<Subject> rows;
   for (const Report& report : reports) {
     for (const Result& result : report.results) {
-      rows.push_back({&cases_[index[result.case_id]], &report.lane(result.lane), nullptr, &result});
+      const Case* c = result.is_test() ? nullptr : &cases_[index[result.case_id]];
+      rows.push_back({c, &report.lane(result.lane), nullptr, &result});
     }
   }
   return rows;
@@ -54,22 +55,6 @@ std::vector<Outcome> ResultTable::outcomes_among(const Bits& rows) const {
     if (rows.intersects(outcomes_[i])) found.push_back(static_cast<Outcome>(i));
   }
   return found;
-}
-
-// A verdict depends only on the first rule that matches and the first that decides, so only those are collected.
-void judge_report(Report& report, const Rules& rules) {
-  ResultTable table(report);
-  std::vector<Matches> matches(table.size());
-  Bits unmatched = table.failures(), undecided = ~Bits(table.size());
-  for (const Rule& rule : rules) {
-    const Bits rows = table.matching(rule) & undecided;
-    Bits decided = rule.skips() ? rows & table.with(Outcome::skipped) : table.excused(rule, rows);
-    if (!rule.sometimes) decided |= rows & table.with(Outcome::pass);
-    for (const size_t row : members(decided | (rows & unmatched))) matches[row].push_back(&rule);
-    unmatched -= rows;
-    undecided -= decided;
-  }
-  for (size_t row = 0; row < table.size(); ++row) assign_verdict(report.results[row], matches[row]);
 }
 
 }  // namespace attest

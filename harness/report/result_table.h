@@ -52,7 +52,4 @@ class ResultTable {
   Bits failures_;
 };
 
-/// Sets every verdict anew from its outcome and the rules.
-void judge_report(Report& report, const Rules& rules);
-
 }  // namespace attest

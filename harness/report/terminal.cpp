@@ -1,5 +1,6 @@
 #include "report/terminal.h"
 
+#include "report/groups.h"
 #include "report/status.h"
 #include "text/format.h"
 
@@ -59,17 +60,54 @@ std::string commonest_refusals(const Report& report, const Lane& lane) {
   return text;
 }
 
-std::string list_results(const Report& report, Verdict verdict, const char* noun) {
+std::string list_unexpected_passes(const Report& report) {
   std::string text;
   std::map<std::string, size_t> per_lane;
   for (const Result& result : report.results) {
-    if (result.verdict == verdict && ++per_lane[result.lane] <= max_listed)
+    if (result.verdict == Verdict::unexpected_pass && ++per_lane[result.lane] <= max_listed)
       text += "\n" + describe_result(report, result);
   }
   for (const auto& [lane, count] : per_lane) {
-    if (count > max_listed) text += formatted("\n{} has {} more {} in the report.\n", lane, count - max_listed, noun);
+    if (count > max_listed)
+      text += formatted("\n{} has {} more unexpected passes in the report.\n", printable(lane), count - max_listed);
   }
   return text;
+}
+
+std::string list_leaks(const Report& report) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Result*>> leaks;
+  for (const Result& result : report.results) {
+    if (!result.left_changed.empty()) leaks[{result.lane, describe_settings(result.left_changed)}].push_back(&result);
+  }
+  std::string text;
+  for (const auto& [key, results] : leaks) {
+    text += formatted("\nLeaked state: on {}, {} left {}, such as {}. It was restored.\n", key.first,
+                      counted(results.size(), "case"), key.second, results[0]->case_id);
+  }
+  return printable(text);
+}
+
+std::string list_groups(const Report& report, Fault fault) {
+  std::string text;
+  std::map<std::string, size_t> listed, unlisted;
+  for (const Group& group : report.groups) {
+    if (group.fault != fault) continue;
+    if (++listed[group.lane] <= max_listed)
+      text += "\n" + describe_group(report, group);
+    else
+      unlisted[group.lane] += group.cases.size();
+  }
+  for (const auto& [lane, count] : unlisted)
+    text += formatted("\n{} has {} in the report.\n", printable(lane), counted(count, "more new failure"));
+  return text;
+}
+
+std::string list_attempts(const Result& result) {
+  Strings outcomes;
+  for (const Attempt& attempt : result.attempts) outcomes.push_back(name_of(attempt.outcome));
+  if (outcomes.size() > 8) outcomes.resize(9), outcomes.back() = "...";
+  return formatted("  attempts: {} of {} failed ({})\n", result.repeats().failed, result.attempts.size(),
+                   joined(outcomes, ", "));
 }
 
 }  // namespace
@@ -78,10 +116,11 @@ std::string describe_lane(const Lane& lane) {
   std::string text = lane.facts.platform + " " + lane.facts.arch;
   for (const auto& [library, version] : lane.facts.versions) text += formatted(", {} {}", library, version);
   for (const PrecisionClass allowed : lane.precision) text += ", allows " + name_of(allowed);
+  if (trimmed(text).empty()) text = "no facts";
   return printable(trimmed(text)) + (lane.simulated ? ", simulated" : "");
 }
 
-std::string describe_result(const Report& report, const Result& result) {
+std::string describe_outcome(const Result& result) {
   const std::string heading = result.verdict == Verdict::ok || result.verdict == Verdict::new_failure
                                   ? name_of(result.outcome)
                                   : formatted("{} ({})", name_of(result.outcome), name_of(result.verdict));
@@ -96,7 +135,26 @@ std::string describe_result(const Report& report, const Result& result) {
   if (!result.rule.empty()) text += printable(formatted("  rule: {} ({})\n", result.rule, result.issue));
   if (!result.near_rule.empty()) text += printable(formatted("  rule: {}\n", result.near_rule));
   if (!result.stderr_tail.empty()) text += indented(result.stderr_tail, "  stderr| ", 8);
-  return text + "  rerun: " + printable(repro_command(report, result)) + "\n";
+  if (!result.left_changed.empty()) text += indented(describe_settings(result.left_changed), "  left changed: ", 1);
+  if (!result.attempts.empty()) text += list_attempts(result);
+  if (const std::string cause = describe_cause(result); !cause.empty()) text += indented(cause, "  cause: ", 1);
+  return text;
+}
+
+std::string describe_result(const Report& report, const Result& result) {
+  const std::string command = repro_command(report, result);
+  return describe_outcome(result) + (command.empty() ? "" : "  rerun: " + printable(command) + "\n");
+}
+
+std::string describe_group(const Report& report, const Group& group) {
+  const char* blame = group.fault == Fault::harness ? "Harness fault, not the kernel's: " : "";
+  const std::string example = describe_result(report, *report.find(group.cases.front(), group.lane));
+  std::string details;
+  for (const std::string& line : group_details(group)) details += indented(line, "  ", 1);
+  if (group.cases.size() == 1) return blame + example + details;
+  return printable(
+             formatted("{}{} on {}: {}\n", blame, counted(group.cases.size(), "failure"), group.lane, group.title)) +
+         details + "  such as " + example;
 }
 
 std::string summarize(const Report& report) {
@@ -107,10 +165,11 @@ std::string summarize(const Report& report) {
                       lane_counts(tallies[lane.name]));
     text += commonest_refusals(report, lane);
   }
-  for (const std::string& problem : infrastructure_problems(report)) text += "\n" + printable(problem) + "\n";
+  for (const std::string& problem : infrastructure_problems(report))
+    text += "\nInfrastructure: " + printable(problem) + "\n";
   for (const std::string& gap : coverage_gaps(report)) text += "\nLost coverage: " + printable(gap) + "\n";
-  return text + list_results(report, Verdict::unexpected_pass, "unexpected passes") +
-         list_results(report, Verdict::new_failure, "new failures");
+  return text + list_leaks(report) + list_unexpected_passes(report) + list_groups(report, Fault::harness) +
+         list_groups(report, Fault::kernel);
 }
 
 }  // namespace attest

@@ -7,10 +7,15 @@ namespace attest {
 /// Such as "cuda sm90, torch 2.11.0".
 std::string describe_lane(const Lane& lane);
 
-/// One result in full, ending with the command that reruns it.
+/// One result in full.
+std::string describe_outcome(const Result& result);
+/// That, and the command that reruns it.
 std::string describe_result(const Report& report, const Result& result);
 
-/// Counts per lane, then what needs attention. Failures come last.
+/// Its title, its condition and its example in full.
+std::string describe_group(const Report& report, const Group& group);
+
+/// Counts per lane, then what needs attention. Failures come last, by the report's groups.
 std::string summarize(const Report& report);
 
 }  // namespace attest

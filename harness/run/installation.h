@@ -10,6 +10,7 @@ struct Installation {
 
   Path libexec() const { return root / "libexec/attest"; }
   Path share() const { return root / "share/attest"; }
+  Path profiles() const { return share() / "profiles"; }
   Path suites() const { return share() / "cases"; }
   Path expectations() const { return share() / "expectations"; }
 };

@@ -23,6 +23,11 @@ void catch_interrupts() {
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
 }
 
+void Deadline::check() const {
+  if (caught_signal != 0) throw Interrupted();
+  if (seconds_since(start_) > seconds_) throw Interrupted("the --budget ran out");
+}
+
 std::string interrupt_signal() { return caught_signal == 0 ? "" : signal_name(caught_signal); }
 
 std::string signal_name(int number) {

@@ -5,21 +5,13 @@
 #include "text/format.h"
 
 namespace attest {
-namespace {
 
-Tensor filled(DType dtype, const Index& shape) {
-  Tensor tensor = Tensor::contiguous(dtype, shape);
-  fill_rows(tensor, [](int64_t, int64_t, int64_t, std::span<double> row) { std::ranges::fill(row, 0.5); });
-  return tensor;
-}
-
-// Returns what is now wrong with the request.
 std::string spoil(Request& request, const Case& c) {
   const auto resize = [&](const Strings& names, size_t dimension, int64_t size) {
     for (const std::string& name : names) {
       Tensor& tensor = request.inputs.at(name).tensor;
       tensor.shape[dimension] = size;
-      tensor = filled(tensor.dtype, tensor.shape);
+      tensor = Tensor::filled(tensor.dtype, tensor.shape, 0.5);
     }
   };
   switch (c.invalid) {
@@ -43,11 +35,11 @@ std::string spoil(Request& request, const Case& c) {
       resize({"q"}, 1, 2 * c.q_heads + 1);
       return resize({"k", "v"}, 1, 2), "the KV heads do not divide the query heads";
     case Invalid::k_dtype:
-      request.inputs["k"].tensor = filled(c.dtype == DType::f16 ? DType::bf16 : DType::f16, k_shape(c));
+      request.inputs["k"].tensor = Tensor::filled(c.dtype == DType::f16 ? DType::bf16 : DType::f16, k_shape(c), 0.5);
       return "k has another type than q";
     case Invalid::mask_size:
       request.attributes.causal = Causal::none;
-      request.inputs["mask"] = {filled(DType::boolean, {1, 1, c.q_len, c.kv_len + 3})};
+      request.inputs["mask"] = {Tensor::filled(DType::boolean, {1, 1, c.q_len, c.kv_len + 3}, 0.5)};
       return "the mask has more columns than there are keys";
     case Invalid::cache_overflow:
       request.attributes.start_pos = c.cache_len - c.q_len + 1;
@@ -55,8 +47,6 @@ std::string spoil(Request& request, const Case& c) {
   }
   return "";
 }
-
-}  // namespace
 
 void try_invalid_call(const Problem& problem, Worker& worker, Result& result) {
   const Case& c = problem.c;

@@ -24,14 +24,8 @@ struct Placement {
       end += std::ssize(*tensor.storage);
     else if (entry->second.name != name)
       entry->second.name += " or " + name;
-    TensorRef ref{tensor.dtype, {}, {}, tensor.offset, entry->second.start, std::ssize(*tensor.storage)};
-    const int64_t outer =
-        operand.form.front() == outer_batch && tensor.shape[0] > 0 && tensor.shape[0] % 2 == 0 ? 2 : 1;
-    const int64_t inner = tensor.shape[0] / outer;
-    for (const int dimension : operand.form) {
-      ref.shape.push_back(dimension == outer_batch ? outer : dimension == 0 ? inner : tensor.shape[dimension]);
-      ref.strides.push_back(dimension == outer_batch ? inner * tensor.strides[0] : tensor.strides[dimension]);
-    }
+    TensorRef ref = operand.view();
+    ref.storage_start = entry->second.start;
     return ref;
   }
 };

@@ -37,22 +37,6 @@ Problem step_problem(const Problem& whole, int64_t first, int64_t length) {
   return step;
 }
 
-Request composed_request(const Problem& problem, int64_t first, int64_t length, const Strings& features) {
-  Problem step = step_problem(problem, first, length);
-  const Case& c = step.c;
-  // Views of caches that already hold the step's tokens.
-  step.k = excerpt(problem.k, 0, c.kv_len, c.cache_len, c.k_layout).first_rows(c.kv_len);
-  step.v = excerpt(problem.v, 0, c.kv_len, c.cache_len, c.v_layout).first_rows(c.kv_len);
-  // Where it means the same, say it in a way that needs no mask.
-  if (length == 1)
-    step.c.causal = Causal::none;
-  else if (length == step.c.kv_len)
-    step.c.causal = Causal::top_left;
-  Request request = make_request(step, features);
-  request.route.insert(request.route.begin(), "composed: attest writes the caches, and sdpa reads views of them");
-  return request;
-}
-
 // The cache must hold the history up to this step, and bait after it.
 bool check_cache(const std::string& name, const Tensor& cache, const Tensor& history, KeyRange written,
                  Result& result) {
@@ -74,6 +58,22 @@ bool check_cache(const std::string& name, const Tensor& cache, const Tensor& his
 }
 
 }  // namespace
+
+Request composed_request(const Problem& problem, int64_t first, int64_t length, const Strings& features) {
+  Problem step = step_problem(problem, first, length);
+  const Case& c = step.c;
+  // Views of caches that already hold the step's tokens.
+  step.k = excerpt(problem.k, 0, c.kv_len, c.cache_len, c.k_layout).first_rows(c.kv_len);
+  step.v = excerpt(problem.v, 0, c.kv_len, c.cache_len, c.v_layout).first_rows(c.kv_len);
+  // Where it means the same, say it in a way that needs no mask.
+  if (length == 1)
+    step.c.causal = Causal::none;
+  else if (length == step.c.kv_len)
+    step.c.causal = Causal::top_left;
+  Request request = make_request(step, features);
+  request.route.insert(request.route.begin(), "composed: attest writes the caches, and sdpa reads views of them");
+  return request;
+}
 
 Request cache_request(const Problem& problem, int64_t first, int64_t length, const Strings& features) {
   const Case& c = problem.c;

@@ -12,4 +12,7 @@ std::optional<Outputs> replay_steps(const Problem& problem, Worker& worker, Resu
 /// The call for the `length` tokens from `first` of a worker that has the feature.
 Request cache_request(const Problem& problem, int64_t first, int64_t length, const Strings& features);
 
+/// The same step as plain sdpa on views of the caches.
+Request composed_request(const Problem& problem, int64_t first, int64_t length, const Strings& features);
+
 }  // namespace attest

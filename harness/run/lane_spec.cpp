@@ -1,36 +1,11 @@
 #include "run/lane_spec.h"
 
+#include "run/environment.h"
+#include "run/profile.h"
 #include "text/format.h"
 
 namespace attest {
 namespace {
-
-// Only these, and the variables that rules name, reach a report: the rest of an environment may hold secrets.
-constexpr const char* recorded_variables[] = {
-    "ATEN_CPU_CAPABILITY",
-    "CUBLAS_WORKSPACE_CONFIG",
-    "CUDA_VISIBLE_DEVICES",
-    "HIPBLASLT_ALLOW_TF32",
-    "HIP_VISIBLE_DEVICES",
-    "HSA_OVERRIDE_GFX_VERSION",
-    "NVIDIA_TF32_OVERRIDE",
-    "OMP_NUM_THREADS",
-    "ONEDNN_MAX_CPU_ISA",
-    "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE",
-    "TORCH_CUDNN_SDPA_DEPRIORITIZED",
-    "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL",
-    "TORCH_ROCM_FA_PREFER_CK",
-    "TRITON_F32_DEFAULT",
-};
-
-TextMap recorded_environment(Strings names) {
-  names.insert(names.end(), std::begin(recorded_variables), std::end(recorded_variables));
-  TextMap values;
-  for (const std::string& name : names) {
-    if (const char* value = std::getenv(name.c_str())) values[name] = value;
-  }
-  return values;
-}
 
 void check_device(const std::string& device) {
   const bool indexed = device.starts_with("cuda:") && device.size() > 5 && device.size() < 9 &&
@@ -49,16 +24,29 @@ Strings substituted(Strings command, const TextMap& values) {
   return command;
 }
 
-LaneSpec resolve_lane(const std::string& argument, const LaneOptions& options, const Backends& backends) {
+/// The parts of [NAME=]BACKEND[@PROFILE].
+struct LaneArgument {
+  std::string name;
+  std::string backend;
+  std::string profile;
+};
+
+LaneArgument parse_lane_argument(const std::string& argument) {
   const size_t equals = argument.find('=');
   const bool renamed = equals < argument.find(':');
-  const std::string backend = renamed ? argument.substr(equals + 1) : argument;
-  if (equals == 0 || backend == "exec:")
+  LaneArgument parts{renamed ? argument.substr(0, equals) : "", renamed ? argument.substr(equals + 1) : argument};
+  if (equals == 0 || parts.backend == "exec:")
     throw InputError(formatted("--backend '{}' lacks a name or a command", argument));
+  // A command or a file's path may hold an @ of its own.
+  const size_t at = parts.backend.find('@', parts.backend.rfind(':') + 1);
+  if (at == std::string::npos || parts.backend.starts_with("exec:")) return parts;
+  parts.profile = parts.backend.substr(at + 1);
+  parts.backend.resize(at);
+  return parts;
+}
 
-  LaneSpec spec{{.name = renamed ? argument.substr(0, equals) : backend,
-                 .backend = backend,
-                 .arguments = {"--backend", argument}}};
+LaneSpec resolve_backend(const std::string& backend, const LaneOptions& options, const Backends& backends) {
+  LaneSpec spec{.lane = {.backend = backend}, .variables = recorded_variables()};
   spec.environment["ATTEST_DEVICE"] = options.device;
   // Idle kernel threads that spin would starve the oracle and the other workers.
   if (std::getenv("OMP_WAIT_POLICY") == nullptr) spec.environment["OMP_WAIT_POLICY"] = "PASSIVE";
@@ -95,6 +83,41 @@ LaneSpec resolve_lane(const std::string& argument, const LaneOptions& options, c
   return spec;
 }
 
+void record_variable(LaneSpec& spec, const std::string& name) {
+  if (!contains(spec.variables, name)) spec.variables.push_back(name);
+}
+
+void apply_profile(LaneSpec& spec, const Profile& profile) {
+  spec.lane.profile = profile.name;
+  spec.lane.settings = profile.settings;
+  for (const auto& [name, value] : profile.settings) {
+    if (!name.starts_with("env.")) continue;
+    record_variable(spec, name.substr(4));
+    spec.lane.env[name.substr(4)] = value;
+  }
+}
+
+std::vector<LaneSpec> resolve_argument(const std::string& argument, const LaneOptions& options,
+                                       const Backends& backends, const Strings& variables) {
+  const LaneArgument parts = parse_lane_argument(argument);
+  LaneSpec plain = resolve_backend(parts.backend, options, backends);
+  plain.lane.name = parts.name.empty() ? parts.backend : parts.name;
+  plain.lane.arguments.insert(plain.lane.arguments.begin(), {"--backend", argument});
+  for (const std::string& name : variables) record_variable(plain, name);
+  plain.lane.env = current_values(plain.variables);
+  const bool has_own = !parts.profile.empty();
+  if (!has_own && options.profiles.empty()) return {plain};
+  std::vector<LaneSpec> specs;
+  for (const std::string& profile : has_own ? Strings{parts.profile} : options.profiles) {
+    Lane& lane = specs.emplace_back(plain).lane;
+    apply_profile(specs.back(), load_profile(profile, backends.installation));
+    if (lane.profile.empty()) continue;
+    if (!has_own) lane.arguments.insert(lane.arguments.end(), {"--profile", profile});
+    if (!has_own || parts.name.empty()) lane.name += "@" + lane.profile;
+  }
+  return specs;
+}
+
 }  // namespace
 
 std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs) {
@@ -115,14 +138,45 @@ std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& 
   }
   std::vector<LaneSpec> specs;
   for (const std::string& argument : arguments) {
-    LaneSpec spec = resolve_lane(argument, options, backends);
-    spec.lane.env = recorded_environment(variables);
-    if (std::ranges::any_of(specs, [&](const LaneSpec& other) { return other.lane.name == spec.lane.name; })) {
-      throw InputError(formatted("two lanes are named '{}'; rename one with --backend NAME=BACKEND", spec.lane.name));
+    for (LaneSpec& spec : resolve_argument(argument, options, backends, variables)) {
+      if (std::ranges::any_of(specs, [&](const LaneSpec& other) { return other.lane.name == spec.lane.name; })) {
+        throw InputError(formatted("two lanes are named '{}'; rename one with --backend NAME=BACKEND", spec.lane.name));
+      }
+      specs.push_back(std::move(spec));
     }
-    specs.push_back(std::move(spec));
   }
   return specs;
+}
+
+LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backends& backends) {
+  LaneOptions options;
+  for (size_t i = 0; i + 1 < recorded.arguments.size(); i += 2) {
+    if (recorded.arguments[i] == "--python") options.python = recorded.arguments[i + 1];
+    if (recorded.arguments[i] == "--device") options.device = recorded.arguments[i + 1];
+  }
+  if (!here.python.empty()) options.python = here.python;
+  if (!here.device.empty()) options.device = here.device;
+  check_device(options.device);
+  LaneSpec spec = resolve_backend(recorded.backend, options, backends);
+  spec.lane = recorded;
+  std::erase_if(spec.lane.env, [](const auto& variable) { return chooses_devices(variable.first); });
+  for (const auto& [name, value] : spec.lane.env) record_variable(spec, name);
+  for (const auto& [name, value] : current_values(spec.variables)) {
+    if (chooses_devices(name)) spec.lane.env[name] = value;
+  }
+  return spec;
+}
+
+void adopt_hello(Lane& lane, const Hello& hello) {
+  lane.absent = hello.absent;
+  lane.facts = hello.facts;
+  for (const std::string& name : hello.precision) {
+    const auto declared = enum_from<PrecisionClass>(name);
+    if (!declared)
+      lane.absent = "its worker declares an " + unknown_name("precision class", name, names_of<PrecisionClass>());
+    else if (std::ranges::count(lane.precision, *declared) == 0)
+      lane.precision.push_back(*declared);
+  }
 }
 
 }  // namespace attest

@@ -7,10 +7,11 @@ namespace attest {
 
 /// The command-line flags that choose lanes.
 struct LaneOptions {
-  Strings backends;  ///< Each is [NAME=]BACKEND. Empty means the default backends.
+  Strings backends;  ///< Each is [NAME=]BACKEND[@PROFILE]. Empty means the default backends.
   std::string python = "python3";
   std::string device = "cpu";
   Strings precision;  ///< Classes for every lane; an entry may list several, with commas.
+  Strings profiles;   ///< A backend that names none gets a lane for each.
 };
 
 /// How to start a lane's workers.
@@ -18,6 +19,7 @@ struct LaneSpec {
   Lane lane;
   Strings command;
   TextMap environment;  ///< Added to attest's own.
+  Strings variables;    ///< Those that `lane.env` records.
   std::string hint;
 };
 
@@ -26,5 +28,12 @@ std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs);
 /// `variables` are recorded in each lane, beside those known to affect kernels. Throws InputError.
 std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& backends,
                                     const Strings& variables = {});
+
+/// A report's lane as it ran, with its variables and its profile's settings, but on this machine's GPUs. The `python`
+/// and `device` of `here` replace the recorded ones unless they are empty. Throws InputError.
+LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backends& backends);
+
+/// Takes the facts and precision classes from the lane's worker, or why it is absent.
+void adopt_hello(Lane& lane, const Hello& hello);
 
 }  // namespace attest

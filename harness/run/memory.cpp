@@ -7,6 +7,7 @@
 #include "inputs/geometry.h"
 #include "oracle/reference.h"
 #include "run/request.h"
+#include "text/format.h"
 
 namespace attest {
 
@@ -73,6 +74,11 @@ double available_bytes() {
     if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
   }
   return bytes;
+}
+
+std::string MemoryBudget::refusal(double bytes) const {
+  return formatted("too large for this machine's memory: it needs {:.3g} GB, and {:.3g} GB can be used", bytes / 1e9,
+                   total_ / 1e9);
 }
 
 MemoryBudget::Lease::Lease(MemoryBudget& budget, double bytes) : budget_(budget), bytes_(static_cast<int64_t>(bytes)) {

@@ -30,6 +30,8 @@ class MemoryBudget {
   };
 
   double total() const { return total_; }
+  /// What to say of a case that needs more.
+  std::string refusal(double bytes) const;
 
  private:
   const double total_ = 0.8 * available_bytes();

@@ -8,7 +8,6 @@
 
 #include <csignal>
 
-#include "run/interrupt.h"
 #include "run/keeper.h"
 #include "system/program.h"
 
@@ -19,17 +18,19 @@ constexpr size_t stderr_tail_bytes = 4000;
 // A process stuck in a driver cannot be killed; the run goes on without waiting for it.
 constexpr double unkillable_seconds = 20;
 
-Strings merged_environment(const TextMap& added) {
+Strings merged_environment(const Environment& added) {
   Strings entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (!added.contains(split(*entry, '=').front())) entries.emplace_back(*entry);
   }
-  for (const auto& [name, value] : added) entries.push_back(name + "=" + value);
+  for (const auto& [name, value] : added) {
+    if (value) entries.push_back(name + "=" + *value);
+  }
   return entries;
 }
 
 // `descriptors[i]` becomes the child's descriptor i.
-pid_t spawn_keeper(Strings command, const TextMap& environment, const std::vector<int>& descriptors) {
+pid_t spawn_keeper(Strings command, const Environment& environment, const std::vector<int>& descriptors) {
   command.insert(command.begin(), {"attest", keeper_flag});
   Strings entries = merged_environment(environment);
   // Copies above the targets, so that no assignment overwrites the source of a later one.
@@ -70,7 +71,7 @@ std::string Exit::describe() const {
   return status ? "exited with status " + std::to_string(*status) : "was killed by " + signal;
 }
 
-Process::Process(const Strings& command, const TextMap& environment, int arena, bool echo) : echo_(echo) {
+Process::Process(const Strings& command, const Environment& environment, int arena, bool echo) : echo_(echo) {
   int sockets[2];
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets), "socketpair");
   channel_ = Channel(Descriptor(sockets[0]));
@@ -98,7 +99,7 @@ void Process::drain_stderr() {
   }
 }
 
-Process::Event Process::receive(std::string& line, double seconds) {
+Process::Event Process::receive(std::string& line, double seconds, const Deadline& deadline) {
   for (const auto start = Clock::now();;) {
     if (auto arrived = channel_.take_line()) {
       line = std::move(*arrived);
@@ -106,7 +107,7 @@ Process::Event Process::receive(std::string& line, double seconds) {
     }
     pollfd watched[] = {{channel_.descriptor(), POLLIN, 0}, {stderr_.get(), POLLIN, 0}};
     poll(watched, 2, 50);
-    if (!interrupt_signal().empty()) throw Interrupted();
+    deadline.check();
     if (watched[1].revents != 0) drain_stderr();
     if (watched[0].revents == 0 && seconds_since(start) > seconds) return Event::timed_out;
     if (watched[0].revents != 0 && !channel_.receive_more()) return Event::ended;

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <chrono>
-
 #include "protocol/channel.h"
 #include "protocol/messages.h"
+#include "run/interrupt.h"
 #include "text/strings.h"
 
 namespace attest {
 
-using Clock = std::chrono::steady_clock;
-
-inline double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
+/// Changes to attest's own variables. One without a value is removed.
+using Environment = std::map<std::string, std::optional<std::string>>;
 
 struct Exit {
   std::string signal;
@@ -28,14 +24,14 @@ class Process {
   enum class Event { line, ended, timed_out };
 
   /// With `echo`, what the process prints is shown on stderr.
-  Process(const Strings& command, const TextMap& environment, int arena, bool echo);
+  Process(const Strings& command, const Environment& environment, int arena, bool echo);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() { stop(0); }
 
   void send(const std::string& line) { channel_.send(line); }
   /// Throws Interrupted or ProtocolError.
-  Event receive(std::string& line, double seconds);
+  Event receive(std::string& line, double seconds, const Deadline& deadline);
   /// Closes the channel, gives the process `grace` seconds to end by itself, then kills it.
   Exit stop(double grace);
   /// The end of what it has written to stderr since the last call.

@@ -13,6 +13,9 @@ constexpr int outer_batch = 4;
 struct Operand {
   Tensor tensor;
   Form form = {0, 1, 2, 3};
+
+  /// As the kernel sees it, with its storage at the start of the arena.
+  TensorRef view() const;
 };
 
 /// One call of a kernel, before its tensors are placed in an arena. An output may be one of the inputs.

@@ -3,97 +3,114 @@
 #include "expect/verdict.h"
 #include "model/case_id.h"
 #include "run/interrupt.h"
-#include "run/trial.h"
 #include "system/parallel.h"
 #include "text/format.h"
 
 namespace attest {
 
 Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
-    : specs_(std::move(specs)), options_(options), workers_(specs_.size() * options.jobs), failed_(specs_.size()) {
+    : specs_(std::move(specs)), options_(options), seats_(specs_.size() * options.jobs), failed_(specs_.size()) {
+  std::vector<Lane*> lanes(specs_.size());
   parallel_for(specs_.size(), core_count(), [&](size_t index, size_t) {
-    Lane& lane = specs_[index].lane;
+    Lane& lane = *(lanes[index] = &specs_[index].lane);
     try {
-      const Hello& hello = worker(0, index).start();
-      lane.absent = hello.absent;
-      lane.facts = hello.facts;
-      for (const std::string& name : hello.precision) {
-        const auto declared = enum_from<PrecisionClass>(name);
-        if (!declared)
-          lane.absent = "its worker declares an " + unknown_name("precision class", name, names_of<PrecisionClass>());
-        else if (std::ranges::count(lane.precision, *declared) == 0)
-          lane.precision.push_back(*declared);
-      }
+      adopt_hello(lane, seat(0, index).worker->start());
     } catch (const Interrupted& interrupt) {
       lane.absent = formatted("{} while it started", interrupt.what());
     }
   });
+  if (options.journal == nullptr) return;
+  options.journal->begin(lanes);
+  processes_ = options.journal->last_worker();
 }
 
-Worker& Runner::worker(size_t job, size_t lane) {
-  auto& slot = workers_[job * specs_.size() + lane];
-  if (!slot) slot = std::make_unique<Worker>(specs_[lane], options_.worker);
-  return *slot;
+Runner::Seat& Runner::seat(size_t job, size_t lane) {
+  Seat& found = seats_[job * specs_.size() + lane];
+  if (!found.worker) found.worker = std::make_unique<Worker>(specs_[lane], options_.worker);
+  return found;
+}
+
+std::string Runner::why_stopped() const {
+  if (!interrupt_signal().empty()) return Interrupted().what();
+  return options_.journal != nullptr ? options_.journal->failure() : "";
 }
 
 std::string Runner::why_not_run(size_t lane) const {
   if (!specs_[lane].lane.absent.empty()) return "the lane is absent";
-  if (!interrupt_signal().empty()) return Interrupted().what();
+  if (std::string reason = why_stopped(); !reason.empty()) return reason;
   return options_.fail_fast && failed_[lane] ? "--fail-fast stopped the lane" : "";
 }
 
-bool Runner::can_run() const {
-  for (size_t lane = 0; lane < specs_.size(); ++lane) {
-    if (why_not_run(lane).empty()) return true;
+bool Runner::can_run(const std::string& lane) const {
+  for (size_t i = 0; i < specs_.size(); ++i) {
+    if ((lane.empty() || lane == specs_[i].lane.name) && why_not_run(i).empty()) return true;
   }
   return false;
+}
+
+void Runner::take_turn(Trial& trial, Seat& seat, const Lane& lane, Result& result) {
+  Worker& worker = *seat.worker;
+  worker.start();
+  const int64_t start = worker.starts(), calls = worker.calls();
+  trial.run_on(worker, {lane.precision.begin(), lane.precision.end()}, result);
+  if (worker.calls() == calls) return;
+  if (std::exchange(seat.start, start) != start) seat.last = {++processes_};
+  ++seat.last.number;
+  result.turn = seat.last;
 }
 
 void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job, std::span<Result> results) {
   const Case c = parse_case_id(planned.id);
   const double bytes = bytes_needed(c);
+  Journal* const journal = options_.journal;
   std::optional<MemoryBudget::Lease> lease;
   std::optional<Trial> trial;
-  for (size_t lane = 0; lane < specs_.size(); ++lane) {
-    const Result blank{.case_id = planned.id, .lane = specs_[lane].lane.name, .name = planned.name};
-    Result& result = results[lane] = blank;
+  for (size_t index = 0; index < specs_.size(); ++index) {
+    const Lane& lane = specs_[index].lane;
+    const Result blank{.case_id = planned.id, .lane = lane.name, .name = planned.name};
+    Result& result = results[index] = blank;
     const auto conclude = [&](Outcome outcome, std::string message) {
       result = blank;
       result.outcome = outcome;
       result.message = std::move(message);
     };
-    const Subject subject{&c, &specs_[lane].lane, nullptr, &result};
+    const Subject subject{&c, &lane, nullptr, &result};
     const Rule* skip = options_.run_skipped ? nullptr : skipping_rule(rules, subject);
+    bool is_new = false;
     try {
-      if (std::string reason = why_not_run(lane); !reason.empty()) {
+      if (auto earlier = journal != nullptr && skip == nullptr ? journal->take(planned.id, lane.name) : std::nullopt) {
+        result = std::move(*earlier);
+      } else if (std::string reason = why_not_run(index); !reason.empty()) {
         conclude(Outcome::not_run, std::move(reason));
       } else if (skip != nullptr) {
         conclude(Outcome::skipped, skip->reason);
       } else if (bytes > memory_.total()) {
-        conclude(Outcome::unsupported,
-                 formatted("too large for this machine's memory: it needs {:.3g} GB, and {:.3g} GB can be used",
-                           bytes / 1e9, memory_.total() / 1e9));
+        conclude(Outcome::unsupported, memory_.refusal(bytes));
       } else {
         if (!lease) lease.emplace(memory_, bytes);
-        if (!trial) trial.emplace(c, options_.diagnose);
-        const auto& classes = specs_[lane].lane.precision;
-        trial->run_on(worker(job, lane), {classes.begin(), classes.end()}, result);
+        if (!trial) trial.emplace(c, options_.scrutiny);
+        take_turn(*trial, seat(job, index), lane, result);
+        is_new = result.outcome != Outcome::not_run;
       }
     } catch (const Interrupted& interrupt) {
       conclude(Outcome::not_run, interrupt.what());
     } catch (const std::exception& error) {
       conclude(Outcome::not_run, formatted("the harness failed: {}", error.what()));
-      worker(job, lane).stop();
+      result.blamed = Fault::harness;
+      seat(job, index).worker->stop();
     }
     assign_verdict(result, matching_rules(rules, subject));
-    if (result.verdict == Verdict::new_failure) failed_[lane] = true;
+    if (result.verdict == Verdict::new_failure) failed_[index] = true;
+    if (is_new && journal != nullptr) journal->add(result);
   }
 }
 
-std::vector<Result> Runner::run(const std::vector<PlannedCase>& plan, const Rules& rules, const Observer& observe) {
+std::vector<Result> Runner::run(const std::vector<PlannedCase>& plan, const Rules& rules, const Observer& observe,
+                                const std::vector<size_t>& order) {
   std::vector<Result> results(plan.size() * specs_.size());
   std::mutex observing;
-  parallel_for(plan.size(), options_.jobs, [&](size_t index, size_t job) {
+  parallel_for(plan.size(), options_.jobs, [&](size_t position, size_t job) {
+    const size_t index = order[position];
     const std::span<Result> of_case = std::span(results).subspan(index * specs_.size(), specs_.size());
     run_case(plan[index], rules, job, of_case);
     const std::lock_guard lock(observing);

@@ -2,12 +2,11 @@
 
 #include <atomic>
 #include <functional>
-#include <span>
 
 #include "expect/rule.h"
-#include "plan/plan.h"
+#include "run/journal.h"
 #include "run/memory.h"
-#include "run/worker.h"
+#include "run/trial.h"
 
 namespace attest {
 
@@ -16,7 +15,8 @@ struct RunOptions {
   int jobs = 1;
   bool fail_fast = false;
   bool run_skipped = false;
-  bool diagnose = true;
+  Scrutiny scrutiny = Scrutiny::diagnose;
+  Journal* journal = nullptr;  ///< Gets each result, and stands in for the cases that it has.
 };
 
 /// Runs plans on lanes. Each job takes the next case, and tries it on its own worker of every lane.
@@ -29,20 +29,32 @@ class Runner {
   Runner(std::vector<LaneSpec> specs, const RunOptions& options);
 
   std::vector<Lane> lanes() const { return lanes_of(specs_); }
-  /// Whether any lane would still run a case.
-  bool can_run() const;
-  /// Exactly one result for each case and lane, even after an interrupt.
-  std::vector<Result> run(const std::vector<PlannedCase>& plan, const Rules& rules, const Observer& observe);
+  /// Whether that lane, or else any, would still run a case.
+  bool can_run(const std::string& lane = "") const;
+  /// If not empty, why no lane would.
+  std::string why_stopped() const;
+  /// Exactly one result for each case and lane, in the plan's order, even after an interrupt.
+  std::vector<Result> run(const std::vector<PlannedCase>& plan, const Rules& rules, const Observer& observe,
+                          const std::vector<size_t>& order);
 
  private:
-  Worker& worker(size_t job, size_t lane);
+  /// A job's worker of one lane.
+  struct Seat {
+    std::unique_ptr<Worker> worker;
+    int64_t start = 0;  ///< Which of the worker's processes `last` is of.
+    Turn last;
+  };
+
+  Seat& seat(size_t job, size_t lane);
   void run_case(const PlannedCase& planned, const Rules& rules, size_t job, std::span<Result> results);
+  void take_turn(Trial& trial, Seat& seat, const Lane& lane, Result& result);
   std::string why_not_run(size_t lane) const;
 
   std::vector<LaneSpec> specs_;
   RunOptions options_;
-  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<Seat> seats_;
   std::vector<std::atomic<bool>> failed_;
+  std::atomic<int64_t> processes_ = 0;
   MemoryBudget memory_;
 };
 

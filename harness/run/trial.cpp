@@ -28,9 +28,10 @@ void Trial::run_on(Worker& worker, const Precision& precision, Result& result) {
 
 // The priming call is judged too: an earlier case may have left a plan that is wrong for it.
 bool Trial::prime(Worker& worker, const Precision& precision, Result& result) {
-  if (!primer_) primer_ = std::make_unique<Trial>(primer_of(problem_.c), diagnose_);
+  if (!primer_) primer_ = std::make_unique<Trial>(primer_of(problem_.c), scrutiny_);
   Result first = result;
   primer_->run_on(worker, precision, first);
+  result.left_changed = first.left_changed;
   if (!is_failure(first.outcome)) return true;
   result = std::move(first);
   result.message =
@@ -71,13 +72,14 @@ void Trial::attempt(Worker& worker, const Precision& precision, Result& result) 
 }
 
 void Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& precision, Result& result) const {
-  Judgement judgement = oracle.judge(outputs, precision);
+  Judgement judgement = scrutiny_ == Scrutiny::none ? Judgement() : oracle.judge(outputs, precision);
   result.outcome = judgement.outcome;
   result.message = std::move(judgement.message);
   result.checks = std::move(judgement.checks);
   result.compared = judgement.compared;
   result.where = std::move(judgement.where);
-  if (result.outcome == Outcome::mismatch && diagnose_) result.diagnosis = diagnose(oracle, outputs, precision);
+  if (result.outcome == Outcome::mismatch && scrutiny_ == Scrutiny::diagnose)
+    result.diagnosis = diagnose(oracle, outputs, precision);
 }
 
 }  // namespace attest

@@ -5,10 +5,13 @@
 
 namespace attest {
 
+/// How closely outputs are looked at. With `none` they pass: the case runs only for the state that it leaves.
+enum class Scrutiny { none, judge, diagnose };
+
 /// One case, tried on any number of lanes with the same inputs and one reference.
 class Trial {
  public:
-  Trial(const Case& c, bool diagnose) : problem_(make_problem(c)), oracle_(problem_), diagnose_(diagnose) {}
+  Trial(const Case& c, Scrutiny scrutiny) : problem_(make_problem(c)), oracle_(problem_), scrutiny_(scrutiny) {}
 
   /// Fills in all of `result` but its names and verdict. Throws Interrupted.
   void run_on(Worker& worker, const Precision& precision, Result& result);
@@ -21,7 +24,7 @@ class Trial {
 
   Problem problem_;
   Oracle oracle_;
-  bool diagnose_;
+  Scrutiny scrutiny_;
   std::unique_ptr<Trial> primer_;
 };
 

@@ -1,5 +1,9 @@
 #include "run/worker.h"
 
+#include <thread>
+
+#include "model/symptom.h"
+#include "run/environment.h"
 #include "text/format.h"
 
 namespace attest {
@@ -8,12 +12,13 @@ namespace {
 constexpr double start_up_seconds = 300;
 constexpr double dying_seconds = 10;  // From a closed channel to the exit that explains it.
 constexpr int max_failed_starts = 3;
+constexpr std::chrono::milliseconds signal_spread(200);
 
 }  // namespace
 
 Hello Worker::read_hello() {
   std::string line;
-  const Process::Event event = process_->receive(line, start_up_seconds);
+  const Process::Event event = process_->receive(line, start_up_seconds, options_.deadline);
   if (event == Process::Event::line) return decode_hello(line);
   if (event == Process::Event::timed_out) return {formatted("its worker sent no hello within {} s", start_up_seconds)};
   const Exit exit = process_->stop(dying_seconds);
@@ -25,8 +30,10 @@ Hello Worker::read_hello() {
 const Hello& Worker::start() {
   if (process_ || failed_starts_ == max_failed_starts) return hello_;
   try {
-    process_ = std::make_unique<Process>(spec_.command, spec_.environment, arena_.descriptor(), options_.echo);
+    ++starts_;
+    process_ = std::make_unique<Process>(spec_.command, worker_environment(spec_), arena_.descriptor(), options_.echo);
     hello_ = read_hello();
+    if (hello_.absent.empty()) hello_.absent = unmet_numerics(spec_.lane, hello_.facts);
   } catch (const ProtocolError& error) {
     hello_ = {error.what()};
   } catch (const std::system_error& error) {
@@ -40,7 +47,7 @@ const Hello& Worker::start() {
 std::optional<Reply> Worker::read_reply(Result& result) {
   std::string line;
   try {
-    const Process::Event event = process_->receive(line, options_.timeout);
+    const Process::Event event = process_->receive(line, options_.timeout, options_.deadline);
     if (event == Process::Event::line) return decode_reply(line);
     if (event == Process::Event::timed_out) {
       result.outcome = Outcome::timeout;
@@ -50,9 +57,15 @@ std::optional<Reply> Worker::read_reply(Result& result) {
   } catch (const ProtocolError& error) {
     result.outcome = Outcome::error;
     result.message = formatted("the worker broke the protocol: {}", error.what());
+    result.blamed = Fault::harness;
     return std::nullopt;
   }
   const Exit exit = process_->stop(dying_seconds);
+  // A scheduler signals every process of a job, in any order. A worker that goes first has not crashed.
+  if (contains({"SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"}, exit.signal)) {
+    std::this_thread::sleep_for(signal_spread);
+    options_.deadline.check();
+  }
   result.outcome = Outcome::crash;
   result.message = "the worker " + exit.describe();
   result.signal = exit.signal;
@@ -63,6 +76,7 @@ std::optional<Reply> Worker::read_reply(Result& result) {
 std::optional<Reply> Worker::call(const Call& call, Result& result) {
   if (!start().absent.empty()) throw std::runtime_error("the worker did not start again: " + hello_.absent);
   process_->take_stderr();
+  ++calls_;
   const auto sent = Clock::now();
   process_->send(encode(call));
   std::optional<Reply> reply = read_reply(result);
@@ -70,8 +84,10 @@ std::optional<Reply> Worker::call(const Call& call, Result& result) {
   result.stderr_tail = process_->take_stderr();
   raised_cleanly_ = reply && reply->status == Reply::Status::error && !reply->fatal;
   if (!reply || reply->fatal) stop();
+  if (result.outcome == Outcome::crash) excuse_missing_gpu(result, result.stderr_tail);
   if (!reply) return std::nullopt;
 
+  result.left_changed.merge(reply->left_changed);
   result.kernel = reply->kernel;
   for (const std::string& step : reply->route) {
     if (!contains(result.route, step)) result.route.push_back(step);
@@ -79,11 +95,13 @@ std::optional<Reply> Worker::call(const Call& call, Result& result) {
   if (reply->status != Reply::Status::done) {
     result.outcome = reply->status == Reply::Status::refused ? Outcome::unsupported : Outcome::error;
     result.message = reply->message.substr(0, 4000);
+    excuse_missing_gpu(result, reply->message);
     return std::nullopt;
   }
   if (!hello_.forced_kernel.empty() && reply->kernel != hello_.forced_kernel) {
     result.outcome = Outcome::error;
     result.message = formatted("the lane forces the kernel '{}', but '{}' ran", hello_.forced_kernel, reply->kernel);
+    result.blamed = Fault::harness;
     return std::nullopt;
   }
   return reply;

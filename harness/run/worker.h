@@ -10,6 +10,7 @@ namespace attest {
 struct WorkerOptions {
   double timeout = 120;  ///< Seconds per call, start-up excluded.
   bool echo = false;
+  Deadline deadline;
 };
 
 /// One process of a lane at a time, replaced when it dies.
@@ -20,12 +21,15 @@ class Worker {
   /// Starts a process if none is running. If that fails, `absent` says why.
   const Hello& start();
   void stop() { process_.reset(); }
+  bool is_running() const { return process_ != nullptr; }
+  int64_t starts() const { return starts_; }
+  int64_t calls() const { return calls_; }
   Arena& arena() { return arena_; }
   /// Whether the last call ended in an error of the kernel's own, which left the worker usable.
   bool raised_cleanly() const { return raised_cleanly_; }
 
   /// The reply of a kernel that ran. Otherwise nothing, and `result` has the outcome: a refusal, an error, a crash
-  /// or a timeout. Either way `result` gets the time, the route and the end of stderr.
+  /// or a timeout. Either way `result` gets the time, the route, the end of stderr and the flags left changed.
   std::optional<Reply> call(const Call& call, Result& result);
 
  private:
@@ -37,6 +41,8 @@ class Worker {
   Arena arena_;
   std::unique_ptr<Process> process_;
   Hello hello_;
+  int64_t starts_ = 0;
+  int64_t calls_ = 0;
   int failed_starts_ = 0;
   bool raised_cleanly_ = false;
 };

@@ -45,7 +45,7 @@ std::vector<Specimen> list_specimens(const Installation& installation) {
   const Arena unused;
   Process lister({program(installation), "--list"}, {}, unused.descriptor(), false);
   std::string line;
-  if (lister.receive(line, 60) != Process::Event::line)
+  if (lister.receive(line, 60, Deadline()) != Process::Event::line)
     throw std::runtime_error("no list of mutants: " + lister.take_stderr());
   std::vector<Specimen> specimens;
   for (const Json& entry : Json::parse(line))

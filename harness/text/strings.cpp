@@ -92,6 +92,12 @@ std::string shell_quoted(std::string_view text) {
   return "'" + joined(split(text, '\''), "'\\''") + "'";
 }
 
+std::string shell_command(std::string_view program, const Strings& arguments) {
+  std::string command = shell_quoted(program);
+  for (const std::string& argument : arguments) command += " " + shell_quoted(argument);
+  return command;
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {

@@ -30,6 +30,7 @@ std::string shortest(double value);
 
 /// One word of a POSIX shell command.
 std::string shell_quoted(std::string_view text);
+std::string shell_command(std::string_view program, const Strings& arguments);
 /// Valid UTF-8 with no control character but tab and newline: safe for terminals and XML.
 std::string printable(std::string_view text);
 

@@ -6,6 +6,7 @@
 #include "expect/verdict.h"
 #include "expr/clauses.h"
 #include "model/parameter.h"
+#include "report/judgement.h"
 #include "report/result_table.h"
 #include "support/checks.h"
 #include "support/simulated.h"
@@ -102,7 +103,7 @@ TEST(Table, JudgesAsTheRunnerDoes) {
         expects[random() % 5]);
   }
   const Rules rules = read_rule_file(argument_location("r.yaml", text), vocabulary).rules;
-  judge_report(report, rules);
+  judge_report(report, {.rules = rules});
   for (size_t row = 0; row < table.size(); ++row) {
     Result one = report.results[row];
     assign_verdict(one, matching_rules(rules, table.subjects()[row]));

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 mapfile -t cpp < <(find harness kernels tests -name '*.cpp' -o -name '*.h' | sort)
-mapfile -t python_sources < <(find kernels examples -name '*.py' | sort)
+mapfile -t python_sources < <(find harness kernels examples -name '*.py' | sort)
 
 if [[ ${1:-} == --fix ]]; then
   clang-format -i "${cpp[@]}"

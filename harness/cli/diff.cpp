@@ -1,0 +1,49 @@
+#include "triage/diff.h"
+
+#include "cli/flags.h"
+#include "report/json.h"
+#include "report/status.h"
+
+namespace attest {
+namespace {
+
+struct Flags {
+  std::string base;
+  std::string now;
+  Strings fail_on;
+  PageFlags page;
+};
+
+int diff(const Flags& flags) {
+  const Document::Style style = flags.page.style();
+  Strings valid = names_of<Shift>();
+  valid.emplace_back("none");
+  const Strings fail_on =
+      chosen_words(flags.fail_on.empty() ? Strings{"new,lost"} : flags.fail_on, valid, "kind of change");
+  const Diff found = diff_reports(read_report(flags.base), read_report(flags.now));
+  const auto gates = [&](Shift shift) { return found.count(shift) > 0 && contains(fail_on, name_of(shift)); };
+  const int status = gates(Shift::new_failure)   ? exit_failure
+                     : !found.incomplete.empty() ? exit_infrastructure
+                     : std::ranges::any_of(found.entries, [&](const auto& entry) { return gates(entry.first); })
+                         ? exit_failure
+                         : exit_ok;
+  print(flags.page.json ? to_json(found) : render_diff(found, status_word(status), style, flags.page.all));
+  return status;
+}
+
+}  // namespace
+
+Command diff_command() {
+  const auto flags = std::make_shared<Flags>();
+  return Command{"diff",
+                 "Say what a change broke, fixed or stopped testing, and what already failed on trunk",
+                 {"attest diff trunk/report.json attest-out --markdown > comment.md"},
+                 {{"base", &flags->base, "BASE", "Trunk's report, or its folder", true},
+                  {"new", &flags->now, "NEW", "The change's", true},
+                  {"--fail-on", &flags->fail_on, "KIND,...",
+                   "What exits 1 (default: new,lost), of: " + joined(names_of<Shift>(), ", ") + ", none"}},
+                 [flags](const Invocation&) { return diff(*flags); }}
+      .with(flags->page.options());
+}
+
+}  // namespace attest

@@ -1,0 +1,74 @@
+#include "cli/conclude.h"
+#include "report/groups.h"
+#include "report/json.h"
+#include "report/status.h"
+#include "report/terminal.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+struct Flags {
+  std::string report;
+  LaneFlags lanes{.lanes = {.python = "", .device = ""}, .timeout = NAN};
+  BudgetFlags budget;
+  std::string out;
+  bool known = false;
+  bool json = false;
+};
+
+std::string list_known(const Report& report, ResultTable& table) {
+  const Bits rows =
+      table.where(table.failures(), [&](size_t row) { return table.result(row).verdict == Verdict::known; });
+  std::string text;
+  for (const Group& group : group_rows(report, table, rows)) text += describe_group(report, group) + "\n";
+  return text;
+}
+
+int triage_report(Flags flags) {
+  Report report = read_report(flags.report);
+  if (std::ranges::any_of(report.results, &Result::is_test))
+    throw InputError("these are another runner's tests, which attest cannot rerun; use `attest bisect`");
+  if (std::isnan(flags.lanes.timeout)) flags.lanes.timeout = report.run.timeout.value_or(WorkerOptions().timeout);
+  RunOptions options = flags.lanes.run_options();
+  options.worker.deadline = flags.budget.start();
+  const Path source = report.location, out = !flags.out.empty()         ? Path(flags.out)
+                                             : source.has_parent_path() ? source.parent_path()
+                                                                        : ".";
+  if (flags.out.empty() && source.filename() != "report.json")
+    throw InputError(
+        formatted("{} is not named report.json, so say with --out where the triaged report goes", source.string()));
+  prepare_output_folder(out);
+  report.location = out;
+  catch_interrupts();
+  const Backends backends;
+  const auto spec_of = [&](const Lane& lane) { return restore_lane(lane, flags.lanes.lanes, backends); };
+  std::string remarks = run_triage(report, spec_of, {options.worker, options.jobs, flags.known});
+  ResultTable table(report);
+  report.groups = group_failures(report, table);
+  if (remarks.empty()) remarks = formatted("No {}failure is left to triage.\n", flags.known ? "" : "new ");
+  if (flags.known && !flags.json) remarks.insert(0, list_known(report, table));
+  return conclude(report, out, flags.json, counted(report.results.size(), "result"), remarks);
+}
+
+}  // namespace
+
+Command triage_command() {
+  const auto flags = std::make_shared<Flags>();
+  return Command{
+      "triage",
+      "Rerun a report's new failures to find their causes: order, chance or a setting",
+      {"attest triage attest-out", "attest triage ci/report.json --python .venv/bin/python --budget 60"},
+      {{"report", &flags->report, "REPORT", "A report that you trust, or its folder: its lanes are started", true}},
+      [flags](const Invocation&) { return triage_report(*flags); }}
+      .with({flags->budget.option("Time to spend"),
+             {"--known", &flags->known, "", "Also the failures that rules excuse"},
+             {"--out", &flags->out, "DIR", "Where the reports go (default: in place)"},
+             {"--python", &flags->lanes.lanes.python, "EXE", "In place of the run's interpreter"},
+             {"--device", &flags->lanes.lanes.device, "cpu|cuda[:N]", "In place of the run's device"},
+             {"--timeout", &flags->lanes.timeout, "SECONDS", "In place of the run's limit per kernel call"},
+             flags->lanes.jobs_option(),
+             json_option(flags->json)});
+}
+
+}  // namespace attest

@@ -1,0 +1,175 @@
+#include "expr/describe.h"
+
+#include <deque>
+#include <set>
+
+#include "expr/formula.h"
+#include "model/parameter.h"
+
+namespace attest {
+namespace {
+
+using Atoms = std::vector<const Atom*>;
+
+constexpr size_t max_tried_terms = 7;
+constexpr size_t max_clause_terms = 5;
+constexpr size_t max_terms = 8;
+constexpr size_t max_loose_terms = 3;
+constexpr size_t max_unwanted_per_wanted = 4;
+constexpr size_t max_parts = 8;
+constexpr size_t min_part_size = 2;
+
+size_t overlap(const Bits& a, const Bits& b) { return (a & b).count(); }
+
+// Enough terms can single out any few rows.
+size_t terms_borne_out_by(const Bits& wanted) { return wanted.count() / 2 + 1; }
+
+Bits rows_of(const Atoms& clause, size_t size) {
+  Bits rows = ~Bits(size);
+  for (const Atom* atom : clause) rows &= atom->rows;
+  return rows;
+}
+
+Description any_of(const std::vector<Atoms>& alternatives, size_t size) {
+  std::deque<Test> tests;
+  Formula formula;
+  Bits rows(size);
+  for (const Atoms& clause : alternatives) {
+    rows |= rows_of(clause, size);
+    formula.any.emplace_back();
+    for (const Atom* atom : clause) formula.any.back().push_back(&tests.emplace_back(Test{atom}));
+  }
+  if (formula.any.size() == 1) formula = {formula.any[0]};
+  return {formula.text(), rows, formula.terms()};
+}
+
+// That no kernel was reached is an effect of an error, not its cause.
+bool is_about_no_kernel(const Atom& atom) {
+  return atom.name == "kernel" && (atom.sign == "!=" || atom.value == "\"\"");
+}
+
+Atoms holding_on(const Bits& wanted, Atoms atoms) {
+  std::erase_if(atoms, [&](const Atom* atom) { return !wanted.is_subset_of(atom->rows); });
+  return atoms;
+}
+
+// Each step takes the candidate that leaves the fewest unwanted rows, if that is at most `share` of them.
+Atoms narrow_down(const Atoms& candidates, Bits unwanted, size_t terms, double share) {
+  Atoms clause;
+  while (unwanted.any() && clause.size() < terms && !candidates.empty()) {
+    const Atom* best =
+        std::ranges::min(candidates, {}, [&](const Atom* atom) { return overlap(atom->rows, unwanted); });
+    const size_t before = unwanted.count(), left = (unwanted &= best->rows).count();
+    if (left == before || static_cast<double>(left) > share * static_cast<double>(before)) break;
+    clause.push_back(best);
+  }
+  return clause;
+}
+
+// Drops the terms that it can do without, and swaps the rest for the plainest of the candidates that serves.
+Atoms simplified(Atoms clause, const Atoms& candidates, const Bits& unwanted) {
+  for (size_t i = 0; i < clause.size();) {
+    clause.erase(clause.begin() + i);
+    const Bits left = unwanted & rows_of(clause, unwanted.size());
+    if (left.none()) continue;
+    const auto serves = [&](const Atom* atom) { return !left.intersects(atom->rows); };
+    clause.insert(clause.begin() + i++, *std::ranges::find_if(candidates, serves));
+  }
+  return clause;
+}
+
+std::optional<Atoms> exact_clause(const Bits& wanted, const Bits& unwanted, const Atoms& atoms) {
+  const Atoms candidates = holding_on(wanted, atoms);
+  if (unwanted.intersects(rows_of(candidates, wanted.size()))) return std::nullopt;
+  Atoms clause = narrow_down(candidates, unwanted, max_tried_terms, 1);
+  if (unwanted.intersects(rows_of(clause, wanted.size()))) return std::nullopt;
+  clause = simplified(clause, candidates, unwanted);
+  return clause.size() <= std::min(max_clause_terms, terms_borne_out_by(wanted)) ? std::optional(clause) : std::nullopt;
+}
+
+// By FOIL's information gain. Empty if a few terms do not get rid of the unwanted rows.
+Bits purest_rows(Bits wanted, Bits unwanted, const Atoms& atoms) {
+  const auto purity = [](double kept, double left) { return std::log(kept / (kept + left)); };
+  for (size_t terms = 0; unwanted.any(); ++terms) {
+    if (terms == max_clause_terms) return Bits(wanted.size());
+    const double before = purity(wanted.count(), unwanted.count());
+    const Atom* best = nullptr;
+    double best_gain = 0;
+    for (const Atom* atom : atoms) {
+      const size_t kept = overlap(atom->rows, wanted);
+      if (kept < min_part_size || -before * kept <= best_gain) continue;
+      const double gain = kept * (purity(kept, overlap(atom->rows, unwanted)) - before);
+      if (gain > best_gain) best = atom, best_gain = gain;
+    }
+    if (best == nullptr) return Bits(wanted.size());
+    wanted &= best->rows;
+    unwanted &= best->rows;
+  }
+  return wanted;
+}
+
+// Takes their rows out of `wanted`.
+std::vector<Atoms> peel(Bits& wanted, const Bits& unwanted, const Atoms& atoms) {
+  std::vector<Atoms> clauses;
+  Bits open = wanted;
+  for (size_t tries = 0; open.any() && tries < max_parts; ++tries) {
+    const Bits rows = purest_rows(open, unwanted, atoms);
+    if (rows.count() <= open.count() / 20) break;
+    if (const auto clause = exact_clause(rows, unwanted, atoms))
+      wanted -= rows_of(clauses.emplace_back(*clause), wanted.size());
+    open = (open - rows) & wanted;
+  }
+  return clauses;
+}
+
+}  // namespace
+
+// A parameter that only follows another, as `scale` follows `head_dim`, would hide the one that matters.
+std::vector<const Atom*> Describer::atoms_for(const Bits& wanted) {
+  if (!atoms_) atoms_ = make_atoms(table_, vocabulary_);
+  Strings followers = {"kv_heads", "v_head_dim", "mask_dtype", "scale"};
+  std::erase_if(followers, [&, rows = members(wanted)](const std::string& name) {
+    const Parameter& parameter = parameters()[*find_parameter(name)];
+    const auto is_set = [&](size_t row) {
+      return table_[row].c != nullptr && parameter.get(*table_[row].c) != parameter.default_in(*table_[row].c);
+    };
+    return 2 * std::ranges::count_if(rows, is_set) > std::ssize(rows);
+  });
+  Atoms usable;
+  for (const Atom& atom : *atoms_) {
+    if (atom.rows.intersects(wanted) && !contains(followers, atom.name) && !is_about_no_kernel(atom))
+      usable.push_back(&atom);
+  }
+  return usable;
+}
+
+Description Describer::describe(const Bits& wanted, const Bits& unwanted) {
+  if (auto exact = describe_exactly(wanted, unwanted)) return std::move(*exact);
+  const Atoms atoms = atoms_for(wanted);
+  Bits rest = wanted;
+  Description found = any_of(peel(rest, unwanted, atoms), table_.size());
+  if (rest.none() && found.terms <= std::min(max_terms, terms_borne_out_by(wanted))) return found;
+  found = any_of({narrow_down(holding_on(wanted, atoms), unwanted, max_loose_terms, 0.6)}, table_.size());
+  const bool tells = overlap(found.rows, unwanted) <= max_unwanted_per_wanted * wanted.count();
+  return tells ? found : Description{"", ~Bits(table_.size())};
+}
+
+std::optional<Description> Describer::describe_exactly(const Bits& wanted, const Bits& unwanted) {
+  const auto clause = unwanted.none() ? Atoms() : exact_clause(wanted, unwanted, atoms_for(wanted));
+  return clause ? std::optional(any_of({*clause}, table_.size())) : std::nullopt;
+}
+
+std::vector<Description> Describer::parts(Bits wanted, const Bits& unwanted) {
+  std::map<std::set<std::string>, std::vector<Atoms>> by_names;
+  for (const Atoms& clause : peel(wanted, unwanted, atoms_for(wanted))) {
+    std::set<std::string> names;
+    for (const Atom* atom : clause) names.insert(atom->name);
+    by_names[names].push_back(clause);
+  }
+  std::vector<Description> found;
+  found.reserve(by_names.size());
+  for (const auto& [names, clauses] : by_names) found.push_back(any_of(clauses, table_.size()));
+  return found;
+}
+
+}  // namespace attest

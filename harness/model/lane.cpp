@@ -1,0 +1,45 @@
+#include "model/lane.h"
+
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+TextMap comparable_facts(const Lane& lane) {
+  TextMap facts = {{"platform", lane.facts.platform}, {"arch", lane.facts.arch}};
+  for (const auto& [name, value] : lane.facts.versions) facts["version." + name] = value;
+  for (const auto& [name, value] : lane.facts.numerics) facts["numerics." + name] = value;
+  for (const auto& [name, value] : lane.env) {
+    if (!chooses_devices(name)) facts["env." + name] = value;
+  }
+  std::set<std::string> classes;
+  for (const PrecisionClass allowed : lane.precision) classes.insert(name_of(allowed));
+  facts["precision"] = joined({classes.begin(), classes.end()}, ",");
+  return facts;
+}
+
+}  // namespace
+
+bool chooses_devices(const std::string& variable) { return variable.ends_with("_VISIBLE_DEVICES"); }
+
+Strings lane_differences(const Lane& before, const Lane& now) {
+  TextMap old_facts = comparable_facts(before), new_facts = comparable_facts(now);
+  for (const auto& [name, value] : old_facts) new_facts.try_emplace(name);
+  const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
+  Strings differences;
+  for (const auto& [name, value] : new_facts) {
+    // Workers of different releases report different flags.
+    const bool one_is_silent = name.starts_with("numerics.") && (value.empty() || old_facts[name].empty());
+    if (value != old_facts[name] && !one_is_silent)
+      differences.push_back(formatted("{} was {} and is {}", name, shown(old_facts[name]), shown(value)));
+  }
+  return differences;
+}
+
+std::string describe_settings(const TextMap& settings) {
+  Strings parts;
+  for (const auto& [name, value] : settings) parts.push_back(formatted("{}={}", name, value));
+  return joined(parts, " and ");
+}
+
+}  // namespace attest

@@ -1,0 +1,68 @@
+#include "model/symptom.h"
+
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+// What CUDA, HIP, torch and Triton say.
+constexpr const char* missing_gpu_phrases[] = {"No CUDA GPUs are available",
+                                               "No HIP GPUs are available",
+                                               "no CUDA-capable device is detected",
+                                               "no ROCm-capable device is detected",
+                                               "Found no NVIDIA driver",
+                                               "CUDA driver version is insufficient",
+                                               "busy or unavailable",
+                                               "Torch not compiled with CUDA enabled",
+                                               "0 active drivers"};
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+}  // namespace
+
+// Digits that end a name, as in TF32 and bf16, are no number.
+std::string without_numbers(std::string_view text) {
+  std::string plain;
+  for (size_t i = 0; i < text.size();) {
+    const bool in_name = i > 0 && (std::isalnum(static_cast<unsigned char>(text[i - 1])) != 0);
+    if (in_name || !is_digit(text[i])) {
+      plain += text[i++];
+      continue;
+    }
+    if (plain.ends_with(" -")) plain.pop_back();
+    plain += 'N';
+    const auto continues = [&](size_t at) {
+      const bool joins = text[at] == '.' || ((text[at] == '-' || text[at] == '+') && text[at - 1] == 'e');
+      return std::isalnum(static_cast<unsigned char>(text[at])) != 0 ||
+             (joins && at + 1 < text.size() && is_digit(text[at + 1]));
+    };
+    while (i < text.size() && continues(i)) ++i;
+  }
+  return plain;
+}
+
+std::string symptom_of(const Result& result) {
+  std::string outcome = name_of(result.outcome);
+  if (result.outcome == Outcome::timeout) return outcome;
+  const auto wrong = std::ranges::find_if(result.checks, [](const TensorCheck& check) { return check.share() > 1; });
+  if (has_wrong_values(result.outcome) && wrong != result.checks.end()) {
+    const bool vanished = wrong->worst && std::isnan(wrong->worst->expected);
+    return vanished ? "a non-finite input vanishes from " + wrong->tensor
+                    : formatted("{} in {}", outcome, wrong->tensor);
+  }
+  const std::string words = without_numbers(first_line(result.message).substr(0, 160));
+  return words.empty() ? outcome : formatted("{}: {}", outcome, words);
+}
+
+void excuse_missing_gpu(Result& result, std::string_view words) {
+  if (!is_failure(result.outcome)) return;
+  for (const std::string& line : split(words, '\n')) {
+    if (std::ranges::none_of(missing_gpu_phrases, [&](const char* phrase) { return contains(line, phrase); })) continue;
+    result.outcome = Outcome::not_run;
+    result.compared = false;
+    result.message = formatted("no usable GPU: {}", trimmed(line).substr(0, 300));
+    return;
+  }
+}
+
+}  // namespace attest

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "plan/plan.h"
+
+namespace attest {
+
+/// Indices into the plan: in file order, or shuffled anew for each round. Two cases keep their shuffled order however
+/// the plan grows.
+std::vector<size_t> running_order(const std::vector<PlannedCase>& plan, std::optional<int64_t> seed = {},
+                                  int round = 0);
+
+}  // namespace attest

@@ -1,0 +1,34 @@
+#include "report/judgement.h"
+
+#include "expect/verdict.h"
+#include "report/coverage.h"
+#include "report/groups.h"
+
+namespace attest {
+namespace {
+
+// A verdict depends only on the first rule that matches and the first that decides, so only those are collected.
+void assign_verdicts(Report& report, ResultTable& table, const Rules& rules) {
+  std::vector<Matches> matches(table.size());
+  Bits unmatched = table.failures(), undecided = ~Bits(table.size());
+  for (const Rule& rule : rules) {
+    const Bits rows = table.matching(rule) & undecided;
+    Bits decided = rule.skips() ? rows & table.with(Outcome::skipped) : table.excused(rule, rows);
+    if (!rule.sometimes) decided |= rows & table.with(Outcome::pass);
+    for (const size_t row : members(decided | (rows & unmatched))) matches[row].push_back(&rule);
+    unmatched -= rows;
+    undecided -= decided;
+  }
+  for (size_t row = 0; row < table.size(); ++row) assign_verdict(report.results[row], matches[row]);
+}
+
+}  // namespace
+
+void judge_report(Report& report, const Expectations& expectations) {
+  ResultTable table(report);
+  assign_verdicts(report, table, expectations.rules);
+  report.run.unmet_requirements = unmet_requirements(report, table, expectations.requirements);
+  report.groups = group_failures(report, table);
+}
+
+}  // namespace attest

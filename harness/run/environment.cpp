@@ -1,0 +1,68 @@
+#include "run/environment.h"
+
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+TextMap wanted_numerics(const Lane& lane) {
+  TextMap flags;
+  for (const auto& [name, value] : lane.settings) {
+    if (name.starts_with("numerics.")) flags[name.substr(9)] = value;
+  }
+  return flags;
+}
+
+}  // namespace
+
+Strings recorded_variables() {
+  return {"ATEN_CPU_CAPABILITY",
+          "CUBLAS_WORKSPACE_CONFIG",
+          "CUDA_VISIBLE_DEVICES",
+          "HIPBLASLT_ALLOW_TF32",
+          "HIP_VISIBLE_DEVICES",
+          "HSA_OVERRIDE_GFX_VERSION",
+          "NVIDIA_TF32_OVERRIDE",
+          "OMP_NUM_THREADS",
+          "ONEDNN_MAX_CPU_ISA",
+          "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE",
+          "TORCH_CUDNN_SDPA_DEPRIORITIZED",
+          "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL",
+          "TORCH_ROCM_FA_PREFER_CK",
+          "TRITON_F32_DEFAULT"};
+}
+
+TextMap current_values(const Strings& variables) {
+  TextMap values;
+  for (const std::string& name : variables) {
+    if (const char* value = std::getenv(name.c_str())) values[name] = value;
+  }
+  return values;
+}
+
+Environment worker_environment(const LaneSpec& spec) {
+  Environment environment;
+  for (const std::string& name : spec.variables) environment[name] = std::nullopt;
+  for (const TextMap* values : {&spec.environment, &spec.lane.env}) {
+    for (const auto& [name, value] : *values) environment[name] = value;
+  }
+  Strings flags;
+  for (const auto& [name, value] : wanted_numerics(spec.lane)) flags.push_back(formatted("{}={}", name, value));
+  environment["ATTEST_NUMERICS"] = joined(flags, ",");
+  environment["ATTEST_VARIABLES"] = joined(spec.variables, ",");
+  return environment;
+}
+
+std::string unmet_numerics(const Lane& lane, const Facts& reported) {
+  Strings known;
+  for (const auto& [name, value] : reported.numerics) known.push_back(name);
+  for (const auto& [name, value] : wanted_numerics(lane)) {
+    if (known.empty()) return formatted("its profile sets {}, but its worker has no numerics flags", name);
+    if (!contains(known, name)) return "its profile sets an " + unknown_name("numerics flag", name, known);
+    if (reported.numerics.at(name) != value)
+      return formatted("its profile sets {} to {}, but its worker reports {}", name, value, reported.numerics.at(name));
+  }
+  return "";
+}
+
+}  // namespace attest

@@ -1,0 +1,158 @@
+#include "run/journal.h"
+
+#include <fcntl.h>
+
+#include <fstream>
+
+#include "model/hash.h"
+#include "report/json_fields.h"
+#include "text/encoding.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+constexpr int journal_version = 1;
+constexpr const char* file_name = "journal.jsonl";
+
+struct Header {
+  std::string plan;
+  RunInfo run;
+};
+
+void fields(Header& header, auto&& field) {
+  field("plan", header.plan, Required{});
+  field("run", header.run, Required{});
+}
+
+/// Any later line.
+struct Entry {
+  std::vector<Lane> lanes;
+  std::optional<Result> result;
+};
+
+void fields(Entry& entry, auto&& field) {
+  field("lanes", entry.lanes);
+  field("result", entry.result);
+}
+
+std::string fingerprint(const std::vector<PlannedCase>& plan, int rounds) {
+  uint64_t sum = 0;
+  for (const PlannedCase& planned : plan) sum += hash_text(planned.id);
+  return formatted("{}x{}:{:016x}", rounds, plan.size(), sum);
+}
+
+// Empty if the file is missing, or was cut off in its first line.
+std::optional<Header> read_header(std::istream& file, const Path& path) {
+  std::string line;
+  if (!std::getline(file, line) || file.eof()) return std::nullopt;
+  Header header;
+  try {
+    read_json(parse_versioned_json(argument_location(path, decode_text(line)), "journal", journal_version), header);
+  } catch (const std::invalid_argument& error) {
+    throw InputError(formatted("{}:1: journal{}", path.string(), error.what()));
+  }
+  return header;
+}
+
+// A line that a kill or a full disk has damaged is left out, so its case runs again.
+Entry read_entry(const std::string& line) try {
+  Entry entry;
+  read_json(parse_json(argument_location("", line)), entry);
+  return entry;
+} catch (const std::exception&) {
+  return {};
+}
+
+}  // namespace
+
+Journal::Journal(const Path& folder, const RunInfo& run, const std::vector<PlannedCase>& plan, bool resume)
+    : path_(folder / file_name) {
+  const Header header{fingerprint(plan, run.rounds), run};
+  const bool continues = resume && read_earlier(header.plan);
+  if (!continues) {
+    Json first = {{"version", journal_version}};
+    first.update(as_json(header));
+    write_file_atomically(path_, dump(first) + "\n");
+    remove_reports(folder);
+  }
+  file_ = Descriptor(checked(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), path_.c_str()));
+}
+
+std::optional<Strings> Journal::arguments_in(const Path& folder) {
+  std::ifstream file(folder / file_name);
+  const auto header = read_header(file, folder / file_name);
+  return header ? std::optional(header->run.arguments) : std::nullopt;
+}
+
+void Journal::refuse(const std::string& reason) const {
+  throw InputError(printable(formatted("cannot resume {}: {}.\nIt is of: {}\nLeave out --resume to start again.",
+                                       path_.string(), reason, command_)));
+}
+
+bool Journal::read_earlier(const std::string& plan) {
+  std::ifstream file(path_);
+  const auto header = read_header(file, path_);
+  if (!header) return false;
+  command_ = shell_command(header->run.program, header->run.arguments);
+  if (header->plan != plan) refuse("its cases or its --repeat are not those of this run");
+  for (std::string line; std::getline(file, line);) {
+    Entry entry = read_entry(line);
+    for (Lane& lane : entry.lanes) {
+      if (lane.absent.empty() || !lanes_.contains(lane.name)) lanes_[lane.name] = lane;
+    }
+    if (!entry.result || !lanes_.contains(entry.result->lane)) continue;
+    last_worker_ = std::max(last_worker_, entry.result->turn.value_or(Turn()).worker);
+    earlier_[{entry.result->case_id, entry.result->lane}].push_back(*entry.result);
+  }
+  return true;
+}
+
+void Journal::begin(const std::vector<Lane*>& lanes) {
+  Entry entry;
+  if (!lanes_.empty() && lanes_.size() != lanes.size()) refuse("it has " + counted(lanes_.size(), "lane"));
+  for (Lane* lane : lanes) {
+    entry.lanes.push_back(*lane);
+    if (lanes_.empty()) continue;
+    const auto found = lanes_.find(lane->name);
+    if (found == lanes_.end() || found->second.backend != lane->backend || found->second.settings != lane->settings)
+      refuse(formatted("it has no lane {} with this backend and profile", lane->name));
+    if (!found->second.absent.empty()) continue;
+    if (!lane->absent.empty()) {
+      lane->facts = found->second.facts;
+    } else if (const Strings differences = lane_differences(found->second, *lane); !differences.empty()) {
+      refuse(formatted("on {}, {}", lane->name, joined(differences, ", ")));
+    }
+  }
+  // The line break ends a line that was cut off.
+  append((command_.empty() ? "" : "\n") + dump(as_json(entry)));
+}
+
+std::optional<Result> Journal::take(const std::string& case_id, const std::string& lane) {
+  const std::lock_guard lock(mutex_);
+  const auto found = earlier_.find({case_id, lane});
+  if (found == earlier_.end() || found->second.empty()) return std::nullopt;
+  Result result = std::move(found->second.front());
+  found->second.erase(found->second.begin());
+  ++taken_;
+  return result;
+}
+
+void Journal::add(const Result& result) { append(dump({{"result", as_json(result)}})); }
+
+void Journal::append(const std::string& line) {
+  const std::string whole = line + "\n";
+  const std::lock_guard lock(mutex_);
+  for (std::string_view rest = whole; !rest.empty() && failure_.empty();) {
+    const ssize_t written = write(file_.get(), rest.data(), rest.size());
+    if (written < 0) failure_ = formatted("cannot write {}: {}", path_.string(), std::strerror(errno));
+    rest.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+}
+
+std::string Journal::failure() const {
+  const std::lock_guard lock(mutex_);
+  return failure_;
+}
+
+}  // namespace attest

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <mutex>
+
+#include "plan/plan.h"
+#include "protocol/descriptor.h"
+#include "report/report.h"
+
+namespace attest {
+
+/// A run's results as they come, one JSON object per line, from which a killed run continues.
+class Journal {
+ public:
+  /// With `resume` it continues the folder's journal, if there is one, and otherwise replaces it. Throws InputError if
+  /// that is of other cases.
+  Journal(const Path& folder, const RunInfo& run, const std::vector<PlannedCase>& plan, bool resume);
+
+  /// The arguments of the run that began the folder's journal, if it has one.
+  static std::optional<Strings> arguments_in(const Path& folder);
+
+  /// Throws InputError if the earlier results are of other lanes. An absent lane gets the facts that it had.
+  void begin(const std::vector<Lane*>& lanes);
+  /// The next earlier result of this case and lane, each once.
+  std::optional<Result> take(const std::string& case_id, const std::string& lane);
+  void add(const Result& result);
+
+  /// If not empty, why it takes no more.
+  std::string failure() const;
+  size_t taken() const { return taken_; }
+  int64_t last_worker() const { return last_worker_; }
+
+ private:
+  bool read_earlier(const std::string& plan);
+  void append(const std::string& line);
+  [[noreturn]] void refuse(const std::string& reason) const;
+
+  Path path_;
+  Descriptor file_;
+  std::string command_;
+  std::map<std::string, Lane> lanes_;
+  std::map<std::pair<std::string, std::string>, std::vector<Result>> earlier_;
+  size_t taken_ = 0;
+  int64_t last_worker_ = 0;
+  std::string failure_;
+  mutable std::mutex mutex_;
+};
+
+}  // namespace attest

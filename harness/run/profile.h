@@ -1,0 +1,17 @@
+#pragma once
+
+#include "protocol/messages.h"
+#include "run/installation.h"
+
+namespace attest {
+
+/// A named set of environment variables and numerics flags.
+struct Profile {
+  std::string name;  ///< Empty for `default`, which sets nothing.
+  TextMap settings;  ///< Keys are env.NAME or numerics.NAME.
+};
+
+/// From a file, or by name from ./profiles or the shipped ones. Throws InputError.
+Profile load_profile(const std::string& argument, const Installation& installation);
+
+}  // namespace attest

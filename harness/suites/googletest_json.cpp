@@ -1,0 +1,81 @@
+#include "report/json_fields.h"
+#include "suites/ingest.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+struct Remark {
+  std::string text;
+};
+
+void fields(Remark& remark, auto&& field) {
+  field("failure", remark.text);
+  field("message", remark.text);
+}
+
+struct Test {
+  std::string name, status, result, time;
+  std::vector<Remark> failures, skipped;
+};
+
+void fields(Test& test, auto&& field) {
+  field("name", test.name);
+  field("status", test.status, Required{});  // A listing of tests has none.
+  field("result", test.result);
+  field("time", test.time);
+  field("failures", test.failures);
+  field("skipped", test.skipped);
+}
+
+struct Suite {
+  std::string name;
+  std::vector<Test> tests;
+};
+
+void fields(Suite& suite, auto&& field) {
+  field("name", suite.name);
+  field("testsuite", suite.tests, Required{});
+}
+
+struct Run {
+  double failures = 0;
+  std::vector<Suite> suites;
+};
+
+void fields(Run& run, auto&& field) {
+  field("failures", run.failures);
+  field("testsuites", run.suites, Required{});
+}
+
+TestRecord record_of(const Test& test, const std::string& suite) {
+  TestRecord record{
+      .suite = suite, .name = test.name, .seconds = parse_number(split(test.time, 's').front()).value_or(0)};
+  if (!test.failures.empty()) {
+    record.outcome = Outcome::mismatch;
+    record.message = test.failures[0].text;
+    for (const Remark& failure : test.failures) record.output += failure.text + "\n";
+  } else if (test.status == "NOTRUN" || test.result == "SKIPPED") {
+    record.outcome = Outcome::skipped;
+    record.message = test.skipped.empty() ? "disabled or skipped by its suite" : test.skipped[0].text;
+  }
+  return record;
+}
+
+}  // namespace
+
+TestFile read_googletest_json(const Location& file) {
+  Run run;
+  try {
+    read_json(parse_json(file), run);
+  } catch (const std::invalid_argument& error) {
+    throw InputError(formatted("{}: GoogleTest results{}", file.source->name, error.what()));
+  }
+  TestFile found{.claims_failures = run.failures > 0};
+  for (const Suite& suite : run.suites) {
+    for (const Test& test : suite.tests) found.tests.push_back(record_of(test, suite.name));
+  }
+  return found;
+}
+
+}  // namespace attest

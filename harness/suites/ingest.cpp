@@ -1,0 +1,71 @@
+#include "suites/ingest.h"
+
+#include "model/symptom.h"
+#include "report/attempts.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+constexpr size_t max_text_bytes = 4000;
+
+bool is_json(const Location& file) { return trimmed(file.source->text).starts_with('{'); }
+
+// A folder may hold other JSON, such as an earlier report.
+std::vector<Location> read_files(const Strings& paths) {
+  std::vector<Location> files;
+  for (const std::string& path : paths) {
+    const size_t before = files.size();
+    const bool is_folder = is_directory(Path(path));
+    for (const Path& each : is_folder ? files_under(path, {".xml", ".json"}) : std::vector<Path>{path}) {
+      Location file = read_text_file(each);
+      const bool is_own = exists(each.parent_path() / "report.json") && each.filename() == "junit.xml";
+      if (!is_folder || (is_json(file) ? contains(file.source->text, "\"testsuites\"") : !is_own))
+        files.push_back(std::move(file));
+    }
+    if (files.size() == before) throw InputError(formatted("{} holds no JUnit or GoogleTest file", path));
+  }
+  return files;
+}
+
+Result result_of(const TestRecord& test, const Lane& lane) {
+  const std::string name = test.name.empty() ? "(the suite's set-up)" : test.name;
+  const std::string_view output = trimmed(test.output);
+  Result result{.case_id = test.suite.empty() ? name : test.suite + "::" + name,
+                .lane = lane.name,
+                .outcome = test.outcome,
+                .message = std::string(trimmed(test.message).substr(0, max_text_bytes)),
+                .compared = test.outcome == Outcome::pass || test.outcome == Outcome::mismatch,
+                .seconds = test.seconds,
+                .suite = test.suite,
+                .test = name};
+  if (result.message.empty()) result.message = output.substr(0, max_text_bytes);
+  if (is_failure(test.outcome) && output != result.message)
+    result.stderr_tail = output.substr(output.size() - std::min(output.size(), max_text_bytes));
+  // A traceback may quote the words as source code, so only what the runner gives as the reason counts.
+  excuse_missing_gpu(result, first_line(result.message));
+  return result;
+}
+
+}  // namespace
+
+Report ingest(const Strings& paths, const Lane& lane, RunInfo run) {
+  ResultMerger merger;
+  for (const Location& file : read_files(paths)) {
+    if (trimmed(file.source->text).empty())
+      throw InputError(formatted("{} is empty; was its test run killed?", file.source->name));
+    const TestFile found = is_json(file) ? read_googletest_json(file) : read_junit(file);
+    const auto fails = [](const TestRecord& test) {
+      return is_failure(test.outcome) || test.outcome == Outcome::not_run;
+    };
+    if (found.claims_failures && std::ranges::none_of(found.tests, fails))
+      run.interrupted = formatted("{} counts failures or errors, but names no test that has one", file.source->name);
+    for (const TestRecord& test : found.tests) {
+      run.seconds += test.seconds;
+      merger.add(result_of(test, lane));
+    }
+  }
+  return {std::move(run), {lane}, merger.finish()};
+}
+
+}  // namespace attest

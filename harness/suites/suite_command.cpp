@@ -1,0 +1,30 @@
+#include "suites/suite_command.h"
+
+#include "protocol/arena.h"
+#include "text/file.h"
+#include "text/format.h"
+
+namespace attest {
+
+std::string SuiteCommand::run(const Strings& more, const Environment& environment) const {
+  deadline_.check();
+  const Path log = scratch() / "output";
+  write_file_atomically(log, "");
+  // The shell holds the channel, whose end says that the command has ended.
+  Strings command = {"/bin/sh", "-c", R"("$@" >"$0" 2>&1 3>&- 4>&-; exit)", log};
+  for (const Strings* part : {&words_, &more}) command.insert(command.end(), part->begin(), part->end());
+  const Arena unused;
+  Process process(command, environment, unused.descriptor(), /*echo=*/false);
+  std::string line;
+  process.receive(line, timeout_, deadline_);
+  process.stop(0);
+  return read_bytes(log);
+}
+
+void SuiteCommand::complain(const std::string& message, const std::string& output) const {
+  Strings lines = split(trimmed(output), '\n');
+  if (lines.size() > 15) lines.erase(lines.begin(), lines.end() - 15);
+  throw InputError(printable(formatted("{}. {} printed:\n  {}", message, words_.front(), joined(lines, "\n  "))));
+}
+
+}  // namespace attest

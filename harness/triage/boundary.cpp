@@ -1,0 +1,145 @@
+#include "triage/boundary.h"
+
+#include <set>
+
+#include "model/symptom.h"
+#include "text/format.h"
+#include "triage/neighbours.h"
+
+namespace attest {
+namespace {
+
+constexpr int64_t max_refused_sizes = 32;
+constexpr size_t max_tried_choices = 4;
+constexpr const char* group_name = "q_heads/kv_heads";
+
+/// A neighbour that is impossible, refused or fails otherwise is no evidence.
+enum class Evidence { none, passes, fails };
+
+class Boundary {
+ public:
+  Boundary(const Case& c, const Case& original, const Probe& probe)
+      : case_(c), original_(original), probe_(probe), seen_(probe(c).outcome) {}
+
+  Strings clauses() const {
+    Strings found;
+    const std::string lengths = length_relation();
+    for (const Size& size : sizes()) {
+      if (lengths.empty() || (size.name != "q_len" && size.name != "kv_len")) found.push_back(describe(size));
+    }
+    found.push_back(lengths);
+    std::vector<const Parameter*> features = features_of(case_);
+    if (case_.dtype == Case().dtype) features.push_back(&parameters()[*find_parameter("dtype")]);
+    for (const Parameter* feature : features) {
+      if (const std::string need = describe(*feature); !need.empty()) found.push_back("only when " + need);
+    }
+    std::erase(found, "");
+    return found;
+  }
+
+ private:
+  Evidence evidence(const Change& change) const {
+    const auto other = changed(case_, change);
+    const Outcome outcome = other ? probe_(*other).outcome : Outcome::unsupported;
+    return outcome == Outcome::pass ? Evidence::passes : fail_alike(outcome, seen_) ? Evidence::fails : Evidence::none;
+  }
+
+  bool passes(const Change& change) const { return evidence(change) == Evidence::passes; }
+
+  std::string length_relation() const {
+    const auto lengths = [](int64_t q, int64_t kv) {
+      return Change{{"q_len", static_cast<double>(q)}, {"kv_len", static_cast<double>(kv)}};
+    };
+    const int64_t q = case_.q_len, kv = case_.kv_len;
+    if (case_.has_cache() || std::max(q, kv) > 2 || evidence(lengths(q + 8, kv + 8)) != Evidence::fails) return "";
+    if (q == kv) return passes(lengths(9, 10)) && passes(lengths(10, 9)) ? "only when q_len == kv_len" : "";
+    if (!passes(lengths(9, 9))) return "";
+    return formatted("only when q_len {} kv_len", !passes(lengths(kv + 8, q + 8)) ? "!=" : q < kv ? "<" : ">");
+  }
+
+  // With grouped heads, the count of KV heads and the size of a group vary apart.
+  std::vector<Size> sizes() const {
+    std::vector<Size> all = sizes_of(case_);
+    if (case_.group() > 1) *std::ranges::find(all, "q_heads", &Size::name) = {group_name, case_.group(), 2};
+    return all;
+  }
+
+  Change resize(const Size& size, int64_t value) const {
+    const bool is_group = size.name == group_name;
+    if (!is_group && size.name != "kv_heads") return resized(size.name, value);
+    Change change = resized("q_heads", value * (is_group ? case_.kv_heads : case_.group()));
+    change.merge(resized("kv_heads", is_group ? case_.kv_heads : value));
+    return change;
+  }
+
+  std::string describe(const Size& size) const {
+    int64_t below = size.value - 1;
+    while (below >= std::max(size.least, size.value - max_refused_sizes) &&
+           evidence(resize(size, below)) == Evidence::none)
+      --below;
+    const bool has_floor = below >= size.least && passes(resize(size, below));
+    const int64_t original =
+        size.name == group_name
+            ? original_.group()
+            : static_cast<int64_t>(std::get<double>(parameters()[*find_parameter(size.name)].get(original_)));
+    Strings passing;
+    bool larger_fails = false;
+    for (const int64_t larger : std::set{size.value + 1, 2 * size.value, (size.value / 64 + 1) * 64, original}) {
+      const Evidence found = larger > size.value ? evidence(resize(size, larger)) : Evidence::none;
+      if (found == Evidence::passes) passing.push_back(std::to_string(larger));
+      larger_fails |= found == Evidence::fails;
+    }
+    if (passing.empty()) {
+      if (!has_floor) return "";
+      return formatted("from {} {}{}", size.name, size.value,
+                       below + 1 < size.value ? formatted(" ({} passes)", below) : "");
+    }
+    if (has_floor) passing.insert(passing.begin(), std::to_string(below));
+    if (!has_floor && larger_fails) return "";
+    return formatted("at {} {} but not {}", size.name, size.value, joined(passing, " or "));
+  }
+
+  std::string describe_choice(const Parameter& parameter) const {
+    const Value own = parameter.get(case_);
+    Strings failing;
+    bool some_pass = false;
+    for (size_t i = 0; i < parameter.choices.size(); ++i) {
+      const Value value = static_cast<double>(i);
+      const Evidence found = value == own ? Evidence::fails : evidence({{parameter.name, value}});
+      if (found == Evidence::fails) failing.push_back(parameter.choices[i]);
+      some_pass |= found == Evidence::passes;
+    }
+    if (!some_pass) return "";
+    if (parameter.choices[0] == "none" && failing.size() + 1 == parameter.choices.size() && failing[0] != "none")
+      return parameter.name;
+    return parameter.name + (failing.size() == 1 ? " == " + failing[0] : " in [" + joined(failing, ", ") + "]");
+  }
+
+  std::string describe(const Parameter& parameter) const {
+    const std::string& name = parameter.name;
+    if (parameter.kind == Parameter::Kind::choice && parameter.choices.size() <= max_tried_choices && name != "op")
+      return describe_choice(parameter);
+    if (name == "seed" || !passes(without_feature(case_, name))) return "";
+    if (parameter.kind == Parameter::Kind::boolean) return name;
+    if (name == "kv_heads") return "kv_heads < q_heads";
+    if (name == "v_head_dim") return "v_head_dim != head_dim";
+    if (name == "scale" && case_.scale < 0 && passes({{name, -case_.scale}}))
+      return evidence({{name, 0.0}}) == Evidence::fails ? "scale <= 0" : "scale < 0";
+    const bool is_amount = parameter.kind == Parameter::Kind::real || parameter.kind == Parameter::Kind::integer;
+    return is_amount ? formatted("{} != {}", name, parameter.print(parameter.default_in(case_)))
+                     : formatted("{} == {}", name, parameter.print(parameter.get(case_)));
+  }
+
+  const Case& case_;
+  const Case& original_;
+  const Probe& probe_;
+  Outcome seen_;
+};
+
+}  // namespace
+
+Strings find_boundary(const Case& smallest, const Case& original, const Probe& probe) {
+  return Boundary(smallest, original, probe).clauses();
+}
+
+}  // namespace attest

@@ -1,0 +1,117 @@
+#include "triage/diff.h"
+
+#include "model/symptom.h"
+#include "plan/plan.h"
+#include "report/groups.h"
+#include "report/status.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+// Another CPU or GPU moves a sound kernel's share by less.
+constexpr double growth_factor = 1.5;
+constexpr double growth_step = 0.2;
+
+bool is_flaky(const Result& result) {
+  if (result.cause) return result.cause == Cause::flaky;
+  const Reruns repeats = result.repeats();
+  return result.outcome == Outcome::nondeterministic || (repeats.failed > 0 && repeats.failed < repeats.runs);
+}
+
+bool was_judged(const Result& result) { return result.outcome == Outcome::pass || is_failure(result.outcome); }
+
+bool has_grown(const TensorCheck& before, const TensorCheck& now) {
+  const auto grew = [&](double TensorCheck::* share) {
+    return now.*share >= std::max(growth_factor * before.*share, before.*share + growth_step);
+  };
+  return before.tensor == now.tensor && (grew(&TensorCheck::max_share) || grew(&TensorCheck::rms_share));
+}
+
+std::optional<Shift> classify_failure(const Result* before, const Result& now) {
+  const bool failed_before = before != nullptr && fail_alike(before->outcome, now.outcome);
+  if (now.verdict == Verdict::known) return failed_before ? std::nullopt : std::optional(Shift::excused);
+  // A rule that excused it on trunk no longer does, so the change would turn trunk red.
+  if (failed_before && before->verdict == Verdict::known) return Shift::new_failure;
+  if (is_flaky(now) || (failed_before && is_flaky(*before) && !now.cause)) return Shift::flaky;
+  return failed_before && !is_flaky(*before) ? Shift::on_trunk : Shift::new_failure;
+}
+
+std::optional<Shift> classify(const Result* before, const Result& now, DiffEntry& entry) {
+  if (is_failure(now.outcome)) {
+    entry.note = now.rule.empty() ? symptom_of(now) : formatted("{} ({})", now.rule, now.issue);
+    return classify_failure(before, now);
+  }
+  if (before == nullptr || !was_judged(*before) || now.outcome == Outcome::not_run) return std::nullopt;
+  if (now.outcome != Outcome::pass) {
+    entry.note = formatted("now {}: {}", name_of(now.outcome), first_line(now.message).substr(0, 160));
+    return Shift::lost;
+  }
+  if (is_failure(before->outcome)) {
+    if (now.verdict == Verdict::unexpected_pass)
+      entry.note = formatted("the rule {} still expects it to fail", now.rule);
+    if (is_flaky(*before)) entry.note = "it passes now, but was flaky";
+    return is_flaky(*before) ? Shift::flaky : Shift::fixed;
+  }
+  for (size_t i = 0; i < std::min(before->checks.size(), now.checks.size()); ++i) {
+    if (!has_grown(before->checks[i], now.checks[i]) || now.checks[i].share() <= entry.share_now.value_or(0)) continue;
+    entry.note = now.checks[i].tensor;
+    entry.share_before = before->checks[i].share();
+    entry.share_now = now.checks[i].share();
+  }
+  return entry.share_now ? std::optional(Shift::growing) : std::nullopt;
+}
+
+Strings compare_lanes(const Report& base, const Report& now) {
+  Strings changes, names;
+  bool shared = false;
+  for (const Lane& lane : base.lanes) {
+    names.push_back(lane.name);
+    const auto other = std::ranges::find(now.lanes, lane.name, &Lane::name);
+    if (other == now.lanes.end()) continue;
+    shared = true;
+    if (!lane.absent.empty())
+      changes.push_back(formatted("{} was absent in the base, so all its failures are new.", lane.name));
+    const Strings differences =
+        lane.absent.empty() && other->absent.empty() ? lane_differences(lane, *other) : Strings();
+    if (!differences.empty()) changes.push_back(formatted("On {}, {}.", lane.name, joined(differences, ", ")));
+  }
+  if (shared) return changes;
+  throw InputError(formatted("the reports share no lane; the base has: {}. `--backend NAME=BACKEND` names a lane",
+                             printable(joined(names, ", "))));
+}
+
+}  // namespace
+
+Diff diff_reports(const Report& base, const Report& now) {
+  Diff diff{.lane_changes = compare_lanes(base, now), .incomplete = infrastructure_problems(now)};
+  std::map<std::pair<std::string_view, std::string_view>, const Result*> unmatched;
+  for (const Result& result : base.results) unmatched[{result.lane, result.case_id}] = &result;
+  ResultTable table(now);
+  std::map<Shift, Bits> failing;
+  for (size_t row = 0; row < table.size(); ++row) {
+    const Result& result = table.result(row);
+    const auto node = unmatched.extract({result.lane, result.case_id});
+    const Result* before = node ? node.mapped() : nullptr;
+    diff.shared += before != nullptr;
+    DiffEntry entry{result.case_id, result.lane, before != nullptr ? std::optional(before->outcome) : std::nullopt,
+                    result.outcome};
+    const auto shift = classify(before, result, entry);
+    if (!shift) continue;
+    diff.entries[*shift].push_back(std::move(entry));
+    if (result.verdict == Verdict::new_failure) failing.try_emplace(*shift, table.size()).first->second.set(row);
+  }
+  const Shard shard{now.run.shard_index, std::max(now.run.shard_count, 1)};
+  for (const auto& [key, before] : unmatched) {
+    if (!was_judged(*before) || !shard.holds(before->case_id)) continue;
+    const bool has_lane = std::ranges::count(now.lanes, before->lane, &Lane::name) > 0;
+    diff.entries[Shift::lost].push_back({before->case_id, before->lane, before->outcome, std::nullopt,
+                                         has_lane ? "no longer planned" : "the lane is gone"});
+  }
+  if (diff.count(Shift::growing) > 0)
+    std::ranges::stable_sort(diff.entries[Shift::growing], std::greater(), &DiffEntry::share_now);
+  for (const auto& [shift, rows] : failing) diff.groups[shift] = group_rows(now, table, rows);
+  return diff;
+}
+
+}  // namespace attest

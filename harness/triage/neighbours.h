@@ -1,0 +1,29 @@
+#pragma once
+
+#include "model/parameter.h"
+
+// Cases that differ from a case in a parameter or two.
+namespace attest {
+
+/// New values by name; no value stands for the default.
+using Change = std::map<std::string, std::optional<Value>>;
+
+/// Empty if that is impossible, or the same case.
+std::optional<Case> changed(const Case& c, const Change& change);
+
+struct Size {
+  std::string name;
+  int64_t value = 0;
+  int64_t least = 1;
+};
+
+/// The case's sizes, but for those that only follow another, as `v_head_dim` does by default.
+std::vector<Size> sizes_of(const Case& c);
+Change resized(const std::string& name, int64_t value);
+
+/// The other parameters that are not at their defaults.
+std::vector<const Parameter*> features_of(const Case& c);
+/// Takes one away, and keeps the sizes.
+Change without_feature(const Case& c, const std::string& name);
+
+}  // namespace attest

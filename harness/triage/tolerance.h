@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/result.h"
+#include "run/request.h"
+
+// The error model's bound, in a form that a standalone script can apply.
+namespace attest {
+
+/// For each output, the largest error allowed in each element: infinite where nothing is checked, and NaN where the
+/// output must not be finite.
+Outputs element_bounds(const Problem& problem, const Precision& precision);
+
+/// A Python dictionary of them for one call, whose `out` starts at `first_row`. An output gets one number, its largest
+/// bound, unless that would hide what was `seen`.
+std::string python_tolerance(const Outputs& bounds, const Request& request, int64_t first_row, const Result& seen);
+
+}  // namespace attest
