@@ -19,6 +19,7 @@ dependencies:
   - numpy=2
   # Tests and linters
   - gtest=1.18
+  - pytest=9.1
   - jsonschema=4.26
   - clang=22
   - clang-tools=22

@@ -16,5 +16,9 @@ foreach(kind unit e2e)
   gtest_discover_tests(${kind}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${kind} TIMEOUT 900)
 endforeach()
 
+add_executable(polluted_suite EXCLUDE_FROM_ALL suites/polluted_test.cpp)
+target_link_libraries(polluted_suite PRIVATE GTest::gtest_main)
+add_dependencies(e2e_tests polluted_suite)
+
 add_executable(attest_bench EXCLUDE_FROM_ALL bench/main.cpp)
 target_link_libraries(attest_bench PRIVATE attest_support)

@@ -1,0 +1,109 @@
+#include "support/sandbox.h"
+
+namespace attest {
+namespace {
+
+class OtherRunners : public Sandbox {
+ protected:
+  void SetUp() override {
+    Sandbox::SetUp();
+    std::filesystem::copy(source_path("tests/suites/polluted"), folder / "suite");
+    std::filesystem::copy(build_path("tests/polluted_suite"), folder);
+  }
+
+  std::map<std::string, Outcome> by_name(const std::string& out) const {
+    std::map<std::string, Outcome> all;
+    for (const Result& result : report(out).results) all[result.case_id] = result.outcome;
+    return all;
+  }
+
+  std::string rerun(const std::string& output) const {
+    return expect_status(1, first_line(output.substr(output.find("rerun: ") + 7)));
+  }
+};
+
+TEST_F(OtherRunners, BisectFindsBothPollutersOfAPytestTest) {
+  const std::string output = expect_status(0, "attest bisect --victim test_holds -- python3 -m pytest -x -q suite");
+  EXPECT_TRUE(mentions(output, {"after 2 earlier cases\n  polluter: suite/test_a_arch.py::test_mocked_arch\n"
+                                "  polluter: suite/test_b_binding.py::test_binding[engine 7]\n  rerun:"}));
+  EXPECT_TRUE(mentions(rerun(output), {"1 failed, 2 passed"}));
+}
+
+TEST_F(OtherRunners, BisectFindsAFileWhoseImportPollutes) {
+  const std::string output =
+      expect_status(0, "attest bisect --victim suite.test_b_binding.TestParity::test_is_lenient -- pytest suite");
+  EXPECT_TRUE(mentions(output, {"polluter: the import of suite/test_c_strict.py", "test_binding[engine 7]"}));
+  EXPECT_TRUE(mentions(rerun(output), {"1 failed, 1 passed, 1 deselected"}));
+}
+
+TEST_F(OtherRunners, BisectFindsBothPollutersOfAGoogleTest) {
+  const std::string output =
+      expect_status(0, "attest bisect --victim One/Parity.Holds/0 -- ./polluted_suite --gtest_brief=1");
+  EXPECT_TRUE(mentions(output, {"polluter: Arch.IsMocked\n  polluter: Many/Binding.IsChosen/17\n  rerun:"}));
+  EXPECT_TRUE(mentions(rerun(output), {"3 tests from 3 test suites ran"}));
+  EXPECT_TRUE(mentions(expect_status(0, "CRASH=1 attest bisect --victim Survives/0 --json -- ./polluted_suite"),
+                       {"\"polluters\": [\n  \"Many/Binding.IsChosen/17\"\n ]"}));
+}
+
+TEST_F(OtherRunners, BisectKeepsAShuffledOrder) {
+  const std::string shuffled = "./polluted_suite --gtest_shuffle --gtest_random_seed=$seed";
+  const std::string output =
+      expect_status(0, "for seed in $(seq 99); do " + shuffled +
+                           " | grep -q 'FAILED.*Holds' && break; done; attest bisect --victim Holds/0 -- " + shuffled);
+  EXPECT_TRUE(mentions(output, {"after 2 earlier cases", "Arch.IsMocked", "IsChosen/17"}));
+  rerun(output);
+}
+
+TEST_F(OtherRunners, BisectSaysWhenThereIsNoPolluter) {
+  EXPECT_TRUE(mentions(expect_status(1, "attest bisect --victim Survives/0 -- ./polluted_suite"), {"did not fail"}));
+  EXPECT_TRUE(
+      mentions(expect_status(2, "attest bisect --victim Arch.IsMoked -- ./polluted_suite"), {"'Arch.IsMocked'"}));
+  EXPECT_TRUE(mentions(expect_status(2, "attest bisect --victim Arch.IsSkipped -- ./polluted_suite"), {"never ran"}));
+  EXPECT_TRUE(mentions(expect_status(2, "attest bisect --victim A.B -- ./nope"), {"not found"}));
+}
+
+TEST_F(OtherRunners, GoogleTestsXmlAndJsonGiveOneReport) {
+  expect_status(1, "./polluted_suite --gtest_output=xml:g.xml >log; attest ingest g.xml --out xml");
+  expect_status(1, "./polluted_suite --gtest_output=json:g.json >log; attest ingest g.json --out json");
+  const auto tests = by_name("xml");
+  EXPECT_EQ(tests, by_name("json"));
+  EXPECT_EQ(tests.size(), 85);
+  EXPECT_EQ(tests.at("One/Parity::Holds/0"), Outcome::mismatch);
+  EXPECT_EQ(tests.at("Arch::IsSkipped"), Outcome::skipped);
+  EXPECT_EQ(tests.at("Arch::DISABLED_IsDisabled"), Outcome::skipped);
+  EXPECT_TRUE(mentions(report("xml").find("One/Parity::Holds/0", "tests")->message, {"<drift> & more"}));
+  expect_status(0, "python3 $SOURCE/tests/check_reports.py xml");
+}
+
+TEST_F(OtherRunners, CTestsEndingsKeepTheirKinds) {
+  write("ctest/CTestTestfile.cmake",
+        "add_test(good true)\nadd_test(bad false)\nadd_test(slow sleep 9)\nadd_test(gone ./nope)\nadd_test(off true)\n"
+        "add_test(segv sh -c \"kill -SEGV $$\")\nset_tests_properties(slow PROPERTIES TIMEOUT 0.2)\n"
+        "set_tests_properties(off PROPERTIES DISABLED ON)\n");
+  expect_status(1, "ctest --test-dir ctest --output-junit ../c.xml >log; attest ingest c.xml");
+  using enum Outcome;
+  EXPECT_EQ(
+      by_name("attest-out"),
+      (std::map<std::string, Outcome>{
+          {"good", pass}, {"bad", mismatch}, {"slow", timeout}, {"gone", not_run}, {"off", skipped}, {"segv", crash}}));
+}
+
+TEST_F(OtherRunners, RulesAuditAndDiffServePytestResults) {
+  const std::string ingest = "attest ingest p.xml --platform rocm --arch gfx950 --out ";
+  expect_status(1, "pytest suite --junitxml p.xml >log; " + ingest + "red");
+  expect_status(0, "attest expect add red --issue example/kernels#1");
+  EXPECT_TRUE(mentions(read("expectations/gfx950.yaml"), {"suite == \"suite.test_b_binding.TestParity\""}));
+  expect_status(0, ingest + "known");
+  EXPECT_TRUE(
+      mentions(expect_status(0, "attest explain suite.test_b_binding.TestParity::test_holds --as known"), {"MATCHES"}));
+  EXPECT_TRUE(mentions(expect_status(0, "attest audit known"), {"1 test that the suite skips with \"needs a GPU\""}));
+  EXPECT_FALSE(contains(expect_status(0, "attest audit"), "matches_nothing"));
+  expect_status(1, "pytest suite -k 'not binding or Parity' --junitxml p.xml >log; " + ingest + "fixed");
+  EXPECT_TRUE(mentions(expect_status(1, "attest audit fixed"), {"stale"}));
+  EXPECT_TRUE(mentions(expect_status(1, "attest diff known fixed"), {"20 lost, 2 fixed"}));
+  EXPECT_TRUE(mentions(expect_status(0, "attest diff red red --markdown"), {"### Already failing on trunk (2)"}));
+  EXPECT_TRUE(mentions(expect_status(2, "attest triage red"), {"attest bisect"}));
+}
+
+}  // namespace
+}  // namespace attest

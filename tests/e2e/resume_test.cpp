@@ -1,0 +1,114 @@
+#include <random>
+
+#include "support/sandbox.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+class Resuming : public Sandbox {
+ protected:
+  void SetUp() override {
+    Sandbox::SetUp();
+    std::string cases = "version: 1\ndefaults: {q_len: 2, kv_len: 2, head_dim: 4}\ncases:\n";
+    for (int seed = 1; seed <= 80; ++seed) cases += formatted("- {{seed: {}}}\n", seed);
+    write("c.yaml", cases);
+  }
+
+  auto facts(const std::string& out) const {
+    std::vector<std::tuple<std::string, Outcome, Verdict, size_t>> all;
+    for (const Result& result : report(out).results)
+      all.emplace_back(result.case_id, result.outcome, result.verdict, result.attempts.size());
+    return all;
+  }
+
+  size_t calls() const { return exists(folder / "calls") ? words(read("calls")).size() : 0; }
+
+  const std::string run = "attest run c.yaml --backend 'exec:python3 stateful_worker.py varied' --jobs 2";
+};
+
+TEST_F(Resuming, KillsAtRandomMomentsEndWithTheOutcomesOfAnUnbrokenRun) {
+  const int kills = std::getenv("ATTEST_HEAVY_TESTS") != nullptr ? 200 : 12;
+  const std::string command = run + " --repeat 2 --shuffle 1";
+  expect_status(1, command + " --out whole");
+  std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
+  int landed = 0, midway = 0;
+  for (int tries = 0; landed < kills && tries < 4 * kills; ++tries) {
+    // Every third run is killed again as it resumes.
+    shell("rm -rf attest-out");
+    for (int again = 0; again <= (tries % 3 == 0); ++again) {
+      const double delay = std::uniform_real_distribution(0.001, 1.05 * report("whole").run.seconds)(random);
+      landed +=
+          shell(formatted("timeout -s KILL {:.4f} {}{}", delay, command, again > 0 ? " --resume" : "")).status == 137;
+    }
+    const bool unfinished = !exists(folder / "attest-out/report.json");
+    midway += contains(expect_status(1, command + " --resume"), "The journal gave") && unfinished;
+    ASSERT_EQ(facts("attest-out"), facts("whole"));
+  }
+  std::printf("%d kills; %d runs resumed from a part of their results\n", landed, midway);
+  EXPECT_GE(landed, kills);
+  EXPECT_GT(midway, 0);
+}
+
+TEST_F(Resuming, AFullDiskStopsTheRunAndLosesNothing) {
+  expect_status(1, run + " --out whole; status=$?; rm calls; exit $status");
+  // A limit on the size of files fails a write as a full disk does. The arena needs 8 kB of it.
+  EXPECT_TRUE(
+      mentions(expect_status(3, "ulimit -f 24; " + run), {"cannot write attest-out/journal.jsonl", "--resume"}));
+  const size_t before = calls();
+  EXPECT_GT(before, 10);
+  EXPECT_LT(before, 80);
+  expect_status(1, "attest run --resume");
+  EXPECT_EQ(facts("attest-out"), facts("whole"));
+  EXPECT_LE(calls(), 80 + 2);
+}
+
+TEST_F(Resuming, AnInterruptedRunIsCompleteButNotGreenAndGoesOn) {
+  const std::string slow =
+      "attest run c.yaml --filter 'seed > 3' --jobs 1 --backend 'exec:python3 stateful_worker.py one_polluter'";
+  for (const char* signal : {"INT", "TERM"}) {
+    expect_status(
+        3, formatted(
+               "rm -rf attest-out; export NAP=0.1; {{ {} & }}; until grep -qs '\"result\"' attest-out/journal.jsonl; "
+               "do sleep 0.05; done; kill -{} $!; wait $!",
+               slow, signal));
+    ASSERT_EQ(outcomes().size(), 77);
+    EXPECT_EQ(outcomes().front(), Outcome::pass);
+    EXPECT_EQ(outcomes().back(), Outcome::not_run);
+    expect_status(0, slow + " --resume");
+  }
+}
+
+TEST_F(Resuming, AKilledRunLeavesNoEarlierReport) {
+  expect_status(0, "attest run sdpa --backend torch-cpu-math");
+  expect_status(137,
+                "{ attest run sdpa --backend 'exec:touch started; sleep 60' & }; until [ -e started ]; do sleep 0.05; "
+                "done; kill -9 $!; wait $!");
+  EXPECT_FALSE(exists(folder / "attest-out/report.json"));
+}
+
+TEST_F(Resuming, AJournalOfAnotherRunIsRefusedAndKept) {
+  expect_status(1, run);
+  const std::string journal = read("attest-out/journal.jsonl");
+  for (const std::string other :
+       {" --filter 'seed > 1'", " --repeat 2", " --backend torch-cpu-math", " --precision tf32", " --profile tf32"})
+    EXPECT_TRUE(
+        mentions(expect_status(2, run + " --resume" + other), {"cannot resume", "It is of: attest run c.yaml"}));
+  EXPECT_TRUE(mentions(expect_status(2, "HIPBLASLT_ALLOW_TF32=1 " + run + " --resume"),
+                       {"env.HIPBLASLT_ALLOW_TF32 was unset and is 1"}));
+  EXPECT_EQ(read("attest-out/journal.jsonl"), journal);
+  write("attest-out/journal.jsonl", "{\"version\": 2}\n");
+  EXPECT_TRUE(mentions(expect_status(2, run + " --resume"), {"journal version 2 is newer"}));
+}
+
+TEST_F(Resuming, TodaysRulesJudgeTheJournalsResults) {
+  expect_status(1, run + "; status=$?; rm calls; exit $status");
+  write("expectations/all.yaml",
+        "version: 1\nrules:\n- {id: all, when: seed > 0, expect: [crash, mismatch], sometimes: true, issue: "
+        "example/kernels#1}\n");
+  expect_status(0, run + " --resume");
+  EXPECT_EQ(calls(), 0);
+}
+
+}  // namespace
+}  // namespace attest

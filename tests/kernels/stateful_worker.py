@@ -1,0 +1,102 @@
+"""Workers whose faults depend on order or on chance: stateful_worker.py MODE. They start quickly, with NumPy alone."""
+
+import os
+import random
+import signal
+import sys
+import time
+
+import numpy as np
+
+sys.path.append(os.path.join(os.environ["SOURCE"], "kernels/sdk/python"))
+import attest_worker  # noqa: E402
+
+compiled, launch_data, seeds = set(), {}, []
+
+
+def name_collision(task, seed, rows):
+    """A fallback for float masks compiles a kernel for each shape, but keeps their launch data under one name."""
+    if "mask" not in task.inputs:
+        return False
+    task.reply["route"] = ["fallback"]
+    if rows not in compiled:
+        compiled.add(rows)
+        launch_data["fused_attention_0"] = rows
+    return launch_data["fused_attention_0"] != rows
+
+
+def two_polluters(task, seed, rows):
+    return seed == 1000 and 137 in seeds and 802 in seeds[seeds.index(137) :]
+
+
+def one_polluter(task, seed, rows):
+    time.sleep(float(os.environ.get("NAP", 0)))
+    return 3 in seeds
+
+
+def every_fifth_call(task, seed, rows):
+    return len(seeds) % 5 == 4
+
+
+def one_in_five(task, seed, rows):
+    """Its luck goes on from process to process, so that the test repeats."""
+    with open("calls", "ab") as calls:
+        calls.write(b".")
+        return random.Random(calls.tell()).random() < 0.2
+
+
+def second_call(task, seed, rows):
+    return seed in seeds
+
+
+def varied(task, seed, rows):
+    with open("calls", "a") as calls:
+        print(seed, file=calls)
+    time.sleep(0.002)
+    if seed % 50 == 7:
+        os.kill(os.getpid(), signal.SIGSEGV)
+    if seed % 11 == 3:
+        raise NotImplementedError("not this one")
+    return seed % 13 == 5
+
+
+def loses_its_gpu(task, seed, rows):
+    raise RuntimeError("No HIP GPUs are available")
+
+
+def wide_causal(task, seed, rows):
+    """It also has a second fault, in small cases, which a shrinker must not slip to."""
+    if task.inputs["q"].shape[3] < 4:
+        raise ValueError("too narrow")
+    return task.inputs["q"].shape[3] > 128 and task.attributes["causal"] != "none"
+
+
+def view(task, ref):
+    kind = {"f32": np.float32, "f64": np.float64, "bool": np.bool_}.get(ref.dtype)
+    if kind is None:
+        raise NotImplementedError(f"no {ref.dtype}")
+    size = np.dtype(kind).itemsize
+    start = ref.storage_start + ref.offset * size
+    return np.ndarray(ref.shape, kind, task.arena, start, [stride * size for stride in ref.strides])
+
+
+def kernel(task):
+    seed = task.attributes["seed"]
+    q, k, v = (view(task, task.inputs[name]).astype(np.float64) for name in "qkv")
+    is_wrong = globals()[sys.argv[1]](task, seed, q.shape[2])
+    seeds.append(seed)
+    k, v = (np.repeat(x, q.shape[1] // x.shape[1], 1) for x in (k, v))
+    scores = q @ k.swapaxes(2, 3) * task.attributes.get("scale", q.shape[3] ** -0.5)
+    if "mask" in task.inputs:
+        scores += view(task, task.inputs["mask"])
+    if task.attributes["causal"] != "none":
+        rows, keys = scores.shape[2:]
+        diagonal = keys - rows if task.attributes["causal"] == "bottom_right" else 0
+        scores[..., ~np.tri(rows, keys, diagonal, dtype=bool)] = -np.inf
+    weights = np.nan_to_num(np.exp(scores - scores.max(3, keepdims=True)))
+    out = task.outputs["out"]
+    view(task, out)[...] = weights @ v / np.maximum(weights.sum(3, keepdims=True), 1) + is_wrong
+    task.produced("out", out.dtype, out.shape)
+
+
+attest_worker.serve({"features": ["bottom_right"]}, kernel)
