@@ -17,7 +17,7 @@ struct Flags {
   bool json = false;
 };
 
-std::string list_known(const Report& report, ResultTable& table) {
+std::string list_known(const Report& report, const ResultTable& table) {
   const Bits rows =
       table.where(table.failures(), [&](size_t row) { return table.result(row).verdict == Verdict::known; });
   std::string text;

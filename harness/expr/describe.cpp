@@ -93,10 +93,11 @@ Bits purest_rows(Bits wanted, Bits unwanted, const Atoms& atoms) {
   for (size_t terms = 0; unwanted.any(); ++terms) {
     if (terms == max_clause_terms) return Bits(wanted.size());
     const double before = purity(wanted.count(), unwanted.count());
+    const std::vector<size_t> rows = members(wanted);  // They are few among many.
     const Atom* best = nullptr;
     double best_gain = 0;
     for (const Atom* atom : atoms) {
-      const size_t kept = overlap(atom->rows, wanted);
+      const size_t kept = std::ranges::count_if(rows, [&](size_t row) { return atom->rows[row]; });
       if (kept < min_part_size || -before * kept <= best_gain) continue;
       const double gain = kept * (purity(kept, overlap(atom->rows, unwanted)) - before);
       if (gain > best_gain) best = atom, best_gain = gain;
@@ -143,11 +144,11 @@ std::vector<const Atom*> Describer::atoms_for(const Bits& wanted) {
   return usable;
 }
 
-Description Describer::describe(const Bits& wanted, const Bits& unwanted) {
+Description Describer::describe(const Bits& wanted, const Bits& unwanted, bool allow_or) {
   if (auto exact = describe_exactly(wanted, unwanted)) return std::move(*exact);
   const Atoms atoms = atoms_for(wanted);
   Bits rest = wanted;
-  Description found = any_of(peel(rest, unwanted, atoms), table_.size());
+  Description found = allow_or ? any_of(peel(rest, unwanted, atoms), table_.size()) : Description();
   if (rest.none() && found.terms <= std::min(max_terms, terms_borne_out_by(wanted))) return found;
   found = any_of({narrow_down(holding_on(wanted, atoms), unwanted, max_loose_terms, 0.6)}, table_.size());
   const bool tells = overlap(found.rows, unwanted) <= max_unwanted_per_wanted * wanted.count();

@@ -17,7 +17,7 @@ class Describer {
   Describer(SubjectTable& table, Vocabulary vocabulary) : table_(table), vocabulary_(std::move(vocabulary)) {}
 
   /// It holds on every wanted row, and on no unwanted one if a few terms can do that; otherwise on few.
-  Description describe(const Bits& wanted, const Bits& unwanted);
+  Description describe(const Bits& wanted, const Bits& unwanted, bool allow_or);
   /// A few terms, all joined by `and`, that hold on every wanted row and on no unwanted one.
   std::optional<Description> describe_exactly(const Bits& wanted, const Bits& unwanted);
   /// Conditions on different parameters, each of which holds on some of the wanted rows and on no unwanted one.

@@ -41,6 +41,13 @@ std::vector<size_t> members(const Bits& bits) {
   return rows;
 }
 
+SubjectTable SubjectTable::part(const std::vector<size_t>& rows) const {
+  std::vector<Subject> chosen;
+  chosen.reserve(rows.size());
+  for (const size_t row : rows) chosen.push_back(rows_[row]);
+  return SubjectTable(std::move(chosen));
+}
+
 const SubjectTable::Partition& SubjectTable::partition(const Strings& names) {
   if (const auto found = partitions_.find(names); found != partitions_.end()) return found->second;
   if (names.empty()) {

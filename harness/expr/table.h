@@ -22,6 +22,8 @@ class SubjectTable {
   size_t size() const { return rows_.size(); }
   const Subject& operator[](size_t row) const { return rows_[row]; }
 
+  SubjectTable part(const std::vector<size_t>& rows) const;
+
   /// The rows on which Condition::holds. With `elsewhere`, each row takes the lane and the labels of that subject.
   Bits select(const Condition& condition, const Subject* elsewhere = nullptr);
   /// The rows that have this parameter or fact.

@@ -41,6 +41,18 @@ std::string without_numbers(std::string_view text) {
   return plain;
 }
 
+// Some releases of pytest give a whole traceback, with the error after an E. GoogleTest starts with FILE:LINE.
+std::string headline_of(const Result& result) {
+  const Strings lines = split(result.message, '\n');
+  std::string_view line = lines.front();
+  if (result.is_test() && lines.size() > 1) {
+    const auto marked = std::ranges::find_if(lines, [](const std::string& each) { return each.starts_with("E  "); });
+    const bool is_a_place = line == "unknown file" || (!contains(line, ": ") && parse_number(split(line, ':').back()));
+    line = marked != lines.end() ? std::string_view(*marked).substr(1) : is_a_place ? lines[1] : line;
+  }
+  return std::string(trimmed(line).substr(0, 160));
+}
+
 std::string symptom_of(const Result& result) {
   std::string outcome = name_of(result.outcome);
   if (result.outcome == Outcome::timeout) return outcome;
@@ -50,7 +62,7 @@ std::string symptom_of(const Result& result) {
     return vanished ? "a non-finite input vanishes from " + wrong->tensor
                     : formatted("{} in {}", outcome, wrong->tensor);
   }
-  const std::string words = without_numbers(first_line(result.message).substr(0, 160));
+  const std::string words = without_numbers(headline_of(result));
   return words.empty() ? outcome : formatted("{}: {}", outcome, words);
 }
 

@@ -5,6 +5,9 @@
 // When two failures count as the same one.
 namespace attest {
 
+/// The line of its message that says the most.
+std::string headline_of(const Result& result);
+
 /// Such as "mismatch in dq" or an error's first line, with every number replaced by N.
 std::string symptom_of(const Result& result);
 

@@ -91,7 +91,8 @@ class Clusterer {
       rest -= parts.back().rows;
     }
     if (4 * rest.count() > 3 * cluster.rows.count()) parts.clear(), rest = cluster.rows;
-    cluster = {rest, rest.count() < 2 ? std::nullopt : std::optional(describer_.describe(rest, passes_))};
+    cluster = {rest, rest.count() < 2 ? std::nullopt
+                                      : std::optional(describer_.describe(rest, passes_, /*allow_or=*/!is_bare))};
     std::ranges::move(parts, std::back_inserter(clusters_));
   }
 

@@ -1,7 +1,9 @@
 #include "report/groups.h"
 
 #include "model/settings.h"
+#include "model/symptom.h"
 #include "report/clusters.h"
+#include "system/parallel.h"
 #include "text/format.h"
 
 namespace attest {
@@ -32,7 +34,7 @@ std::string title_of(const ResultTable& table, const std::vector<size_t>& rows) 
     const Result& result = table.result(row);
     if (!result.diagnosis.empty()) return result.diagnosis;
     if (!result.checks.empty() || result.message.empty()) return kind_of(result);
-    return formatted("{}: {}", name_of(result.outcome), first_line(result.message).substr(0, 160));
+    return formatted("{}: {}", name_of(result.outcome), headline_of(result));
   };
   const bool agree = std::ranges::all_of(rows, [&](size_t row) { return words(row) == words(rows[0]); });
   return agree ? words(rows[0]) : kind_of(table.result(rows[0]));
@@ -88,23 +90,32 @@ Group make_group(const Report& report, ResultTable& table, const Cluster& cluste
   return group;
 }
 
-}  // namespace
-
-std::vector<Group> group_rows(const Report& report, ResultTable& table, const Bits& rows) {
-  std::vector<Group> groups;
+// In a table of the lane's own, every set is smaller.
+std::vector<Group> group_lane(const Report& report, const ResultTable& whole, const Bits& rows, const Lane& lane) {
+  const auto is_here = [&](size_t row) { return &whole.lane(row) == &lane; };
+  if (whole.where(rows, is_here).none()) return {};
+  const std::vector<size_t> own = members(whole.where(rows | whole.with(Outcome::pass), is_here));
+  ResultTable table(whole, own);
+  const Bits passes = table.with(Outcome::pass);
   Describer describer(table.subjects(), lane_vocabulary({}, {}));
-  for (const Lane& lane : report.lanes) {
-    const auto is_here = [&](size_t row) { return &table.lane(row) == &lane; };
-    const Bits failures = table.where(rows, is_here);
-    if (failures.none()) continue;
-    const Bits passes = table.where(table.with(Outcome::pass), is_here);
-    for (const Cluster& cluster : cluster_failures(table, failures, passes, describer))
-      groups.push_back(make_group(report, table, cluster, passes));
-  }
+  std::vector<Group> groups;
+  for (const Cluster& cluster : cluster_failures(table, ~passes, passes, describer))
+    groups.push_back(make_group(report, table, cluster, passes));
   return groups;
 }
 
-std::vector<Group> group_failures(const Report& report, ResultTable& table) {
+}  // namespace
+
+std::vector<Group> group_rows(const Report& report, const ResultTable& table, const Bits& rows) {
+  std::vector<std::vector<Group>> by_lane(report.lanes.size());
+  parallel_for(by_lane.size(), core_count(),
+               [&](size_t i, size_t) { by_lane[i] = group_lane(report, table, rows, report.lanes[i]); });
+  std::vector<Group> groups;
+  for (auto& of_lane : by_lane) std::ranges::move(of_lane, std::back_inserter(groups));
+  return groups;
+}
+
+std::vector<Group> group_failures(const Report& report, const ResultTable& table) {
   const auto is_new = [&](size_t row) { return table.result(row).verdict == Verdict::new_failure; };
   return group_rows(report, table, table.where(table.failures(), is_new) | table.with(Outcome::not_run));
 }

@@ -28,8 +28,16 @@ std::vector<Subject> ResultTable::make_rows(std::span<const Report> reports) {
   return rows;
 }
 
-ResultTable::ResultTable(std::span<const Report> reports)
-    : subjects_(make_rows(reports)), outcomes_(enum_names(Outcome{}).size(), Bits(size())), failures_(size()) {
+ResultTable::ResultTable(std::span<const Report> reports) : subjects_(make_rows(reports)) { sort_outcomes(); }
+
+ResultTable::ResultTable(const ResultTable& whole, const std::vector<size_t>& rows)
+    : subjects_(whole.subjects_.part(rows)) {
+  sort_outcomes();
+}
+
+void ResultTable::sort_outcomes() {
+  outcomes_.resize(enum_names(Outcome{}).size(), Bits(size()));
+  failures_.resize(size());
   for (size_t row = 0; row < size(); ++row) {
     outcomes_[static_cast<size_t>(result(row).outcome)].set(row);
     failures_[row] = is_failure(result(row).outcome);

@@ -14,6 +14,8 @@ class ResultTable {
   /// Throws InputError for a case id that cannot be read.
   explicit ResultTable(std::span<const Report> reports);
   explicit ResultTable(const Report& report) : ResultTable({&report, 1}) {}
+  /// Some rows of a table that outlives it.
+  ResultTable(const ResultTable& whole, const std::vector<size_t>& rows);
   ResultTable(const ResultTable&) = delete;
   ResultTable& operator=(const ResultTable&) = delete;
 
@@ -45,6 +47,8 @@ class ResultTable {
 
  private:
   std::vector<Subject> make_rows(std::span<const Report> reports);
+
+  void sort_outcomes();
 
   std::vector<Case> cases_;
   SubjectTable subjects_;

@@ -43,7 +43,7 @@ Result result_of(const TestRecord& test, const Lane& lane) {
   if (is_failure(test.outcome) && output != result.message)
     result.stderr_tail = output.substr(output.size() - std::min(output.size(), max_text_bytes));
   // A traceback may quote the words as source code, so only what the runner gives as the reason counts.
-  excuse_missing_gpu(result, first_line(result.message));
+  excuse_missing_gpu(result, headline_of(result));
   return result;
 }
 

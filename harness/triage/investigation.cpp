@@ -5,7 +5,7 @@
 namespace attest {
 namespace {
 
-// A fault that strikes one process in five passes for deterministic 0.8% of the time, and for order-dependent 0.02%.
+// A fault that strikes one process in five passes for deterministic 0.8% of the time, and for order-dependent 0.01%.
 constexpr int confirmations = 3;
 constexpr int tries_before_giving_up = 3;
 

@@ -41,7 +41,10 @@ TEST(Ingest, ARetryDoesNotEraseAFailure) {
 }
 
 TEST(Ingest, NothingComparedOrAMissingGpuIsInfrastructure) {
-  for (const std::string& file : {suite(""), suite("<testcase name='t'><skipped/></testcase>"),
+  for (const std::string& file : {suite(""),
+                                  suite("<testcase name='a'/><testcase name='t'><failure message='a.cc:3&#x0A;No CUDA "
+                                        "GPUs are available'/></testcase>"),
+                                  suite("<testcase name='t'><skipped/></testcase>"),
                                   std::string("<testsuite errors='1'><testcase name='t'/></testsuite>"),
                                   suite("<testcase name='a'/><testcase name='t'><failure message='RuntimeError: No HIP "
                                         "GPUs are available'/></testcase>")})
