@@ -21,7 +21,7 @@ struct Flags {
 bool runs_pytest(const Flags& flags) {
   if (!flags.framework.empty())
     return chosen_words({flags.framework}, {"pytest", "googletest", "gtest"}, "framework")[0] == "pytest";
-  return std::ranges::any_of(flags.command, [](const Path& word) {
+  return std::ranges::any_of(words(joined(flags.command, " ")), [](const Path& word) {
     return contains({"pytest", "pytest-3", "py.test", "-mpytest"}, word.filename().string());
   });
 }
@@ -30,7 +30,7 @@ std::string label(const Step& step) { return step.is_import ? "the import of " +
 
 std::string describe(const Bisection& bisection, const Result& result, const std::string& command) {
   const TriageRecord& record = *result.triage;
-  if (record.alone.failed + record.in_order.failed == 0) {
+  if (!record.failed_again()) {
     return formatted("{} did not fail, alone or after its {}{}.\n", bisection.victim,
                      counted(bisection.predecessors, "predecessor"), record.note.empty() ? "" : ": " + record.note);
   }
@@ -53,7 +53,7 @@ int bisect_suite(const Flags& flags) {
   const Steps steps = bisection.sequence.empty() ? Steps(1, {bisection.victim}) : bisection.sequence;
   const Strings words = suite->command_for(steps);
   const std::string rerun = shell_command(words[0], {words.begin() + 1, words.end()});
-  const bool failed = result.triage->alone.failed + result.triage->in_order.failed > 0;
+  const bool failed = result.triage->failed_again();
   const Json json = {{"victim", bisection.victim},
                      {"cause", failed ? as_json(result.cause) : Json()},
                      {"polluters", Strings(result.sequence.begin(), result.sequence.end() - !result.sequence.empty())},

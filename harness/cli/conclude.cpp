@@ -26,7 +26,7 @@ int conclude(const Report& report, const Path& out, bool json, const std::string
   if (json)
     std::fputs(remarks.c_str(), stderr);
   else
-    print(formatted("\n{}{}: {}. Report: {}\n", remarks, status_word(status), what, (out / "report.json").string()));
+    print(formatted("\n{}{}: {}. Report: {}\n", remarks, status_word(status), what, report_path(out).string()));
   return status;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/conclude.h"
 #include "cli/execute.h"
 #include "report/coverage.h"
+#include "report/json.h"
 #include "report/judgement.h"
 #include "system/program.h"
 #include "text/format.h"
@@ -28,28 +29,43 @@ struct Flags {
   bool json = false;
 };
 
-Strings without_resume_and_out(const Strings& arguments) {
-  Strings rest;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (arguments[i] == "--out")
-      ++i;
-    else if (arguments[i] != "--resume" && !arguments[i].starts_with("--out="))
-      rest.push_back(arguments[i]);
-  }
-  return rest;
-}
-
-// `attest run --resume` with no other choice becomes the command that the journal is of.
+// With neither cases nor backends, `attest run --resume` becomes the journal's command, with the flags given now.
 void take_arguments_from_journal(const Flags& flags, const Invocation& invocation) {
-  if (!flags.resume || without_resume_and_out(invocation.arguments).size() > 1) return;
+  if (!flags.resume || !flags.selection.sources.empty() || !flags.lanes.lanes.backends.empty()) return;
   const auto recorded = Journal::arguments_in(flags.out);
-  if (!recorded)
-    throw InputError(formatted("{} has no journal to resume; give the whole command with --resume", flags.out));
-  Strings command = without_resume_and_out(*recorded);
-  if (command.size() < 2 || command[0] != "run") return;
-  command.insert(command.begin() + 1, {"--resume", "--out", flags.out});
+  if (!recorded) throw InputError(formatted("{} has no journal to resume; name the cases to start anew", flags.out));
+  Strings given, command = invocation.arguments;
+  for (const std::string& argument : invocation.arguments) given.push_back(split(argument, '=').front());
+  const std::vector<Option> options = run_command().options;
+  for (size_t i = 1; i < recorded->size(); ++i) {
+    const std::string& word = (*recorded)[i];
+    const std::string flag = split(word, '=').front();
+    const auto option = std::ranges::find(options, word, &Option::name);
+    const bool has_value = word.starts_with("--") && option != options.end() &&
+                           !std::holds_alternative<bool*>(option->target) && i + 1 < recorded->size();
+    if (!flag.starts_with("--") || (!contains(given, flag) && flag != "--out"))
+      command.insert(command.end(), recorded->begin() + i, recorded->begin() + i + 1 + has_value);
+    i += has_value;
+  }
+  if (command == invocation.arguments) return;
   command.insert(command.begin(), invocation.program);
   checked(execv("/proc/self/exe", pointers_to(command).data()), "cannot start attest again");
+}
+
+// The journal has no causes, but an earlier report of the same results may.
+void keep_causes(const Path& out, Report& report) {
+  if (!exists(out / "report.json")) return;
+  std::map<Turn, Result> triaged;
+  for (Result& result : read_report(out).results) {
+    if (result.triage && result.turn) triaged[*result.turn] = std::move(result);
+  }
+  for (Result& result : report.results) {
+    const auto earlier = triaged.find(result.turn.value_or(Turn()));
+    if (earlier == triaged.end() || earlier->second.case_id != result.case_id) continue;
+    result.cause = earlier->second.cause;
+    result.sequence = earlier->second.sequence;
+    result.triage = earlier->second.triage;
+  }
 }
 
 RunInfo describe_run(const Flags& flags, const Invocation& invocation) {
@@ -77,6 +93,7 @@ Fuzzing plan_fuzzing(const Flags& flags, const Installation& installation) {
 std::string next_steps(const Report& report, const Flags& flags, const Journal& journal) {
   std::string text;
   if (journal.taken() > 0) text += formatted("The journal gave {}.\n", counted(journal.taken(), "earlier result"));
+  if (journal.damaged() > 0) text += formatted("It had {}.\n", counted(journal.damaged(), "damaged line"));
   if (!report.run.interrupted.empty())
     return text +
            formatted("To go on: {}\n", shell_command(report.run.program, {"run", "--resume", "--out", flags.out}));
@@ -97,6 +114,8 @@ int run(const Flags& flags, const Invocation& invocation) {
   Fuzzing fuzzing = plan_fuzzing(flags, backends.installation);
   const RunInfo info = describe_run(flags, invocation);
   flags.budget.start();
+  if (!flags.triage && flags.budget.seconds != BudgetFlags().seconds)
+    throw InputError("--budget is the time for --triage, which is missing");
   prepare_output_folder(flags.out);
   catch_interrupts();
   Journal journal(flags.out, info, plan, flags.resume);
@@ -104,6 +123,7 @@ int run(const Flags& flags, const Invocation& invocation) {
 
   Report report = execute(info, plan, specs, expectations.rules, options, std::move(fuzzing));
   report.location = flags.out;
+  if (journal.taken() > 0) keep_causes(flags.out, report);
   if (baseline) report.run.lost_since_baseline = lost_since(*baseline, report);
   judge_report(report, expectations);
   std::string remarks = next_steps(report, flags, journal);

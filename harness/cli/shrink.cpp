@@ -37,9 +37,9 @@ Json described(const Shrunk& shrunk, const Report& context) {
 std::string describe(const Shrunk& shrunk, const Report& context) {
   const Result& original = shrunk.original;
   if (!shrunk.smallest) {
-    return printable(formatted("Nothing to shrink on {}: the outcome is {}{}\n", original.lane,
-                               name_of(original.outcome),
-                               original.message.empty() ? "" : " (" + first_line(original.message) + ")"));
+    return printable(formatted(
+        "Nothing to shrink on {}: the outcome is {}{}. If it failed in a run, try `attest triage`.\n", original.lane,
+        name_of(original.outcome), original.message.empty() ? "" : " (" + first_line(original.message) + ")"));
   }
   std::string text = printable(formatted("Smallest{} on {}, after {}: {}\n", shrunk.unfinished.empty() ? "" : " so far",
                                          original.lane, counted(shrunk.probes, "probe"), shrunk.smallest->case_id));

@@ -32,13 +32,10 @@ int triage_report(Flags flags) {
   if (std::isnan(flags.lanes.timeout)) flags.lanes.timeout = report.run.timeout.value_or(WorkerOptions().timeout);
   RunOptions options = flags.lanes.run_options();
   options.worker.deadline = flags.budget.start();
-  const Path source = report.location, out = !flags.out.empty()         ? Path(flags.out)
-                                             : source.has_parent_path() ? source.parent_path()
-                                                                        : ".";
-  if (flags.out.empty() && source.filename() != "report.json")
-    throw InputError(
-        formatted("{} is not named report.json, so say with --out where the triaged report goes", source.string()));
-  prepare_output_folder(out);
+  const Path source = absolute(report.location).lexically_proximate(std::filesystem::current_path());
+  const Path folder = !flags.out.empty() ? Path(flags.out) : source.has_parent_path() ? source.parent_path() : ".";
+  const Path out = flags.out.empty() && source.filename() != "report.json" ? source : folder;
+  prepare_output_folder(folder);
   report.location = out;
   catch_interrupts();
   const Backends backends;

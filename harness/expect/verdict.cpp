@@ -22,7 +22,22 @@ bool is_under_ceiling(const Rule& rule, const Result& result) {
   return result.share() > 1 && result.share() <= *rule.max_error;
 }
 
+std::optional<Outcome> unexpected_attempt(const Result& result, const Matches& matches) {
+  for (const Attempt& attempt : result.attempts) {
+    if (is_failure(attempt.outcome) &&
+        first(matches, [&](const Rule& r) { return r.expects(attempt.outcome); }) == nullptr)
+      return attempt.outcome;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+bool fails_in_several_ways(const Result& result) {
+  return std::ranges::any_of(result.attempts, [&](const Attempt& attempt) {
+    return is_failure(attempt.outcome) && attempt.outcome != result.outcome;
+  });
+}
 
 std::string why_not_excused(const Rule& rule, const Result& result) {
   if (rule.skips()) return rule.id + " skips this case";
@@ -55,6 +70,13 @@ void assign_verdict(Result& result, const Matches& matches) {
   const Rule* rule = nullptr;
   if (is_failure(result.outcome)) {
     rule = first(matches, [&](const Rule& r) { return excuses(r, result); });
+    if (const auto other = rule != nullptr ? unexpected_attempt(result, matches) : std::nullopt) {
+      result.verdict = Verdict::new_failure;
+      result.near_rule =
+          formatted("{} matches, but does not expect the {} of another attempt", rule->id, name_of(*other));
+      result.rule = result.issue = "";
+      return;
+    }
     result.verdict = rule != nullptr ? Verdict::known : Verdict::new_failure;
   } else if (result.outcome == Outcome::pass) {
     rule = first(matches, [](const Rule& r) { return !r.sometimes; });

@@ -27,6 +27,8 @@ struct TriageRecord {
   bool settled = false;  ///< If not, the cause and the sequence are the best answer so far.
   TextMap settings;      ///< Without these, it passes. Keys are env.NAME or numerics.NAME.
   std::string note;
+
+  bool failed_again() const { return alone.failed + in_order.failed > 0; }
 };
 
 }  // namespace attest

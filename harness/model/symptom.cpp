@@ -46,9 +46,10 @@ std::string headline_of(const Result& result) {
   const Strings lines = split(result.message, '\n');
   std::string_view line = lines.front();
   if (result.is_test() && lines.size() > 1) {
-    const auto marked = std::ranges::find_if(lines, [](const std::string& each) { return each.starts_with("E  "); });
+    const auto marked =
+        std::ranges::find_if(lines, [](const std::string& each) { return trimmed(each).starts_with("E "); });
     const bool is_a_place = line == "unknown file" || (!contains(line, ": ") && parse_number(split(line, ':').back()));
-    line = marked != lines.end() ? std::string_view(*marked).substr(1) : is_a_place ? lines[1] : line;
+    line = marked != lines.end() ? trimmed(*marked).substr(1) : is_a_place ? lines[1] : line;
   }
   return std::string(trimmed(line).substr(0, 160));
 }

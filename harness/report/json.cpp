@@ -112,7 +112,13 @@ std::string to_json(const Report& report) {
 
 Path report_path(const Path& path) { return is_directory(path) ? path / "report.json" : path; }
 
-Report read_report(const Path& path) { return parse_report(read_text_file(report_path(path))); }
+Report read_report(const Path& path) {
+  const Path file = report_path(path);
+  if (!exists(file) && file.filename() == "report.json" && exists(file.parent_path() / "journal.jsonl"))
+    throw InputError(
+        formatted("{} is missing, as its run has not ended; if that was killed, --resume continues it", file.string()));
+  return parse_report(read_text_file(file));
+}
 
 std::vector<Report> read_reports(const Strings& paths) {
   std::vector<Report> reports;

@@ -19,7 +19,10 @@ void assign_verdicts(Report& report, ResultTable& table, const Rules& rules) {
     unmatched -= rows;
     undecided -= decided;
   }
-  for (size_t row = 0; row < table.size(); ++row) assign_verdict(report.results[row], matches[row]);
+  for (size_t row = 0; row < table.size(); ++row) {
+    if (fails_in_several_ways(report.results[row])) matches[row] = matching_rules(rules, table.subjects()[row]);
+    assign_verdict(report.results[row], matches[row]);
+  }
 }
 
 }  // namespace

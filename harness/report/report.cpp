@@ -4,6 +4,11 @@
 #include "report/junit.h"
 
 namespace attest {
+namespace {
+
+Path hidden(const Path& file) { return file.parent_path() / ("." + file.filename().string() + ".old"); }
+
+}  // namespace
 
 const Lane& Report::lane(const std::string& name) const {
   return lanes.at(std::ranges::find(lanes, name, &Lane::name) - lanes.begin());
@@ -28,24 +33,28 @@ std::string repro_command(const Report& report, const Result& result) {
   if (result.outcome == Outcome::timeout && report.run.timeout)
     arguments.insert(arguments.end(), {"--timeout", shortest(*report.run.timeout)});
   Strings variables;
-  for (const auto& [name, value] : result.triage.value_or(TriageRecord()).settings) {
-    if (name.starts_with("env.") && !lane.settings.contains(name)) variables.push_back(name.substr(4) + "=" + value);
+  for (const auto& [name, value] : result.triage && !result.triage->settings.empty() ? lane.env : TextMap()) {
+    if (!chooses_devices(name) && !lane.settings.contains("env." + name)) variables.push_back(name + "=" + value);
   }
   return (variables.empty() ? "" : shell_command("env", variables) + " ") +
          shell_command(report.run.program, arguments);
 }
 
-void remove_reports(const Path& folder) {
+void hide_reports(const Path& folder) {
   for (const char* name : {"report.json", "junit.xml"}) {
     std::error_code ignored;
-    if (is_regular_file(folder / name, ignored)) remove(canonical(folder / name), ignored);
+    if (is_regular_file(folder / name, ignored)) rename(canonical(folder / name), hidden(folder / name), ignored);
   }
 }
 
-void write_reports(const Report& report, const Path& folder) {
-  create_directories(folder);
-  write_file_atomically(folder / "report.json", to_json(report));
-  write_file_atomically(folder / "junit.xml", to_junit(report));
+void write_reports(const Report& report, const Path& place) {
+  if (is_regular_file(place)) return write_file_atomically(place, to_json(report));
+  create_directories(place);
+  for (const auto& [name, format] : {std::pair{"report.json", &to_json}, {"junit.xml", &to_junit}}) {
+    write_file_atomically(place / name, format(report));
+    std::error_code ignored;
+    remove(hidden(place / name), ignored);
+  }
 }
 
 }  // namespace attest

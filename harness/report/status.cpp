@@ -3,6 +3,24 @@
 #include "text/format.h"
 
 namespace attest {
+namespace {
+
+void add_cases_not_run(const Report& report, const Lane& lane, Strings& problems) {
+  constexpr size_t max_reasons = 5;
+  std::vector<std::pair<std::string, size_t>> reasons;
+  for (const Result& result : report.results) {
+    if (result.outcome != Outcome::not_run || result.lane != lane.name) continue;
+    auto reason = std::ranges::find_if(reasons, [&](const auto& known) { return known.first == result.message; });
+    if (reason == reasons.end() && reasons.size() > max_reasons) --reason;
+    if (reason == reasons.end())
+      reason = reasons.insert(reason, {reasons.size() < max_reasons ? result.message : "for other reasons", 0});
+    ++reason->second;
+  }
+  for (const auto& [message, count] : reasons)
+    problems.push_back(formatted("{} did not run {}: {}", lane.name, counted(count, "case"), message));
+}
+
+}  // namespace
 
 void Tally::add(const Result& result) {
   ++outcomes[result.outcome];
@@ -24,14 +42,10 @@ Strings infrastructure_problems(const Report& report) {
   auto tallies = tally_lanes(report);
   for (const Lane& lane : report.lanes) {
     Tally& tally = tallies[lane.name];
-    const auto missing = std::ranges::find_if(report.results, [&](const Result& result) {
-      return result.outcome == Outcome::not_run && result.lane == lane.name;
-    });
     if (!lane.absent.empty()) {
       problems.push_back(formatted("{} is absent: {}", lane.name, lane.absent));
-    } else if (missing != report.results.end()) {
-      problems.push_back(formatted("{} did not run {}: {}", lane.name,
-                                   counted(tally.outcomes[Outcome::not_run], "case"), missing->message));
+    } else if (tally.outcomes[Outcome::not_run] > 0) {
+      add_cases_not_run(report, lane, problems);
     } else if (tally.compared == 0 && report.run.shard_count == 1) {
       problems.push_back(
           formatted("{} compared no valid case{}.", lane.name, tally.total == 0 ? ": none was selected" : ""));

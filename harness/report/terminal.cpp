@@ -16,6 +16,15 @@ std::string indented(const std::string& text, const std::string& prefix, size_t 
   return prefix + joined(lines, "\n" + prefix) + "\n";
 }
 
+// Python's account of a crash starts with the innermost frame, and ends with the worker's own.
+std::string without_outer_frames(const std::string& printed) {
+  const size_t crash = printed.rfind("Fatal Python error");
+  if (crash == std::string::npos) return printed;
+  Strings lines = split(printed.substr(crash), '\n');
+  lines.resize(std::min<size_t>(lines.size(), 6));
+  return printed.substr(0, crash) + joined(lines, "\n");
+}
+
 std::string describe_check(const TensorCheck& check) {
   if (!check.worst) return formatted("  {} has no element to compare\n", check.tensor);
   Strings index;
@@ -134,7 +143,7 @@ std::string describe_outcome(const Result& result) {
   if (!result.route.empty()) text += indented(joined(result.route, "; "), "  route: ", 1);
   if (!result.rule.empty()) text += printable(formatted("  rule: {} ({})\n", result.rule, result.issue));
   if (!result.near_rule.empty()) text += printable(formatted("  rule: {}\n", result.near_rule));
-  if (!result.stderr_tail.empty()) text += indented(result.stderr_tail, "  stderr| ", 8);
+  if (!result.stderr_tail.empty()) text += indented(without_outer_frames(result.stderr_tail), "  stderr| ", 8);
   if (!result.left_changed.empty()) text += indented(describe_settings(result.left_changed), "  left changed: ", 1);
   if (!result.attempts.empty()) text += list_attempts(result);
   if (const std::string cause = describe_cause(result); !cause.empty()) text += indented(cause, "  cause: ", 1);

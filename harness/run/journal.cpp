@@ -74,7 +74,7 @@ Journal::Journal(const Path& folder, const RunInfo& run, const std::vector<Plann
     Json first = {{"version", journal_version}};
     first.update(as_json(header));
     write_file_atomically(path_, dump(first) + "\n");
-    remove_reports(folder);
+    hide_reports(folder);
   }
   file_ = Descriptor(checked(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), path_.c_str()));
 }
@@ -98,6 +98,7 @@ bool Journal::read_earlier(const std::string& plan) {
   if (header->plan != plan) refuse("its cases or its --repeat are not those of this run");
   for (std::string line; std::getline(file, line);) {
     Entry entry = read_entry(line);
+    damaged_ += !trimmed(line).empty() && entry.lanes.empty() && !entry.result;
     for (Lane& lane : entry.lanes) {
       if (lane.absent.empty() || !lanes_.contains(lane.name)) lanes_[lane.name] = lane;
     }

@@ -27,6 +27,7 @@ class Journal {
   /// If not empty, why it takes no more.
   std::string failure() const;
   size_t taken() const { return taken_; }
+  size_t damaged() const { return damaged_; }
   int64_t last_worker() const { return last_worker_; }
 
  private:
@@ -40,6 +41,7 @@ class Journal {
   std::map<std::string, Lane> lanes_;
   std::map<std::pair<std::string, std::string>, std::vector<Result>> earlier_;
   size_t taken_ = 0;
+  size_t damaged_ = 0;
   int64_t last_worker_ = 0;
   std::string failure_;
   mutable std::mutex mutex_;

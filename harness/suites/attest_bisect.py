@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from pathlib import Path
 from typing import Any, Generator
 
@@ -22,9 +23,12 @@ class Replay:
         self._outcome = "passed"
         self._files: dict[str, None] = {}
         self._start = os.getcwd()
+        self._overrides: list[str] = []
 
     def configure(self, config: Any) -> None:
         # One process takes every step, and the user's own results stay as they are.
+        flags = {"numprocesses": "-n0", "reruns": "--reruns=0", "maxfail": "--maxfail=0"}
+        self._overrides = [flag for name, flag in flags.items() if getattr(config.option, name, None)]
         config.option.maxfail = 0
         config.option.continue_on_collection_errors = True
         for name, value in {"numprocesses": 0, "dist": "no", "xmlpath": None, "reruns": 0, "lf": False}.items():
@@ -51,7 +55,18 @@ class Replay:
             return
         file_of = {item.nodeid: self._file_of(item) for item in items}
         files = list(dict.fromkeys([*self._files, *file_of.values()]))
-        listing = {"arguments": config.args, "files": files, "tests": list(file_of), "file_of": file_of}
+        given = [os.fspath(word) for word in config.invocation_params.args]
+        options = given[::-1]
+        for path in set(config.args) & set(given):
+            options.remove(path)
+        listing = {
+            "python": sys.executable,
+            "given": given,
+            "options": options[::-1] + self._overrides,
+            "files": files,
+            "tests": list(file_of),
+            "file_of": file_of,
+        }
         self._answer.write_text(json.dumps(listing))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:

@@ -58,6 +58,9 @@ Bisection bisect(TestSuite& suite, const std::string& victim) {
   try {
     investigate({.alone = [&] { return std::vector<bool>{after({})}; }, .after = after, .predecessors = position},
                 bisection.found);
+    if (bisection.found.cause == Cause::deterministic && position > 0 &&
+        !bisection.found.record.in_order.count(after(all_below(position))))
+      bisection.found.record.note = "it passes in the suite, so it needs an earlier test";
     if (!ever_ran)
       throw InputError(
           printable(formatted("{} never ran: it is skipped, or the command ends before it", bisection.victim)));

@@ -5,7 +5,6 @@ namespace attest {
 namespace {
 
 constexpr std::string_view run_mark = "[ RUN      ] ";
-constexpr std::string_view seed_mark = "Randomizing tests' orders with a seed of ";
 constexpr size_t max_argument_bytes = 100'000;
 
 Steps parse_listing(const std::string& output) {
@@ -33,10 +32,10 @@ class GoogleTestSuite : public TestSuite {
     Steps listed = parse_listing(listing);
     if (listed.empty())
       command_.complain("--gtest_list_tests gave no test; if the command runs pytest, add --framework pytest", listing);
-    const bool reordered =
-        std::getenv("GTEST_SHUFFLE") != nullptr || std::getenv("GTEST_TOTAL_SHARDS") != nullptr ||
-        std::ranges::any_of(command_.words(), [](auto& word) { return word.starts_with("--gtest_shuffle"); });
-    return reordered ? steps_of_a_run() : listed;
+    const bool shuffled = !setting("--gtest_shuffle", "GTEST_SHUFFLE").empty();
+    if (shuffled && setting("--gtest_random_seed", "GTEST_RANDOM_SEED").empty())
+      throw InputError("--gtest_shuffle needs the failing run's seed: add --gtest_random_seed=N from its log");
+    return shuffled || std::getenv("GTEST_TOTAL_SHARDS") != nullptr ? steps_of_a_run() : listed;
   }
 
   std::optional<bool> last_fails(const Steps& steps) override {
@@ -53,13 +52,13 @@ class GoogleTestSuite : public TestSuite {
       return output.find(mark + name + " ", start) != std::string::npos ||
              output.find(mark + name + "\n", start) != std::string::npos;
     };
+    if (contains(output, "[  FAILED  ] " + split(name, '.').front() + ": SetUpTestSuite")) return true;
     return ends_with("[  SKIPPED ] ") ? std::nullopt : std::optional(!ends_with("[       OK ] "));
   }
 
   Strings command_for(const Steps& steps) const override {
     Strings command = command_.words();
     std::erase_if(command, [](const std::string& word) { return word.starts_with("--gtest_filter="); });
-    if (!seed_.empty()) command.insert(command.end(), {"--gtest_shuffle", seed_});
     command.push_back(filter_for(steps));
     return command;
   }
@@ -71,9 +70,18 @@ class GoogleTestSuite : public TestSuite {
     return "--gtest_filter=" + joined(names, ":");
   }
 
+  // The value of --gtest_NAME or GTEST_NAME; empty if it is off.
+  std::string setting(const std::string& flag, const char* variable) const {
+    std::string value = std::getenv(variable) != nullptr ? std::getenv(variable) : "";
+    for (const std::string& word : command_.words()) {
+      if (split(word, '=').front() == flag) value = word == flag ? "1" : word.substr(flag.size() + 1);
+    }
+    return parse_boolean(value) == false ? "" : value;
+  }
+
   // Releases before 1.11 refuse the last two flags, so they are countered only where they are given.
   std::string run(const std::string& filter, Environment environment) const {
-    Strings more = {filter, seed_, "--gtest_color=no", "--gtest_repeat=1", "--gtest_break_on_failure=0"};
+    Strings more = {filter, "--gtest_color=no", "--gtest_repeat=1", "--gtest_break_on_failure=0"};
     std::erase(more, "");
     for (const std::string flag : {"--gtest_brief", "--gtest_fail_fast"}) {
       if (std::ranges::any_of(command_.words(), [&](auto& word) { return word.starts_with(flag); }))
@@ -85,10 +93,8 @@ class GoogleTestSuite : public TestSuite {
   }
 
   // A filter does not change the order that a seed gives.
-  Steps steps_of_a_run() {
+  Steps steps_of_a_run() const {
     const std::string output = run("", {});
-    if (const size_t at = output.find(seed_mark); at != std::string::npos)
-      seed_ = "--gtest_random_seed=" + words(rest_of_line(output, at + seed_mark.size())).at(0);
     Steps steps;
     for (size_t at = 0; (at = output.find(run_mark, at)) != std::string::npos;)
       steps.push_back({rest_of_line(output, at += run_mark.size())});
@@ -96,7 +102,6 @@ class GoogleTestSuite : public TestSuite {
   }
 
   const SuiteCommand& command_;
-  std::string seed_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "model/symptom.h"
 #include "report/attempts.h"
+#include "suites/pytest_habits.h"
 #include "text/format.h"
 
 namespace attest {
@@ -30,11 +31,11 @@ std::vector<Location> read_files(const Strings& paths) {
 
 Result result_of(const TestRecord& test, const Lane& lane) {
   const std::string name = test.name.empty() ? "(the suite's set-up)" : test.name;
-  const std::string_view output = trimmed(test.output);
+  const std::string output(trimmed(without_source(test.output)));
   Result result{.case_id = test.suite.empty() ? name : test.suite + "::" + name,
                 .lane = lane.name,
                 .outcome = test.outcome,
-                .message = std::string(trimmed(test.message).substr(0, max_text_bytes)),
+                .message = std::string(trimmed(without_source(test.message)).substr(0, max_text_bytes)),
                 .compared = test.outcome == Outcome::pass || test.outcome == Outcome::mismatch,
                 .seconds = test.seconds,
                 .suite = test.suite,
@@ -60,6 +61,7 @@ Report ingest(const Strings& paths, const Lane& lane, RunInfo run) {
     };
     if (found.claims_failures && std::ranges::none_of(found.tests, fails))
       run.interrupted = formatted("{} counts failures or errors, but names no test that has one", file.source->name);
+    if (found.aborted) run.interrupted = formatted("the test run of {} was aborted", file.source->name);
     for (const TestRecord& test : found.tests) {
       run.seconds += test.seconds;
       merger.add(result_of(test, lane));

@@ -18,6 +18,7 @@ struct TestRecord {
 struct TestFile {
   std::vector<TestRecord> tests;
   bool claims_failures = false;  ///< Its totals count some.
+  bool aborted = false;          ///< The runner stopped in the middle of a test.
 };
 
 /// These two throw InputError. JUnit's dialects include GoogleTest's XML.

@@ -1,7 +1,7 @@
 #include <boost/property_tree/ptree.hpp>
 #include <boost/property_tree/xml_parser.hpp>
 
-#include "suites/ingest.h"
+#include "suites/pytest_habits.h"
 #include "text/format.h"
 
 namespace attest {
@@ -67,12 +67,12 @@ Outcome failure_of(bool is_error, const std::string& message) {
   const bool signalled = word.starts_with("exited with error code ") && parse_number(word.substr(23)).value_or(0) > 128;
   if (signalled ||
       contains({"segfault", "illegal", "numerical", "subprocess aborted", "subprocess killed", "bus error"}, word) ||
-      (word.starts_with("worker ") && contains(word, " crashed while running")))
+      (contains(word, "worker '") && contains(word, "' crashed while running")))
     return Outcome::crash;
   return is_error ? Outcome::error : Outcome::mismatch;
 }
 
-void read_test(const Tree& element, const std::string& suite, TestFile& file) {
+void read_test(const Tree& element, const std::string& suite, std::vector<TestRecord>& tests) {
   TestRecord test{attribute(element, "classname"), attribute(element, "name")};
   if (test.suite.empty() || test.suite == test.name) test.suite = suite == test.name || suite == "(empty)" ? "" : suite;
   test.seconds = parse_number(joined(split(attribute(element, "time"), ','), ".")).value_or(0);
@@ -88,7 +88,7 @@ void read_test(const Tree& element, const std::string& suite, TestFile& file) {
     const bool is_error = tag == "error" || tag.ends_with("Error");
     const Outcome failure = failure_of(is_error, attribute(child, "message"));
     if (tag.starts_with("flaky") || tag.starts_with("rerun")) {
-      file.tests.push_back(ended(failure, child));
+      tests.push_back(ended(failure, child));
     } else if ((tag == "failure" || tag == "error") && !(last && is_failure(last->outcome))) {
       last = ended(failure, child);
     } else if (tag == "skipped" && !last) {
@@ -104,17 +104,26 @@ void read_test(const Tree& element, const std::string& suite, TestFile& file) {
     last = ended(Outcome::skipped, {});
     last->message = "disabled or skipped by its suite";
   }
-  file.tests.push_back(last.value_or(test));
+  tests.push_back(last.value_or(test));
 }
 
 void read_suites(const Tree& parent, const std::string& suite, TestFile& file) {
+  std::vector<TestRecord> tests;
   for (const auto& [tag, child] : parent) {
-    if (tag == "testcase") read_test(child, suite, file);
+    if (tag == "testcase") read_test(child, suite, tests);
     if (tag != "testsuite" && tag != "testsuites") continue;
     for (const char* total : {"failures", "errors"})
       file.claims_failures |= parse_number(attribute(child, total)).value_or(0) > 0;
     read_suites(child, attribute(child, "name"), file);
   }
+  // pytest leaves the test in which it was stopped without a name.
+  file.aborted |= std::erase_if(tests, [](const TestRecord& test) {
+                    return test.name.empty() && test.outcome == Outcome::pass;
+                  }) > 0;
+  if (parse_number(attribute(parent, "tests")).value_or(INFINITY) < static_cast<double>(tests.size()))
+    mark_retried_attempts(tests);
+  separate_teardowns(tests);
+  std::ranges::move(tests, std::back_inserter(file.tests));
 }
 
 }  // namespace

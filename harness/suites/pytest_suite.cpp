@@ -9,14 +9,18 @@ namespace attest {
 namespace {
 
 struct Collection {
-  Strings arguments;
+  std::string python;
+  Strings given;    ///< All of pytest's arguments.
+  Strings options;  ///< Those that name no tests, and what turns off other processes and reruns.
   Strings files;
   Strings tests;
   TextMap file_of;
 };
 
 void fields(Collection& collection, auto&& field) {
-  field("arguments", collection.arguments);
+  field("python", collection.python);
+  field("given", collection.given);
+  field("options", collection.options);
   field("files", collection.files);
   field("tests", collection.tests);
   field("file_of", collection.file_of);
@@ -48,10 +52,14 @@ class PytestSuite : public TestSuite {
 
   Strings command_for(const Steps& steps) const override {
     Strings command = command_.words();
-    for (const std::string& argument : collection_.arguments) {
-      const auto word = std::find(command.rbegin(), command.rend() - 1, argument);
-      if (word != command.rend() - 1) command.erase(word.base() - 1);
-    }
+    const Strings& given = collection_.given;
+    // A wrapper that adds arguments of its own cannot be told to leave them out.
+    if (given.size() < command.size() && std::equal(given.rbegin(), given.rend(), command.rbegin()) &&
+        !contains(command.back(), "pytest "))
+      command.resize(command.size() - given.size());
+    else
+      command = {collection_.python, "-m", "pytest"};
+    command.insert(command.end(), collection_.options.begin(), collection_.options.end());
     // pytest imports files and runs tests in the order of its arguments. A whole file takes a deselection of all its
     // tests, which is by node id.
     std::set<std::string> tested;

@@ -84,19 +84,17 @@ class Boundary {
             : static_cast<int64_t>(std::get<double>(parameters()[*find_parameter(size.name)].get(original_)));
     Strings passing;
     bool larger_fails = false;
-    for (const int64_t larger : std::set{size.value + 1, 2 * size.value, (size.value / 64 + 1) * 64, original}) {
+    const int64_t next_tile = (size.value / 64 + 1) * 64;
+    for (const int64_t larger : std::set{size.value + 1, 2 * size.value, next_tile, 2 * next_tile, original}) {
       const Evidence found = larger > size.value ? evidence(resize(size, larger)) : Evidence::none;
-      if (found == Evidence::passes) passing.push_back(std::to_string(larger));
+      if (found == Evidence::passes && passing.size() < 2) passing.push_back(std::to_string(larger));
       larger_fails |= found == Evidence::fails;
     }
-    if (passing.empty()) {
-      if (!has_floor) return "";
-      return formatted("from {} {}{}", size.name, size.value,
-                       below + 1 < size.value ? formatted(" ({} passes)", below) : "");
-    }
-    if (has_floor) passing.insert(passing.begin(), std::to_string(below));
-    if (!has_floor && larger_fails) return "";
-    return formatted("at {} {} but not {}", size.name, size.value, joined(passing, " or "));
+    const std::string but = passing.empty() ? "" : " but not at " + joined(passing, " or ");
+    if (!larger_fails && !passing.empty()) return formatted("at {} {}{}", size.name, size.value, but);
+    if (!has_floor) return "";
+    return formatted("from {} {}{}{}", size.name, size.value,
+                     below + 1 < size.value ? formatted(" ({} passes)", below) : "", but);
   }
 
   std::string describe_choice(const Parameter& parameter) const {

@@ -12,9 +12,12 @@ namespace {
 // Another CPU or GPU moves a sound kernel's share by less.
 constexpr double growth_factor = 1.5;
 constexpr double growth_step = 0.2;
+constexpr double modest_share = 1000;
+constexpr double worsening_factor = 10;
 
 bool is_flaky(const Result& result) {
-  if (result.cause) return result.cause == Cause::flaky;
+  // One that triage could not bring back may be a regression that needs the machine on which it failed.
+  if (result.cause && (!result.triage || result.triage->failed_again())) return result.cause == Cause::flaky;
   const Reruns repeats = result.repeats();
   return result.outcome == Outcome::nondeterministic || (repeats.failed > 0 && repeats.failed < repeats.runs);
 }
@@ -28,8 +31,15 @@ bool has_grown(const TensorCheck& before, const TensorCheck& now) {
   return before.tensor == now.tensor && (grew(&TensorCheck::max_share) || grew(&TensorCheck::rms_share));
 }
 
+// Garbage varies by orders of magnitude from run to run, so only a modest error can be said to have grown.
+bool fails_as_before(const Result& before, const Result& now) {
+  if (!fail_alike(before.outcome, now.outcome)) return false;
+  if (now.outcome == Outcome::error && !now.is_test()) return symptom_of(before) == symptom_of(now);
+  return before.share() <= 1 || before.share() > modest_share || now.share() < worsening_factor * before.share();
+}
+
 std::optional<Shift> classify_failure(const Result* before, const Result& now) {
-  const bool failed_before = before != nullptr && fail_alike(before->outcome, now.outcome);
+  const bool failed_before = before != nullptr && fails_as_before(*before, now);
   if (now.verdict == Verdict::known) return failed_before ? std::nullopt : std::optional(Shift::excused);
   // A rule that excused it on trunk no longer does, so the change would turn trunk red.
   if (failed_before && before->verdict == Verdict::known) return Shift::new_failure;

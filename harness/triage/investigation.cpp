@@ -74,7 +74,11 @@ class Investigator {
     minimize(found_.polluters, [&](const Subset& smaller) { return replay(smaller); });
     for (int i = 0; i < times; ++i) {
       if (!after(found_.polluters)) return Cause::flaky;
-      if (const std::vector<bool> runs = alone(); runs[0] || comes_and_goes(runs)) return Cause::flaky;
+      const std::vector<bool> runs = alone();
+      if (runs[0] && confirm_deterministic(confirmations - 1) == Cause::deterministic)
+        found_.record.note =
+            "it has failed alone ever since its predecessors ran: look for state outside the process, such as a file";
+      if (runs[0] || comes_and_goes(runs)) return Cause::flaky;
     }
     return Cause::order_dependent;
   }

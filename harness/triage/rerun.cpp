@@ -90,6 +90,9 @@ void Rerun::record_in(Result& failure, const Lane& recorded) const {
   if (found_.cause == Cause::order_dependent) failure.sequence.push_back(failure.case_id);
   TriageRecord& record = failure.triage.emplace(found_.record);
   Strings notes;
+  if (!record.note.empty()) notes.push_back(record.note);
+  if (!record.failed_again())
+    notes.emplace_back("it never failed again, so it may need something that the run had and this one lacks");
   if (alone_.outcome != Outcome::pass && !fail_alike(alone_.outcome, seen_))
     notes.push_back("alone it gives " + symptom_of(alone_));
   const Strings differences = lane_differences(recorded, lane_now_);
@@ -103,10 +106,8 @@ void Rerun::record_in(Result& failure, const Lane& recorded) const {
   record.note = joined(notes, "; ");
   // That it does not come back on another lane says nothing about the lane on which it failed.
   const bool judged = is_failure(alone_.outcome) || alone_.outcome == Outcome::pass;
-  if (record.alone.failed + record.in_order.failed == 0 && (!differences.empty() || !judged)) {
-    failure.cause.reset();
-    record.settled = false;
-  }
+  if (!record.failed_again() && (!differences.empty() || !judged)) failure.cause.reset();
+  record.settled &= record.failed_again();
 }
 
 }  // namespace attest

@@ -37,8 +37,9 @@ std::string kernel_definition(const std::string& backend) {
     const bool is_file = source.ends_with(".py") || contains(source, "/");
     const std::string folder = is_file ? Path(source).parent_path().string() : "";
     return formatted(
-        "sys.path.insert(0, os.path.abspath({}))\nattention = operator.attrgetter({})(importlib.import_module({}))\n",
-        python_string(folder), python_string(name), python_string(is_file ? Path(source).stem().string() : source));
+        "sys.path[:0] = [os.path.abspath({}), {}]\nattention = operator.attrgetter({})(importlib.import_module({}))\n",
+        python_string(folder), python_string((std::filesystem::current_path() / folder).lexically_normal()),
+        python_string(name), python_string(is_file ? Path(source).stem().string() : source));
   }
   const TextMap kernels = {{"math", "MATH"},
                            {"flash", "FLASH_ATTENTION"},

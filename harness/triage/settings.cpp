@@ -13,24 +13,23 @@ class Search {
 
   bool passes_without(const TextMap& settings) { return without(settings) == Outcome::pass; }
 
-  // The fewest that keep it failing. Of those, one without which the kernel would not even run is no cause.
+  // The fewest without which it passes.
   TextMap among(const TextMap& settings) {
     if (settings.empty() || fail_alike(without(settings), seen_)) return {};
     const std::vector<std::pair<std::string, std::string>> listed(settings.begin(), settings.end());
-    const auto others = [&](const Subset& kept) {
-      TextMap rest = settings;
-      for (const size_t i : kept) rest.erase(listed[i].first);
-      return rest;
-    };
-    Subset needed = all_below(listed.size());
-    minimize(needed, [&](const Subset& kept) { return fail_alike(without(others(kept)), seen_); });
-    TextMap decisive;
-    for (const size_t i : needed) {
-      TextMap dropped = others(needed);
-      dropped.insert(listed[i]);
-      if (passes_without(dropped)) decisive.insert(listed[i]);
+    if (!passes_without(settings)) {
+      // The kernel needs one of them to run at all.
+      const auto cure = std::ranges::find_if(listed, [&](const auto& setting) { return passes_without({setting}); });
+      return cure == listed.end() ? TextMap() : TextMap{*cure};
     }
-    return decisive;
+    const auto chosen = [&](const Subset& subset) {
+      TextMap some;
+      for (const size_t i : subset) some.insert(listed[i]);
+      return some;
+    };
+    Subset removed = all_below(listed.size());
+    minimize(removed, [&](const Subset& subset) { return passes_without(chosen(subset)); });
+    return chosen(removed);
   }
 
  private:

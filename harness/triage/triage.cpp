@@ -63,9 +63,7 @@ class Triager {
     std::string problem;
     try {
       rerun.find_cause(clues);
-    } catch (const Interrupted& error) {
-      problem = error.what();
-    } catch (const LaneUnavailable& error) {
+    } catch (const std::exception& error) {
       problem = error.what();
     }
     lock.lock();

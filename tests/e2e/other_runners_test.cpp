@@ -88,6 +88,52 @@ TEST_F(OtherRunners, CTestsEndingsKeepTheirKinds) {
           {"good", pass}, {"bad", mismatch}, {"slow", timeout}, {"gone", not_run}, {"off", skipped}, {"segv", crash}}));
 }
 
+TEST_F(OtherRunners, AnAbortedPytestRunIsNotGreen) {
+  write("test_x.py", "import pytest\ndef test_1(): pass\ndef test_2(): pytest.exit('lost')\ndef test_3(): assert 0\n");
+  EXPECT_TRUE(mentions(expect_status(3, "pytest test_x.py --junitxml p.xml >log; attest ingest p.xml"),
+                       {"1 passed", "was aborted"}));
+}
+
+TEST_F(OtherRunners, ASignatureExcusesNeitherQuotedSourceNorATeardown) {
+  write("test_x.py", R"(import os, pytest
+@pytest.fixture
+def device():
+    yield
+    assert os.environ["MODE"] != "teardown"
+def kernel():
+    return 1 // (os.environ["MODE"] != "raises")
+def test_k(device):
+    assert kernel() < 1e-3, "drift"
+)");
+  write("expectations/k.yaml",
+        "version: 1\nrules:\n- {id: k, when: test == \"test_k\", expect: mismatch, signature: drift, issue: "
+        "example/kernels#1}\n");
+  for (const std::string style : {"auto", "short", "native"}) {
+    const std::string check = " pytest test_x.py --junitxml p.xml --tb " + style + " >log; attest ingest p.xml";
+    expect_status(0, "MODE=drifts" + check);
+    expect_status(1, "MODE=raises" + check);
+    EXPECT_TRUE(mentions(expect_status(1, "MODE=teardown" + check), {"test_x::test_k (teardown)"}));
+  }
+}
+
+TEST_F(OtherRunners, BisectSeesThroughAWrapperAndNamesWhatIsNoPolluter) {
+  write("test_x.py", R"(import os
+seen = []
+def test_a(): seen.append(1)
+def test_needs(): assert seen
+def test_writes(): open("cache", "w")
+def test_disk(): assert not os.path.exists("cache")
+)");
+  EXPECT_TRUE(
+      mentions(expect_status(1, "attest bisect --victim test_disk -- pytest test_x.py"), {"outside the process"}));
+  EXPECT_TRUE(
+      mentions(expect_status(1, "attest bisect --victim test_needs -- pytest test_x.py"), {"needs an earlier test"}));
+  EXPECT_TRUE(mentions(rerun(expect_status(0, "attest bisect --victim test_holds -- sh -c 'pytest suite'")),
+                       {"1 failed, 2 passed"}));
+  EXPECT_TRUE(
+      mentions(expect_status(2, "attest bisect --victim Holds/0 -- ./polluted_suite --gtest_shuffle"), {"seed"}));
+}
+
 TEST_F(OtherRunners, RulesAuditAndDiffServePytestResults) {
   const std::string ingest = "attest ingest p.xml --platform rocm --arch gfx950 --out ";
   expect_status(1, "pytest suite --junitxml p.xml >log; " + ingest + "red");

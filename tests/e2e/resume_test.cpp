@@ -101,6 +101,12 @@ TEST_F(Resuming, AJournalOfAnotherRunIsRefusedAndKept) {
   EXPECT_TRUE(mentions(expect_status(2, run + " --resume"), {"journal version 2 is newer"}));
 }
 
+TEST_F(Resuming, AFinishedRunKeepsItsCausesAndTakesOtherFlags) {
+  expect_status(1, run + " --filter 'seed < 7' --triage --out o; rm calls; attest run --resume --out o --jobs 1");
+  EXPECT_EQ(calls(), 0);
+  EXPECT_EQ(report("o").results.at(4).cause, Cause::deterministic);
+}
+
 TEST_F(Resuming, TodaysRulesJudgeTheJournalsResults) {
   expect_status(1, run + "; status=$?; rm calls; exit $status");
   write("expectations/all.yaml",

@@ -166,6 +166,20 @@ TEST_F(Triage, ASwitchInTheEnvironmentOrInTheKernelsModuleIsNamedToo) {
   EXPECT_EQ(failures().at(0).triage->settings, (TextMap{{"numerics.tf32", "true"}}));
 }
 
+TEST_F(Triage, TwoSettingsThatEachDoHarmAreBothNamed) {
+  write("both.yaml", "version: 1\nenv: {FIRST: 1, OTHER: 1, SECOND: 1}\n");
+  expect_status(1, "attest run sdpa --triage --profile both.yaml" + stateful("either_variable"));
+  EXPECT_EQ(failures().at(0).triage->settings, (TextMap{{"env.FIRST", "1"}, {"env.SECOND", "1"}}));
+}
+
+TEST_F(Triage, AFailureThatNeverReturnsCanBeTriagedAgainWhereItDoes) {
+  expect_status(1, "FIRST=1 attest run sdpa" + stateful("either_variable") +
+                       "; mv attest-out/report.json ci.json; attest triage ci.json");
+  EXPECT_EQ(failures("ci.json").at(0).cause, Cause::flaky);
+  expect_status(1, "FIRST=1 attest triage ci.json");
+  EXPECT_EQ(failures("ci.json").at(0).cause, Cause::deterministic);
+}
+
 TEST_F(Triage, AFlagThatACaseLeavesChangedIsReportedAndRestored) {
   const std::string output =
       expect_status(0, "attest run sdpa:q_len=3 sdpa sdpa:q_len=5 sdpa:seed=1 --jobs 1 --backend python:tf32.py:leaky");

@@ -49,6 +49,10 @@ def second_call(task, seed, rows):
     return seed in seeds
 
 
+def either_variable(task, seed, rows):
+    return "FIRST" in os.environ or "SECOND" in os.environ
+
+
 def varied(task, seed, rows):
     with open("calls", "a") as calls:
         print(seed, file=calls)

@@ -86,6 +86,21 @@ TEST_F(Diffing, AFlakyCaseIsNeitherNewNorFixed) {
   EXPECT_EQ(shift(pass, mismatch), Shift::flaky);
 }
 
+TEST_F(Diffing, AFailureThatTriageCouldNotBringBackStaysNew) {
+  now.results[0].cause = Cause::flaky;
+  now.results[0].triage = {.alone = {0, 80}};
+  EXPECT_EQ(shift(pass, mismatch), Shift::new_failure);
+}
+
+TEST_F(Diffing, AFailureThatIsFarWorseOrSaysSomethingElseIsNew) {
+  base.results[0].checks[0].max_share = 1.8;
+  now.results[0].checks[0].max_share = 9e6;
+  EXPECT_EQ(shift(mismatch, mismatch), Shift::new_failure);
+  base.results[0].message = "no kernel for size 7";
+  now.results[0].message = "illegal memory access";
+  EXPECT_EQ(shift(error, error), Shift::new_failure);
+}
+
 TEST_F(Diffing, WhatIsNoLongerComparedIsLostNotFixed) {
   for (const Outcome outcome : {unsupported, skipped, inconclusive}) EXPECT_EQ(shift(mismatch, outcome), Shift::lost);
   EXPECT_EQ(shift(pass, not_run), std::nullopt);

@@ -40,6 +40,22 @@ TEST(Ingest, ARetryDoesNotEraseAFailure) {
   }
 }
 
+TEST(Ingest, AnAttemptThatPytestRetriedIsAFailure) {
+  const std::string twice = "<testcase name='t'/><testcase name='t'/></testsuite>";
+  EXPECT_EQ(ingested("<testsuite tests='1'>" + twice).results.at(0).outcome, mismatch);
+  EXPECT_EQ(ingested("<testsuite tests='2'>" + twice).results.at(0).outcome, pass);
+}
+
+TEST(Ingest, AKnownFailureHidesNoOtherAttempt) {
+  Report report =
+      ingested(suite("<testcase name='t'><failure/></testcase><testcase name='t'><error message=\"worker 'gw0' crashed "
+                     "while running\"/></testcase>"));
+  judge_report(report, {.rules = {{.id = "known", .expect = {mismatch}}}});
+  EXPECT_EQ(report.results.at(0).verdict, Verdict::new_failure);
+  judge_report(report, {.rules = {{.id = "known", .expect = {mismatch}}, {.id = "too", .expect = {crash}}}});
+  EXPECT_EQ(report.results.at(0).verdict, Verdict::known);
+}
+
 TEST(Ingest, NothingComparedOrAMissingGpuIsInfrastructure) {
   for (const std::string& file : {suite(""),
                                   suite("<testcase name='a'/><testcase name='t'><failure message='a.cc:3&#x0A;No CUDA "

@@ -21,7 +21,7 @@ TEST(Shrink, FindsATileTail) {
     return c.kv_len > 64 && c.kv_len % 64 != 0 && size_of(c.dtype) == 2 ? mismatch : pass;
   });
   EXPECT_EQ(id, "sdpa:dtype=f16,head_dim=1,kv_len=65,q_heads=1,q_len=1");
-  EXPECT_EQ(boundary, "at kv_len 65 but not 64 or 128, only when dtype in [f16, bf16]");
+  EXPECT_EQ(boundary, "from kv_len 65 but not at 128 or 256, only when dtype in [f16, bf16]");
 }
 
 TEST(Shrink, StepsOverSizesThatTheKernelRefuses) {
@@ -29,6 +29,13 @@ TEST(Shrink, StepsOverSizesThatTheKernelRefuses) {
     return c.head_dim % 8 != 0 ? unsupported : c.head_dim > 160 ? crash : pass;
   });
   EXPECT_EQ(boundary, "from head_dim 168 (160 passes)");
+}
+
+TEST(Shrink, SaysWhereABandEnds) {
+  EXPECT_EQ(
+      shrunk("sdpa:head_dim=80", [](const Case& c) { return c.head_dim >= 48 && c.head_dim <= 96 ? crash : pass; })
+          .second,
+      "from head_dim 48 but not at 128");
 }
 
 TEST(Shrink, KeepsEqualLengthsAndGroups) {
