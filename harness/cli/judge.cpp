@@ -3,7 +3,7 @@
 #include "report/json.h"
 #include "report/judgement.h"
 #include "report/status.h"
-#include "report/terminal.h"
+#include "report/summary.h"
 #include "text/format.h"
 
 namespace attest {

@@ -1,11 +1,8 @@
-#include <unistd.h>
-
 #include "cli/conclude.h"
 #include "cli/execute.h"
+#include "cli/resume.h"
 #include "report/coverage.h"
-#include "report/json.h"
 #include "report/judgement.h"
-#include "system/program.h"
 #include "text/format.h"
 
 namespace attest {
@@ -28,45 +25,6 @@ struct Flags {
   bool resume = false;
   bool json = false;
 };
-
-// With neither cases nor backends, `attest run --resume` becomes the journal's command, with the flags given now.
-void take_arguments_from_journal(const Flags& flags, const Invocation& invocation) {
-  if (!flags.resume || !flags.selection.sources.empty() || !flags.lanes.lanes.backends.empty()) return;
-  const auto recorded = Journal::arguments_in(flags.out);
-  if (!recorded) throw InputError(formatted("{} has no journal to resume; name the cases to start anew", flags.out));
-  Strings given, command = invocation.arguments;
-  for (const std::string& argument : invocation.arguments) given.push_back(split(argument, '=').front());
-  const std::vector<Option> options = run_command().options;
-  for (size_t i = 1; i < recorded->size(); ++i) {
-    const std::string& word = (*recorded)[i];
-    const std::string flag = split(word, '=').front();
-    const auto option = std::ranges::find(options, word, &Option::name);
-    const bool has_value = word.starts_with("--") && option != options.end() &&
-                           !std::holds_alternative<bool*>(option->target) && i + 1 < recorded->size();
-    if (!flag.starts_with("--") || (!contains(given, flag) && flag != "--out"))
-      command.insert(command.end(), recorded->begin() + i, recorded->begin() + i + 1 + has_value);
-    i += has_value;
-  }
-  if (command == invocation.arguments) return;
-  command.insert(command.begin(), invocation.program);
-  checked(execv("/proc/self/exe", pointers_to(command).data()), "cannot start attest again");
-}
-
-// The journal has no causes, but an earlier report of the same results may.
-void keep_causes(const Path& out, Report& report) {
-  if (!exists(out / "report.json")) return;
-  std::map<Turn, Result> triaged;
-  for (Result& result : read_report(out).results) {
-    if (result.triage && result.turn) triaged[*result.turn] = std::move(result);
-  }
-  for (Result& result : report.results) {
-    const auto earlier = triaged.find(result.turn.value_or(Turn()));
-    if (earlier == triaged.end() || earlier->second.case_id != result.case_id) continue;
-    result.cause = earlier->second.cause;
-    result.sequence = earlier->second.sequence;
-    result.triage = earlier->second.triage;
-  }
-}
 
 RunInfo describe_run(const Flags& flags, const Invocation& invocation) {
   RunInfo info = begin_run(invocation);
@@ -102,7 +60,8 @@ std::string next_steps(const Report& report, const Flags& flags, const Journal& 
 }
 
 int run(const Flags& flags, const Invocation& invocation) {
-  take_arguments_from_journal(flags, invocation);
+  if (flags.resume && flags.selection.sources.empty() && flags.lanes.lanes.backends.empty())
+    become_journals_command(flags.out, invocation);
   const Backends backends;
   const auto plan = flags.selection.plan();
   const Expectations expectations = flags.rules.load(backends.vocabulary());

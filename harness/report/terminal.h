@@ -12,10 +12,4 @@ std::string describe_outcome(const Result& result);
 /// That, and the command that reruns it.
 std::string describe_result(const Report& report, const Result& result);
 
-/// Its title, its condition and its example in full.
-std::string describe_group(const Report& report, const Group& group);
-
-/// Counts per lane, then what needs attention. Failures come last, by the report's groups.
-std::string summarize(const Report& report);
-
 }  // namespace attest

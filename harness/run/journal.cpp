@@ -71,10 +71,10 @@ Journal::Journal(const Path& folder, const RunInfo& run, const std::vector<Plann
   const Header header{fingerprint(plan, run.rounds), run};
   const bool continues = resume && read_earlier(header.plan);
   if (!continues) {
+    hide_reports(folder);
     Json first = {{"version", journal_version}};
     first.update(as_json(header));
     write_file_atomically(path_, dump(first) + "\n");
-    hide_reports(folder);
   }
   file_ = Descriptor(checked(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), path_.c_str()));
 }

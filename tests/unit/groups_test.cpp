@@ -1,6 +1,6 @@
 #include "model/symptom.h"
 #include "report/judgement.h"
-#include "report/terminal.h"
+#include "report/summary.h"
 #include "support/checks.h"
 #include "support/simulated.h"
 #include "triage/diff.h"

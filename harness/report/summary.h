@@ -1,0 +1,13 @@
+#pragma once
+
+#include "report/report.h"
+
+namespace attest {
+
+/// Its title, its condition and its example in full.
+std::string describe_group(const Report& report, const Group& group);
+
+/// Counts per lane, then what needs attention. Failures come last, by the report's groups.
+std::string summarize(const Report& report);
+
+}  // namespace attest
