@@ -26,11 +26,7 @@ IssueCache read_issue_cache(const Path& path) {
   IssueCache cache;
   if (!exists(path)) return cache;
   const Json json = parse_versioned_json(read_text_file(path), "issue cache", 1);
-  try {
-    read_json(json.value("issues", Json()), cache);
-  } catch (const std::invalid_argument& error) {
-    throw InputError(formatted("{}: issues{}", path.string(), error.what()));
-  }
+  read_input(json.value("issues", Json()), cache, path.string() + ": issues");
   return cache;
 }
 

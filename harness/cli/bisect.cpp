@@ -35,8 +35,7 @@ std::string describe(const Bisection& bisection, const Result& result, const std
                      counted(bisection.predecessors, "predecessor"), record.note.empty() ? "" : ": " + record.note);
   }
   std::string text = formatted("{}\n  cause: {}\n", bisection.victim, describe_cause(result));
-  for (size_t i = 0; i + 1 < bisection.sequence.size(); ++i)
-    text += formatted("  polluter: {}\n", label(bisection.sequence[i]));
+  for (const std::string& polluter : result.polluters()) text += formatted("  polluter: {}\n", polluter);
   if (!bisection.stopped.empty()) text += formatted("  It stopped early: {}\n", bisection.stopped);
   return text + formatted("  rerun: {}\n{} among {}.\n", command, counted(record.replays, "replay"),
                           counted(bisection.predecessors, "earlier test"));
@@ -54,12 +53,9 @@ int bisect_suite(const Flags& flags) {
   const Strings words = suite->command_for(steps);
   const std::string rerun = shell_command(words[0], {words.begin() + 1, words.end()});
   const bool failed = result.triage->failed_again();
-  const Json json = {{"victim", bisection.victim},
-                     {"cause", failed ? as_json(result.cause) : Json()},
-                     {"polluters", Strings(result.sequence.begin(), result.sequence.end() - !result.sequence.empty())},
-                     {"sequence", result.sequence},
-                     {"triage", as_json(result.triage)},
-                     {"command", rerun}};
+  const Json json = {{"victim", bisection.victim},       {"cause", failed ? as_json(result.cause) : Json()},
+                     {"polluters", result.polluters()},  {"sequence", result.sequence},
+                     {"triage", as_json(result.triage)}, {"command", rerun}};
   print(flags.json ? dump(json, 1) + "\n" : printable(describe(bisection, result, rerun)));
   return !bisection.stopped.empty()               ? exit_infrastructure
          : result.cause == Cause::order_dependent ? exit_ok

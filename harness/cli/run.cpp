@@ -72,7 +72,7 @@ int run(const Flags& flags, const Invocation& invocation) {
   options.run_skipped = flags.run_skipped;
   Fuzzing fuzzing = plan_fuzzing(flags, backends.installation);
   const RunInfo info = describe_run(flags, invocation);
-  flags.budget.start();
+  flags.budget.start();  // Refuses a bad one now, not after the run.
   if (!flags.triage && flags.budget.seconds != BudgetFlags().seconds)
     throw InputError("--budget is the time for --triage, which is missing");
   prepare_output_folder(flags.out);

@@ -9,9 +9,7 @@ TextMap comparable_facts(const Lane& lane) {
   TextMap facts = {{"platform", lane.facts.platform}, {"arch", lane.facts.arch}};
   for (const auto& [name, value] : lane.facts.versions) facts["version." + name] = value;
   for (const auto& [name, value] : lane.facts.numerics) facts["numerics." + name] = value;
-  for (const auto& [name, value] : lane.env) {
-    if (!chooses_devices(name)) facts["env." + name] = value;
-  }
+  for (const auto& [name, value] : portable_env(lane)) facts["env." + name] = value;
   std::set<std::string> classes;
   for (const PrecisionClass allowed : lane.precision) classes.insert(name_of(allowed));
   facts["precision"] = joined({classes.begin(), classes.end()}, ",");
@@ -21,6 +19,20 @@ TextMap comparable_facts(const Lane& lane) {
 }  // namespace
 
 bool chooses_devices(const std::string& variable) { return variable.ends_with("_VISIBLE_DEVICES"); }
+
+TextMap portable_env(const Lane& lane) {
+  TextMap env = lane.env;
+  std::erase_if(env, [](const auto& variable) { return chooses_devices(variable.first); });
+  return env;
+}
+
+TextMap profile_settings(const Lane& lane, std::string_view prefix) {
+  TextMap settings;
+  for (const auto& [name, value] : lane.settings) {
+    if (name.starts_with(prefix)) settings[name.substr(prefix.size())] = value;
+  }
+  return settings;
+}
 
 Strings lane_differences(const Lane& before, const Lane& now) {
   TextMap old_facts = comparable_facts(before), new_facts = comparable_facts(now);

@@ -22,6 +22,11 @@ struct Lane {
 
 /// Such a variable belongs to the machine, not to the lane.
 bool chooses_devices(const std::string& variable);
+/// Its `env` without those.
+TextMap portable_env(const Lane& lane);
+
+/// What its profile sets under "env." or "numerics.", by plain name.
+TextMap profile_settings(const Lane& lane, std::string_view prefix);
 
 /// What could change results, such as "version.torch was 2.11.0 and is 2.14.1".
 Strings lane_differences(const Lane& before, const Lane& now);

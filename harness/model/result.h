@@ -26,6 +26,7 @@ constexpr auto enum_names(Outcome) {
 }
 
 constexpr bool is_failure(Outcome outcome) { return outcome >= Outcome::mismatch && outcome <= Outcome::timeout; }
+constexpr bool is_judged(Outcome outcome) { return outcome == Outcome::pass || is_failure(outcome); }
 
 inline Strings failure_names() {
   Strings names = names_of<Outcome>();
@@ -111,6 +112,7 @@ struct Result {
 
   bool is_test() const { return !test.empty(); }
   Fault fault() const { return blamed.value_or(outcome == Outcome::not_run ? Fault::infrastructure : Fault::kernel); }
+  Strings polluters() const { return sequence.empty() ? Strings() : Strings(sequence.begin(), sequence.end() - 1); }
   /// How often it failed under --repeat.
   Reruns repeats() const {
     Reruns reruns;

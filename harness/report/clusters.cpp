@@ -14,7 +14,7 @@ std::string finding_of(const Result& result) {
   if (result.triage && !result.triage->settings.empty()) return "with " + describe_settings(result.triage->settings);
   if (result.cause == Cause::flaky) return "flaky " + name_of(result.outcome);
   if (result.sequence.empty()) return "";
-  return "after " + joined({result.sequence.begin(), result.sequence.end() - 1}, " ");
+  return "after " + joined(result.polluters(), " ");
 }
 
 // A failure that triage has not reached goes with those of its kind, if they agree.

@@ -54,11 +54,7 @@ std::vector<size_t> result_boundaries(const Location& file) {
 
 Report parse_whole(const Location& file) {
   Report report;
-  try {
-    read_json(parse_versioned_json(file, "report", report_version), report);
-  } catch (const std::invalid_argument& error) {
-    throw InputError(formatted("{}: report{}", file.source->name, error.what()));
-  }
+  read_input(parse_versioned_json(file, "report", report_version), report, file.source->name + ": report");
   return report;
 }
 

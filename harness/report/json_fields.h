@@ -133,4 +133,13 @@ Json parse_json(const Location& file);
 /// Also refuses a file whose "version" is not this one. `kind` names the format in messages.
 Json parse_versioned_json(const Location& file, std::string_view kind, int version);
 
+/// read_json() for a user's file. Its InputError starts with `context`, such as "a.json: report".
+void read_input(const Json& json, auto& value, const std::string& context) {
+  try {
+    read_json(json, value);
+  } catch (const std::invalid_argument& error) {
+    throw InputError(context + error.what());
+  }
+}
+
 }  // namespace attest

@@ -33,8 +33,8 @@ std::string repro_command(const Report& report, const Result& result) {
   if (result.outcome == Outcome::timeout && report.run.timeout)
     arguments.insert(arguments.end(), {"--timeout", shortest(*report.run.timeout)});
   Strings variables;
-  for (const auto& [name, value] : result.triage && !result.triage->settings.empty() ? lane.env : TextMap()) {
-    if (!chooses_devices(name) && !lane.settings.contains("env." + name)) variables.push_back(name + "=" + value);
+  for (const auto& [name, value] : result.triage && !result.triage->settings.empty() ? portable_env(lane) : TextMap()) {
+    if (!lane.settings.contains("env." + name)) variables.push_back(name + "=" + value);
   }
   return (variables.empty() ? "" : shell_command("env", variables) + " ") +
          shell_command(report.run.program, arguments);

@@ -6,10 +6,8 @@
 namespace attest {
 namespace {
 
-std::string indented(const std::string& text, const std::string& prefix, size_t last_lines) {
-  Strings lines = split(printable(trimmed(text)), '\n');
-  if (lines.size() > last_lines) lines.erase(lines.begin(), lines.end() - last_lines);
-  return prefix + joined(lines, "\n" + prefix) + "\n";
+std::string indented(const std::string& text, const std::string& prefix, size_t max_lines) {
+  return prefix + joined(last_lines(printable(trimmed(text)), max_lines), "\n" + prefix) + "\n";
 }
 
 // Python's account of a crash starts with the innermost frame, and ends with the worker's own.

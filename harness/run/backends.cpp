@@ -18,13 +18,8 @@ Backends::Backends() {
   if (!is_directory(folder)) {
     throw std::runtime_error(formatted("{} is missing; copy bin, libexec and share together", folder.string()));
   }
-  for (const Path& file : files_under(folder, {".json"})) {
-    try {
-      read_json(parse_json(read_text_file(file)), manifests.emplace_back());
-    } catch (const std::invalid_argument& error) {
-      throw InputError(formatted("{}: manifest{}", file.string(), error.what()));
-    }
-  }
+  for (const Path& file : files_under(folder, {".json"}))
+    read_input(parse_json(read_text_file(file)), manifests.emplace_back(), file.string() + ": manifest");
 }
 
 Strings Backends::names() const {

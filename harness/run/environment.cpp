@@ -3,17 +3,6 @@
 #include "text/format.h"
 
 namespace attest {
-namespace {
-
-TextMap wanted_numerics(const Lane& lane) {
-  TextMap flags;
-  for (const auto& [name, value] : lane.settings) {
-    if (name.starts_with("numerics.")) flags[name.substr(9)] = value;
-  }
-  return flags;
-}
-
-}  // namespace
 
 Strings recorded_variables() {
   return {"ATEN_CPU_CAPABILITY",
@@ -47,7 +36,8 @@ Environment worker_environment(const LaneSpec& spec) {
     for (const auto& [name, value] : *values) environment[name] = value;
   }
   Strings flags;
-  for (const auto& [name, value] : wanted_numerics(spec.lane)) flags.push_back(formatted("{}={}", name, value));
+  for (const auto& [name, value] : profile_settings(spec.lane, "numerics."))
+    flags.push_back(formatted("{}={}", name, value));
   environment["ATTEST_NUMERICS"] = joined(flags, ",");
   environment["ATTEST_VARIABLES"] = joined(spec.variables, ",");
   return environment;
@@ -56,7 +46,7 @@ Environment worker_environment(const LaneSpec& spec) {
 std::string unmet_numerics(const Lane& lane, const Facts& reported) {
   Strings known;
   for (const auto& [name, value] : reported.numerics) known.push_back(name);
-  for (const auto& [name, value] : wanted_numerics(lane)) {
+  for (const auto& [name, value] : profile_settings(lane, "numerics.")) {
     if (known.empty()) return formatted("its profile sets {}, but its worker has no numerics flags", name);
     if (!contains(known, name)) return "its profile sets an " + unknown_name("numerics flag", name, known);
     if (reported.numerics.at(name) != value)

@@ -47,11 +47,8 @@ std::optional<Header> read_header(std::istream& file, const Path& path) {
   std::string line;
   if (!std::getline(file, line) || file.eof()) return std::nullopt;
   Header header;
-  try {
-    read_json(parse_versioned_json(argument_location(path, decode_text(line)), "journal", journal_version), header);
-  } catch (const std::invalid_argument& error) {
-    throw InputError(formatted("{}:1: journal{}", path.string(), error.what()));
-  }
+  read_input(parse_versioned_json(argument_location(path, decode_text(line)), "journal", journal_version), header,
+             path.string() + ":1: journal");
   return header;
 }
 

@@ -90,10 +90,9 @@ void record_variable(LaneSpec& spec, const std::string& name) {
 void apply_profile(LaneSpec& spec, const Profile& profile) {
   spec.lane.profile = profile.name;
   spec.lane.settings = profile.settings;
-  for (const auto& [name, value] : profile.settings) {
-    if (!name.starts_with("env.")) continue;
-    record_variable(spec, name.substr(4));
-    spec.lane.env[name.substr(4)] = value;
+  for (const auto& [name, value] : profile_settings(spec.lane, "env.")) {
+    record_variable(spec, name);
+    spec.lane.env[name] = value;
   }
 }
 
@@ -159,7 +158,7 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
   check_device(options.device);
   LaneSpec spec = resolve_backend(recorded.backend, options, backends);
   spec.lane = recorded;
-  std::erase_if(spec.lane.env, [](const auto& variable) { return chooses_devices(variable.first); });
+  spec.lane.env = portable_env(recorded);
   for (const auto& [name, value] : spec.lane.env) record_variable(spec, name);
   for (const auto& [name, value] : current_values(spec.variables)) {
     if (chooses_devices(name)) spec.lane.env[name] = value;

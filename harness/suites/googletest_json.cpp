@@ -66,11 +66,7 @@ TestRecord record_of(const Test& test, const std::string& suite) {
 
 TestFile read_googletest_json(const Location& file) {
   Run run;
-  try {
-    read_json(parse_json(file), run);
-  } catch (const std::invalid_argument& error) {
-    throw InputError(formatted("{}: GoogleTest results{}", file.source->name, error.what()));
-  }
+  read_input(parse_json(file), run, file.source->name + ": GoogleTest results");
   TestFile found{.claims_failures = run.failures > 0};
   for (const Suite& suite : run.suites) {
     for (const Test& test : suite.tests) found.tests.push_back(record_of(test, suite.name));

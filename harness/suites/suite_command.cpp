@@ -22,8 +22,7 @@ std::string SuiteCommand::run(const Strings& more, const Environment& environmen
 }
 
 void SuiteCommand::complain(const std::string& message, const std::string& output) const {
-  Strings lines = split(trimmed(output), '\n');
-  if (lines.size() > 15) lines.erase(lines.begin(), lines.end() - 15);
+  const Strings lines = last_lines(trimmed(output), 15);
   throw InputError(printable(formatted("{}. {} printed:\n  {}", message, words_.front(), joined(lines, "\n  "))));
 }
 

@@ -57,6 +57,12 @@ bool contains(const Strings& list, std::string_view item) { return std::ranges::
 
 std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
 
+Strings last_lines(std::string_view text, size_t count) {
+  Strings lines = split(text, '\n');
+  if (lines.size() > count) lines.erase(lines.begin(), lines.end() - count);
+  return lines;
+}
+
 std::string counted(size_t count, std::string_view noun) {
   return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

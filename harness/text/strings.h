@@ -19,6 +19,7 @@ std::string joined(const Strings& parts, std::string_view separator);
 bool contains(std::string_view text, std::string_view part);
 bool contains(const Strings& list, std::string_view item);
 std::string first_line(std::string_view text);
+Strings last_lines(std::string_view text, size_t count);
 /// "1 case", "2 cases".
 std::string counted(size_t count, std::string_view noun);
 

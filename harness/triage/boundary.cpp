@@ -47,9 +47,7 @@ class Boundary {
   bool passes(const Change& change) const { return evidence(change) == Evidence::passes; }
 
   std::string length_relation() const {
-    const auto lengths = [](int64_t q, int64_t kv) {
-      return Change{{"q_len", static_cast<double>(q)}, {"kv_len", static_cast<double>(kv)}};
-    };
+    const auto lengths = [](int64_t q, int64_t kv) { return resized("q_len", q, "kv_len", kv); };
     const int64_t q = case_.q_len, kv = case_.kv_len;
     if (case_.has_cache() || std::max(q, kv) > 2 || evidence(lengths(q + 8, kv + 8)) != Evidence::fails) return "";
     if (q == kv) return passes(lengths(9, 10)) && passes(lengths(10, 9)) ? "only when q_len == kv_len" : "";
@@ -65,11 +63,9 @@ class Boundary {
   }
 
   Change resize(const Size& size, int64_t value) const {
-    const bool is_group = size.name == group_name;
-    if (!is_group && size.name != "kv_heads") return resized(size.name, value);
-    Change change = resized("q_heads", value * (is_group ? case_.kv_heads : case_.group()));
-    change.merge(resized("kv_heads", is_group ? case_.kv_heads : value));
-    return change;
+    if (size.name == group_name) return resized("kv_heads", case_.kv_heads, "q_heads", value * case_.kv_heads);
+    if (size.name == "kv_heads") return resized("kv_heads", value, "q_heads", value * case_.group());
+    return resized(size.name, value);
   }
 
   std::string describe(const Size& size) const {

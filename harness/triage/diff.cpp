@@ -22,8 +22,6 @@ bool is_flaky(const Result& result) {
   return result.outcome == Outcome::nondeterministic || (repeats.failed > 0 && repeats.failed < repeats.runs);
 }
 
-bool was_judged(const Result& result) { return result.outcome == Outcome::pass || is_failure(result.outcome); }
-
 bool has_grown(const TensorCheck& before, const TensorCheck& now) {
   const auto grew = [&](double TensorCheck::* share) {
     return now.*share >= std::max(growth_factor * before.*share, before.*share + growth_step);
@@ -52,7 +50,7 @@ std::optional<Shift> classify(const Result* before, const Result& now, DiffEntry
     entry.note = now.rule.empty() ? symptom_of(now) : formatted("{} ({})", now.rule, now.issue);
     return classify_failure(before, now);
   }
-  if (before == nullptr || !was_judged(*before) || now.outcome == Outcome::not_run) return std::nullopt;
+  if (before == nullptr || !is_judged(before->outcome) || now.outcome == Outcome::not_run) return std::nullopt;
   if (now.outcome != Outcome::pass) {
     entry.note = formatted("now {}: {}", name_of(now.outcome), first_line(now.message).substr(0, 160));
     return Shift::lost;
@@ -113,7 +111,7 @@ Diff diff_reports(const Report& base, const Report& now) {
   }
   const Shard shard{now.run.shard_index, std::max(now.run.shard_count, 1)};
   for (const auto& [key, before] : unmatched) {
-    if (!was_judged(*before) || !shard.holds(before->case_id)) continue;
+    if (!is_judged(before->outcome) || !shard.holds(before->case_id)) continue;
     const bool has_lane = std::ranges::count(now.lanes, before->lane, &Lane::name) > 0;
     diff.entries[Shift::lost].push_back({before->case_id, before->lane, before->outcome, std::nullopt,
                                          has_lane ? "no longer planned" : "the lane is gone"});

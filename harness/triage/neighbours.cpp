@@ -34,6 +34,10 @@ std::vector<Size> sizes_of(const Case& c) {
 
 Change resized(const std::string& name, int64_t value) { return {{name, static_cast<double>(value)}}; }
 
+Change resized(const std::string& first, int64_t a, const std::string& second, int64_t b) {
+  return {{first, static_cast<double>(a)}, {second, static_cast<double>(b)}};
+}
+
 std::vector<const Parameter*> features_of(const Case& c) {
   std::vector<const Parameter*> features;
   for (const Setting& setting : settings_of(c)) {

@@ -20,6 +20,7 @@ struct Size {
 /// The case's sizes, but for those that only follow another, as `v_head_dim` does by default.
 std::vector<Size> sizes_of(const Case& c);
 Change resized(const std::string& name, int64_t value);
+Change resized(const std::string& first, int64_t a, const std::string& second, int64_t b);
 
 /// The other parameters that are not at their defaults.
 std::vector<const Parameter*> features_of(const Case& c);

@@ -105,8 +105,7 @@ void Rerun::record_in(Result& failure, const Lane& recorded) const {
   notes.erase(std::ranges::unique(notes).begin(), notes.end());
   record.note = joined(notes, "; ");
   // That it does not come back on another lane says nothing about the lane on which it failed.
-  const bool judged = is_failure(alone_.outcome) || alone_.outcome == Outcome::pass;
-  if (!record.failed_again() && (!differences.empty() || !judged)) failure.cause.reset();
+  if (!record.failed_again() && (!differences.empty() || !is_judged(alone_.outcome))) failure.cause.reset();
   record.settled &= record.failed_again();
 }
 

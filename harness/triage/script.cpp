@@ -62,15 +62,13 @@ std::string preamble(const Lane& lane, const Result& seen, const Installation& i
   text += "from __future__ import annotations\n\n";
   text += lane.backend.starts_with("python:") ? "import importlib\nimport operator\n" : "";
   text += "import os\nimport sys\nfrom math import inf, nan\nfrom typing import Any, Callable\n\n";
-  for (const auto& [name, value] : lane.env) {
-    if (!chooses_devices(name)) text += formatted("os.environ[{}] = {}\n", python_string(name), python_string(value));
-  }
+  for (const auto& [name, value] : portable_env(lane))
+    text += formatted("os.environ[{}] = {}\n", python_string(name), python_string(value));
   text += formatted("import torch\nimport torch.nn.attention\n\nDEVICE = {}\n\n\n", python_string(device_of(lane)));
   text += kernel_definition(lane.backend);
   std::string flags;
-  for (const auto& [name, value] : lane.settings) {
-    if (!name.starts_with("numerics.")) continue;
-    flags += formatted("torch_flags()[{}][1]({})\n", python_string(name.substr(9)),
+  for (const auto& [name, value] : profile_settings(lane, "numerics.")) {
+    flags += formatted("torch_flags()[{}][1]({})\n", python_string(name),
                        value == "true"    ? "True"
                        : value == "false" ? "False"
                                           : python_string(value));

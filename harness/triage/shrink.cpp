@@ -32,8 +32,7 @@ class Shrinker {
     // One fault may give a wrong value at one size and NaN at another. It is the same fault if all that cures the
     // first cures the second.
     for (const Change& change : single_steps()) {
-      if (const auto other = changed(case_, change); other && probe_(*other).outcome == Outcome::pass)
-        cures_.push_back(change);
+      if (cures(change, case_)) cures_.push_back(change);
     }
     if (!cures_.empty()) descend();
   }
@@ -48,14 +47,16 @@ class Shrinker {
     return steps;
   }
 
+  bool cures(const Change& change, const Case& c) const {
+    const auto other = changed(c, change);
+    return other && probe_(*other).outcome == Outcome::pass;
+  }
+
   bool fails_the_same(const Case& c) const {
     const Result result = probe_(c);
     if (symptom_of(result) == symptom_) return true;
-    const auto cures = [&](const Change& change) {
-      const auto other = changed(c, change);
-      return other && probe_(*other).outcome == Outcome::pass;
-    };
-    return !cures_.empty() && has_wrong_values(result.outcome) && std::ranges::all_of(cures_, cures);
+    return !cures_.empty() && has_wrong_values(result.outcome) &&
+           std::ranges::all_of(cures_, [&](const Change& change) { return cures(change, c); });
   }
 
   bool take(const Change& change) {
@@ -103,13 +104,10 @@ class Shrinker {
 
   // For faults that need equal lengths, or a certain group size.
   void lower_together() {
-    const auto both = [](const char* first, int64_t a, const char* second, int64_t b) {
-      return Change{{first, static_cast<double>(a)}, {second, static_cast<double>(b)}};
-    };
     if (const int64_t group = case_.group(); group > 1)
-      lower(1, case_.kv_heads, [&](int64_t n) { return both("kv_heads", n, "q_heads", n * group); });
+      lower(1, case_.kv_heads, [&](int64_t n) { return resized("kv_heads", n, "q_heads", n * group); });
     if (case_.q_len == case_.kv_len && !case_.has_cache())
-      lower(1, case_.q_len, [&](int64_t n) { return both("q_len", n, "kv_len", n); });
+      lower(1, case_.q_len, [&](int64_t n) { return resized("q_len", n, "kv_len", n); });
   }
 
   void shorten_steps() {

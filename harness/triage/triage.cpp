@@ -82,8 +82,7 @@ class Triager {
     if (failure.cause == Cause::deterministic) deterministic_.insert(group);
     Clues& clues = clues_[failure.lane];
     add_once(clues.settings, failure.triage->settings);
-    if (!failure.sequence.empty())
-      add_once(clues.polluters, Strings(failure.sequence.begin(), failure.sequence.end() - 1));
+    add_once(clues.polluters, failure.polluters());
   }
 
   Report& report_;

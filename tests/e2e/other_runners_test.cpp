@@ -17,9 +17,7 @@ class OtherRunners : public Sandbox {
     return all;
   }
 
-  std::string rerun(const std::string& output) const {
-    return expect_status(1, first_line(output.substr(output.find("rerun: ") + 7)));
-  }
+  std::string rerun(const std::string& output) const { return expect_status(1, line_after(output, "rerun: ")); }
 };
 
 TEST_F(OtherRunners, BisectFindsBothPollutersOfAPytestTest) {

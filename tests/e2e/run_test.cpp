@@ -65,7 +65,7 @@ TEST_F(Running, ThePrintedCommandReproducesTheFailure) {
   write("my kernel.py", "from bad import by_length\n");
   const std::string output = expect_status(1, "attest run sdpa:q_len=3 --backend 'mine=python:my kernel.py:by_length'");
   const double error = report().results.at(0).checks.at(0).max_abs_error;
-  expect_status(1, first_line(output.substr(output.find("rerun: ") + 7)) + " --out again");
+  expect_status(1, line_after(output, "rerun: ") + " --out again");
   EXPECT_EQ(report("again").results.at(0).checks.at(0).max_abs_error, error);
   EXPECT_EQ(report("again").results.at(0).lane, "mine");
 }

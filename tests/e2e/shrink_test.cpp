@@ -12,7 +12,7 @@ TEST_F(Shrinking, TheNegativeScaleBugShrinksFromAModelSizedCaseAndItsScriptShows
                                            "sdpa:causal=top_left,dtype=bf16,head_dim=128,kv_heads=8,kv_len=512,q_heads="
                                            "32,q_len=512,scale=-0.3 --backend torch-cpu-flash");
   EXPECT_TRUE(mentions(output, {"only when causal", "only when scale <= 0"}));
-  const std::string rerun = first_line(output.substr(output.find("rerun: ") + 7));
+  const std::string rerun = line_after(output, "rerun: ");
   const Case c = parse_case_id(words(rerun).at(2));
   EXPECT_LE(std::max(c.q_len, c.kv_len), 2);
   shell(rerun + " --export bug.py");

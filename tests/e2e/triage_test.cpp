@@ -19,10 +19,6 @@ std::string seeds(int first, int last) {
 
 std::string seeded(int seed) { return formatted("sdpa:head_dim=4,kv_len=2,q_len=2,seed={}", seed); }
 
-std::string line_after(const std::string& output, const std::string& label) {
-  return first_line(output.substr(output.find(label) + label.size()));
-}
-
 class Triage : public Sandbox {
  protected:
   void write_cases(const std::string& cases) const { write("c.yaml", "version: 1\ncases:\n" + cases); }

@@ -14,6 +14,10 @@ std::string input_error_of(const std::function<void()>& action) {
   return "(no error)";
 }
 
+std::string line_after(const std::string& text, const std::string& label) {
+  return first_line(text.substr(text.find(label) + label.size()));
+}
+
 testing::AssertionResult mentions(const std::string& text, const Strings& parts) {
   for (const std::string& part : parts) {
     if (!contains(text, part)) return testing::AssertionFailure() << "no '" << part << "' in:\n" << text;

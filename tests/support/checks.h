@@ -17,6 +17,9 @@ std::string input_error_of(const std::function<void()>& action);
 
 testing::AssertionResult mentions(const std::string& text, const Strings& parts);
 
+/// The rest of the first line that has the label.
+std::string line_after(const std::string& text, const std::string& label);
+
 /// Compares a file under version control with what the code generates. UPDATE_GENERATED=1 rewrites it.
 void expect_generated_file(const std::string& relative, const std::string& content);
 
