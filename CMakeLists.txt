@@ -3,6 +3,7 @@ project(attest VERSION 0.1.0 LANGUAGES CXX)
 
 option(ATTEST_HARNESS "Build the attest program; off builds only the workers" ON)
 option(ATTEST_TORCH "Build the LibTorch worker if LibTorch is found" ON)
+option(ATTEST_CUDA "Build the CUDA worker if nvcc is found" ON)
 option(ATTEST_STATIC_RUNTIME "Link the C++ runtime into attest, so that it can be copied to another machine" OFF)
 option(ATTEST_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(ATTEST_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")

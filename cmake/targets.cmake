@@ -1,8 +1,8 @@
 # Compiler flags, and the helpers that lay the build folder out like an installation.
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-Wno-sign-compare>")
 if(ATTEST_WARNINGS_AS_ERRORS)
-  add_compile_options(-Werror)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
 endif()
 if(ATTEST_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE -O1)
@@ -49,6 +49,14 @@ function(attest_program name folder)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
                                            INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${name} DESTINATION ${folder})
+endfunction()
+
+# Gives the target a header <name>.h, which holds the file's text as `const char* name`.
+function(attest_embed target name file)
+  file(READ ${CMAKE_CURRENT_SOURCE_DIR}/${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(CONFIGURE OUTPUT embedded/${name}.h CONTENT "constexpr const char* @name@ = R\"source(@text@)source\";\n" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()
 
 function(attest_link_runtime_statically name)

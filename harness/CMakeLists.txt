@@ -29,7 +29,8 @@ attest_module(selftest USES run LIBRARIES nlohmann_json::nlohmann_json)
 attest_module(audit USES report LIBRARIES nlohmann_json::nlohmann_json)
 attest_module(triage USES run LIBRARIES nlohmann_json::nlohmann_json)
 attest_module(suites USES triage LIBRARIES nlohmann_json::nlohmann_json)
-attest_module(cli USES selftest audit suites LIBRARIES nlohmann_json::nlohmann_json)
+attest_module(parity USES report LIBRARIES nlohmann_json::nlohmann_json)
+attest_module(cli USES selftest audit suites parity LIBRARIES nlohmann_json::nlohmann_json)
 
 # Fused multiply-adds would give other input bits on machines that have them.
 target_compile_options(attest_inputs PRIVATE -ffp-contract=off)

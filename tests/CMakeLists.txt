@@ -20,5 +20,9 @@ add_executable(polluted_suite EXCLUDE_FROM_ALL suites/polluted_test.cpp)
 target_link_libraries(polluted_suite PRIVATE GTest::gtest_main)
 add_dependencies(e2e_tests polluted_suite)
 
+add_executable(simulated_gpu EXCLUDE_FROM_ALL simulated_gpu/runtime.cpp)
+target_link_libraries(simulated_gpu PRIVATE attest_tiled)
+add_dependencies(e2e_tests simulated_gpu)
+
 add_executable(attest_bench EXCLUDE_FROM_ALL bench/main.cpp)
 target_link_libraries(attest_bench PRIVATE attest_support)

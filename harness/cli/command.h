@@ -57,5 +57,6 @@ Command expect_prune_command();
 Command backends_command();
 Command doctor_command();
 Command selftest_command();
+Command parity_command();
 
 }  // namespace attest

@@ -17,6 +17,8 @@ struct SelectionFlags {
   /// With no source, the suite `fallback`.
   Selection selection(const std::string& fallback) const;
   std::vector<PlannedCase> plan(const std::string& fallback = "smoke") const;
+  /// `run`, with what it records of the selection.
+  RunInfo describe(RunInfo run) const;
 };
 
 struct RuleFlags {
@@ -72,6 +74,7 @@ struct BudgetFlags {
 struct LaneFlags {
   LaneOptions lanes;
   double timeout = WorkerOptions().timeout;
+  double compile_timeout = WorkerOptions().compile_timeout;
   int jobs = default_jobs();
 
   static int default_jobs();

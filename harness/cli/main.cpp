@@ -65,7 +65,7 @@ int dispatch(int argc, char** argv) {
       run_command(),    list_command(),    repro_command(),      triage_command(),       shrink_command(),
       diff_command(),   ingest_command(),  bisect_command(),     explain_command(),      judge_command(),
       audit_command(),  expect_command(),  expect_add_command(), expect_prune_command(), backends_command(),
-      doctor_command(), selftest_command()};
+      doctor_command(), selftest_command(), parity_command()};
   const Invocation invocation{program_name(argv[0]), {argv + 1, argv + argc}};
   CLI::App app("Holds attention kernels to a float64 reference.", "attest");
   app.set_version_flag("--version", "attest " ATTEST_VERSION);

@@ -41,7 +41,6 @@ Replay replay_from_report(const std::string& id, const Flags& flags, const Backe
     throw InputError(
         formatted("{} has no result for {}{}", flags.from, id, flags.lane.empty() ? "" : " on " + flags.lane));
   LaneOptions here = flags.lanes.lanes;
-  if (here.python == LaneOptions().python) here.python.clear();
   if (here.device == LaneOptions().device) here.device.clear();
   Replay replay{chosen->sequence, {restore_lane(report.lane(chosen->lane), here, backends)}};
   if (!replay.ids.empty()) return replay;
@@ -81,7 +80,7 @@ void export_script(const Path& path, const Report& report, const Strings& ids, c
 void check_export(const Path& path, const Replay& replay) {
   std::ranges::for_each(replay.ids, require_exportable);
   if (std::ranges::none_of(lanes_of(replay.specs), is_exportable))
-    throw InputError("--export needs a torch-* or python: lane");
+    throw InputError("--export needs a torch-{cpu,cuda,rocm}-* or python: lane");
   if (is_directory(path) || (path.has_parent_path() && !is_directory(path.parent_path())))
     throw InputError(formatted("--export {}: expected a file in a folder that exists", path.string()));
   if (exists(path) && !is_exported_script(path))

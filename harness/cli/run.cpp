@@ -27,11 +27,7 @@ struct Flags {
 };
 
 RunInfo describe_run(const Flags& flags, const Invocation& invocation) {
-  RunInfo info = begin_run(invocation);
-  const Shard shard = parse_shard(flags.selection.shard);
-  info.shard_index = shard.index;
-  info.shard_count = shard.count;
-  info.spot_check = !flags.selection.sources.empty() && std::ranges::all_of(flags.selection.sources, is_case_id);
+  RunInfo info = flags.selection.describe(begin_run(invocation));
   info.rounds = flags.repeat.rounds();
   if (flags.shuffle.empty()) return info;
   const double seed = parse_number(flags.shuffle).value_or(-1);

@@ -110,6 +110,9 @@ struct Result {
   std::string suite;
   std::string test;  ///< If not empty, it is another runner's test, and `case_id` is no case id.
 
+  TextMap digests;         ///< Of each output's bits. Only `parity` asks for them.
+  std::string difference;  ///< How the outputs differ from those of the case's first lane.
+
   bool is_test() const { return !test.empty(); }
   Fault fault() const { return blamed.value_or(outcome == Outcome::not_run ? Fault::infrastructure : Fault::kernel); }
   Strings polluters() const { return sequence.empty() ? Strings() : Strings(sequence.begin(), sequence.end() - 1); }

@@ -44,6 +44,12 @@ const Reference& Oracle::refined(const Precision& precision, const Tensor& out) 
   return refined_;
 }
 
+bool Oracle::accepts(const std::string& name, const Tensor& values, const Precision& precision) {
+  const Expected& expected = *std::ranges::find(plain(precision), name, &Expected::name);
+  const Comparison comparison = compare(expected, expected.gather(values), true);
+  return comparison.passes() && comparison.judged > 0;
+}
+
 Judgement Oracle::judge(const Outputs& outputs, const Precision& precision) {
   if (problem_.c.backward) refined_.clear();  // Its errors follow from one kernel's output.
   const Reference& reference = plain(precision);

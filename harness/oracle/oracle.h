@@ -21,6 +21,8 @@ class Oracle {
   explicit Oracle(const Problem& problem) : problem_(problem) {}
 
   Judgement judge(const Outputs& outputs, const Precision& precision = {});
+  /// Whether the values would pass as that one output.
+  bool accepts(const std::string& name, const Tensor& values, const Precision& precision = {});
   const Problem& problem() const { return problem_; }
 
   /// The reference without the coherent errors.

@@ -11,6 +11,7 @@ void fields(Hello& hello, auto&& field) {
   field("forced_kernel", hello.forced_kernel);
   field("precision", hello.precision);
   field("default_numerics", hello.default_numerics);
+  field("supports", hello.supports);
 }
 
 void fields(TensorRef& tensor, auto&& field) {

@@ -5,7 +5,7 @@
 
 #include "protocol/dtype.h"
 
-// The worker protocol, as docs/workers.md describes it: a worker sends Hello, then one Reply for each Call.
+// The worker protocol, as docs/backends.md describes it: a worker sends Hello, then one Reply for each Call.
 namespace attest {
 
 constexpr int protocol_version = 1;
@@ -35,6 +35,7 @@ struct Hello {
   std::string forced_kernel;           ///< If not empty, every reply must name this kernel.
   std::vector<std::string> precision;  ///< The precision classes that it needs.
   TextMap default_numerics;            ///< Its flags before the profile or the kernel's own code set any.
+  std::string supports;                ///< If not empty, a condition: other cases are unsupported, and are not sent.
 };
 
 /// A strided view of a storage, which is a range of the arena.
@@ -76,7 +77,8 @@ struct Produced {
 };
 
 struct Reply {
-  enum class Status { done, refused, error };
+  /// The last two are notices around a compilation, and come before the call's own reply.
+  enum class Status { done, refused, error, compiling, compiled };
 
   Status status = Status::done;
   std::string message;
@@ -86,7 +88,7 @@ struct Reply {
   bool fatal = false;    ///< The worker can serve no further call, as after a lost GPU context.
   TextMap left_changed;  ///< The numerics.NAME and env.NAME that the call left at these values. They are restored.
 };
-constexpr auto enum_names(Reply::Status) { return name_list("done", "refused", "error"); }
+constexpr auto enum_names(Reply::Status) { return name_list("done", "refused", "error", "compiling", "compiled"); }
 
 class ProtocolError : public std::runtime_error {
   using std::runtime_error::runtime_error;

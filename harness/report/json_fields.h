@@ -45,6 +45,8 @@ void fields(Lane& lane, auto&& field) {
   field("precision", lane.precision);
   field("settings", lane.settings);
   field("simulated", lane.simulated);
+  field("supports", lane.supports);
+  field("wrap", lane.wrap);
 }
 
 void fields(Element& element, auto&& field) {
@@ -119,6 +121,8 @@ void fields(Result& result, auto&& field) {
   field("triage", result.triage);
   field("suite", result.suite);
   field("test", result.test);
+  field("digests", result.digests);
+  field("difference", result.difference);
 }
 
 void fields(Report& report, auto&& field) {

@@ -2,6 +2,7 @@
 
 #include "report/groups.h"
 #include "report/status.h"
+#include "report/supports.h"
 #include "report/terminal.h"
 #include "text/format.h"
 
@@ -111,7 +112,7 @@ std::string summarize(const Report& report) {
     text += "\nInfrastructure: " + printable(problem) + "\n";
   for (const std::string& gap : coverage_gaps(report)) text += "\nLost coverage: " + printable(gap) + "\n";
   return text + list_leaks(report) + list_unexpected_passes(report) + list_groups(report, Fault::harness) +
-         list_groups(report, Fault::kernel);
+         list_groups(report, Fault::kernel) + suggest_supports(report);
 }
 
 }  // namespace attest

@@ -44,6 +44,7 @@ std::string describe_lane(const Lane& lane) {
   std::string text = lane.facts.platform + " " + lane.facts.arch;
   for (const auto& [library, version] : lane.facts.versions) text += formatted(", {} {}", library, version);
   for (const PrecisionClass allowed : lane.precision) text += ", allows " + name_of(allowed);
+  if (!lane.wrap.empty()) text += ", under " + lane.wrap;
   if (trimmed(text).empty()) text = "no facts";
   return printable(trimmed(text)) + (lane.simulated ? ", simulated" : "");
 }

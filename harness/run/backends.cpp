@@ -11,6 +11,10 @@ void fields(Manifest& manifest, auto&& field) {
   field("command", manifest.command, Required{});
   field("facts", manifest.facts);
   field("hint", manifest.hint);
+  field("python", manifest.python);
+  field("node", manifest.node);
+  field("device", manifest.device);
+  field("cpu_paths", manifest.cpu_paths);
 }
 
 Backends::Backends() {

@@ -10,6 +10,8 @@ struct Installation {
 
   Path libexec() const { return root / "libexec/attest"; }
   Path share() const { return root / "share/attest"; }
+  /// The environments that tools/dev installed for the backends.
+  Path deps() const { return root / "deps"; }
   Path profiles() const { return share() / "profiles"; }
   Path suites() const { return share() / "cases"; }
   Path expectations() const { return share() / "expectations"; }

@@ -1,5 +1,6 @@
 #include "run/invoke.h"
 
+#include "run/binding.h"
 #include "text/format.h"
 
 namespace attest {
@@ -96,6 +97,7 @@ bool invoke(Worker& worker, const Request& request, Result& result) {
     const std::string stray = stray_write(placement, request, arena);
     result.message = stray.empty() ? wrong_output(call, *reply) : stray;
     if (!result.message.empty()) result.outcome = stray.empty() ? Outcome::mismatch : Outcome::corruption;
+    if (!result.message.empty() && stray.empty()) diagnose_shapes(call, *reply, result);
   }
   worker.arena().release_beyond(resident_arena_bytes);
   return reply && result.message.empty();

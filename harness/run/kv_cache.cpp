@@ -2,13 +2,12 @@
 
 #include "inputs/layout.h"
 #include "inputs/pattern.h"
+#include "run/binding.h"
 #include "run/invoke.h"
 #include "text/format.h"
 
 namespace attest {
 namespace {
-
-const Form tokens_first = {0, 2, 1, 3};
 
 // The op's tensors are [B,S,H,D], so there `contiguous` means that order.
 Layout in_memory(Layout layout) { return layout == Layout::contiguous ? Layout::bshd : layout; }
@@ -57,6 +56,29 @@ bool check_cache(const std::string& name, const Tensor& cache, const Tensor& his
   return result.message.empty();
 }
 
+// False if a cache is wrong, or `out` holds one. Whether `out` is right is judged after the last step.
+bool check_step(const Problem& problem, const Request& request, int64_t first, int64_t length, Result& result) {
+  const KeyRange written{problem.c.start_pos + first, problem.c.start_pos + first + length};
+  const auto holds_history = [&](const std::string& name, const Tensor& cache, Result& into) {
+    return check_cache(name, cache, name == "k_cache" ? problem.k : problem.v, written, into);
+  };
+  const auto is_right = [&](const std::string& name, const Tensor& values) {
+    if (Result ignored; name != "out") return holds_history(name, values, ignored);
+    Problem step = step_problem(problem, first, length);
+    step.k = problem.k.first_rows(written.end);
+    step.v = problem.v.first_rows(written.end);
+    return Oracle(step).accepts(name, values);
+  };
+  const Outputs got = request.output_tensors();
+  const bool caches_hold =
+      holds_history("k_cache", got.at("k_cache"), result) && holds_history("v_cache", got.at("v_cache"), result);
+  const auto is_as_large = [&](const char* name) {
+    return element_count(got.at(name).shape) == element_count(got.at("out").shape);
+  };
+  if (!caches_hold || is_as_large("k_cache") || is_as_large("v_cache")) diagnose_binding(request, is_right, result);
+  return result.message.empty();
+}
+
 }  // namespace
 
 Request composed_request(const Problem& problem, int64_t first, int64_t length, const Strings& features) {
@@ -102,12 +124,8 @@ std::optional<Outputs> replay_steps(const Problem& problem, Worker& worker, Resu
   for (const int64_t length : c.step_lengths()) {
     const Request request = (native ? cache_request : composed_request)(problem, first, length, features);
     if (!invoke(worker, request, result)) return std::nullopt;
+    if (native && !check_step(problem, request, first, length, result)) return std::nullopt;
     const Outputs step = request.output_tensors();
-    const KeyRange written{c.start_pos + first, c.start_pos + first + length};
-    if (native && !(check_cache("k_cache", step.at("k_cache"), problem.k, written, result) &&
-                    check_cache("v_cache", step.at("v_cache"), problem.v, written, result))) {
-      return std::nullopt;
-    }
     std::vector<double> row(c.v_head_dim);
     for_each_row(step.at("out").shape, [&](int64_t b, int64_t h, int64_t s) {
       step.at("out").read_row(b, h, s, row);

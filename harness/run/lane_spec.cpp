@@ -1,6 +1,7 @@
 #include "run/lane_spec.h"
 
 #include "run/environment.h"
+#include "run/launch.h"
 #include "run/profile.h"
 #include "text/format.h"
 
@@ -13,15 +14,6 @@ void check_device(const std::string& device) {
   if (device != "cpu" && device != "cuda" && !indexed) {
     throw InputError(formatted("--device must be cpu, cuda or cuda:N, found '{}'", device));
   }
-}
-
-Strings substituted(Strings command, const TextMap& values) {
-  for (std::string& word : command) {
-    for (const auto& [key, value] : values) {
-      if (word.starts_with(key)) word.replace(0, key.size(), value);
-    }
-  }
-  return command;
 }
 
 /// The parts of [NAME=]BACKEND[@PROFILE].
@@ -47,39 +39,22 @@ LaneArgument parse_lane_argument(const std::string& argument) {
 
 LaneSpec resolve_backend(const std::string& backend, const LaneOptions& options, const Backends& backends) {
   LaneSpec spec{.lane = {.backend = backend}, .variables = recorded_variables()};
-  spec.environment["ATTEST_DEVICE"] = options.device;
-  // Idle kernel threads that spin would starve the oracle and the other workers.
-  if (std::getenv("OMP_WAIT_POLICY") == nullptr) spec.environment["OMP_WAIT_POLICY"] = "PASSIVE";
-  // glibc then fills fresh memory with huge values, so that an output that a CPU kernel leaves unwritten shows.
-  if (std::getenv("MALLOC_PERTURB_") == nullptr) spec.environment["MALLOC_PERTURB_"] = "1";
+  const auto record = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) spec.lane.arguments.insert(spec.lane.arguments.end(), {flag, value});
+  };
   for (const std::string& list : options.precision) {
     for (const std::string& name : split(list, ',')) {
       const auto allowed = enum_from<PrecisionClass>(lowercase(trimmed(name)));
       if (!allowed) throw InputError(unknown_name("precision class", name, names_of<PrecisionClass>()));
       spec.lane.precision.push_back(*allowed);
     }
-    spec.lane.arguments.insert(spec.lane.arguments.end(), {"--precision", list});
+    record("--precision", list);
   }
-  if (options.device != "cpu") spec.lane.arguments.insert(spec.lane.arguments.end(), {"--device", options.device});
-  if (backend.starts_with("exec:")) {
-    spec.command = {"/bin/sh", "-c", backend.substr(5)};
-    return spec;
-  }
-
-  const bool function = backend.starts_with("python:");
-  if (function && (std::ranges::count(backend, ':') < 2 || backend.ends_with(':'))) {
-    throw InputError(formatted("expected python:FILE_OR_MODULE:FUNCTION, found '{}'", backend));
-  }
-  const Manifest& manifest =
-      backends.manifest(function ? "python:torch.nn.functional:scaled_dot_product_attention" : backend);
-  spec.hint = manifest.hint;
-  spec.command = substituted(manifest.command, {{"{name}", backend},
-                                                {"{python}", options.python},
-                                                {"{libexec}", backends.installation.libexec()},
-                                                {"{share}", backends.installation.share()}});
-  if (contains(manifest.command, "{python}") && options.python != LaneOptions().python) {
-    spec.lane.arguments.insert(spec.lane.arguments.end(), {"--python", options.python});
-  }
+  if (options.device != "cpu") record("--device", options.device);
+  parse_supports(options.supports, "--supports");
+  record("--supports", spec.lane.supports = trimmed(options.supports));
+  record("--wrap", spec.lane.wrap = trimmed(options.wrap));
+  if (plan_launch(spec, options, backends).uses_python) record("--python", options.python);
   return spec;
 }
 
@@ -148,7 +123,7 @@ std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& 
 }
 
 LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backends& backends) {
-  LaneOptions options;
+  LaneOptions options{.supports = recorded.supports, .wrap = recorded.wrap};
   for (size_t i = 0; i + 1 < recorded.arguments.size(); i += 2) {
     if (recorded.arguments[i] == "--python") options.python = recorded.arguments[i + 1];
     if (recorded.arguments[i] == "--device") options.device = recorded.arguments[i + 1];
@@ -164,6 +139,10 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
     if (chooses_devices(name)) spec.lane.env[name] = value;
   }
   return spec;
+}
+
+Condition parse_supports(const std::string& text, const std::string& source) {
+  return trimmed(text).empty() ? Condition() : Condition(text, argument_location(source, text), {});
 }
 
 void adopt_hello(Lane& lane, const Hello& hello) {

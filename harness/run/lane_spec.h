@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/lane.h"
+#include "expr/condition.h"
 #include "run/backends.h"
 
 namespace attest {
@@ -8,10 +8,12 @@ namespace attest {
 /// The command-line flags that choose lanes.
 struct LaneOptions {
   Strings backends;  ///< Each is [NAME=]BACKEND[@PROFILE]. Empty means the default backends.
-  std::string python = "python3";
+  std::string python;  ///< Empty means the backend's own, or else python3.
   std::string device = "cpu";
   Strings precision;  ///< Classes for every lane; an entry may list several, with commas.
   Strings profiles;   ///< A backend that names none gets a lane for each.
+  std::string supports;
+  std::string wrap;
 };
 
 /// How to start a lane's workers.
@@ -32,6 +34,9 @@ std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& 
 /// A report's lane as it ran, with its variables and its profile's settings, but on this machine's GPUs. The `python`
 /// and `device` of `here` replace the recorded ones unless they are empty. Throws InputError.
 LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backends& backends);
+
+/// A condition on the case's parameters alone; an empty one always holds. Throws InputError.
+Condition parse_supports(const std::string& text, const std::string& source);
 
 /// Takes the facts and precision classes from the lane's worker, or why it is absent.
 void adopt_hello(Lane& lane, const Hello& hello);

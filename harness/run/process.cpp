@@ -71,7 +71,8 @@ std::string Exit::describe() const {
   return status ? "exited with status " + std::to_string(*status) : "was killed by " + signal;
 }
 
-Process::Process(const Strings& command, const Environment& environment, int arena, bool echo) : echo_(echo) {
+Process::Process(const Strings& command, const Environment& environment, int arena, bool echo, bool transcribe) : echo_(echo) {
+  if (transcribe) tool_lines_.emplace();
   int sockets[2];
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets), "socketpair");
   channel_ = Channel(Descriptor(sockets[0]));
@@ -79,8 +80,8 @@ Process::Process(const Strings& command, const Environment& environment, int are
   auto [our_stderr, their_stderr] = make_pipe();
   auto [their_lifeline, our_lifeline] = make_pipe();
   fcntl(our_stderr.get(), F_SETFL, O_NONBLOCK);
-  keeper_ = spawn_keeper(command, environment,
-                         {null.get(), echo ? STDERR_FILENO : null.get(), their_stderr.get(), their_socket.get(), arena,
+  const int their_stdout = transcribe ? their_stderr.get() : echo ? STDERR_FILENO : null.get();
+  keeper_ = spawn_keeper(command, environment, {null.get(), their_stdout, their_stderr.get(), their_socket.get(), arena,
                           their_lifeline.get()});
   stderr_ = std::move(our_stderr);
   lifeline_ = std::move(our_lifeline);
@@ -94,6 +95,7 @@ void Process::drain_stderr() {
     if (count == 0) stderr_ = Descriptor();
     if (count <= 0) return;
     if (echo_) std::fwrite(block, 1, count, stderr);
+    if (tool_lines_) tool_lines_->add({block, static_cast<size_t>(count)});
     stderr_tail_.append(block, count);
     if (stderr_tail_.size() > stderr_tail_bytes) stderr_tail_.erase(0, stderr_tail_.size() - stderr_tail_bytes);
   }
@@ -127,6 +129,11 @@ Exit Process::stop(double grace) {
   keeper_ = -1;
   drain_stderr();
   return WIFSIGNALED(status) ? Exit{signal_name(WTERMSIG(status))} : Exit{"", WEXITSTATUS(status)};
+}
+
+Strings Process::take_tool_lines() {
+  drain_stderr();
+  return tool_lines_ ? tool_lines_->take() : Strings();
 }
 
 std::string Process::take_stderr() {

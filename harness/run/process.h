@@ -3,7 +3,7 @@
 #include "protocol/channel.h"
 #include "protocol/messages.h"
 #include "run/interrupt.h"
-#include "text/strings.h"
+#include "run/tool_lines.h"
 
 namespace attest {
 
@@ -23,8 +23,8 @@ class Process {
  public:
   enum class Event { line, ended, timed_out };
 
-  /// With `echo`, what the process prints is shown on stderr.
-  Process(const Strings& command, const Environment& environment, int arena, bool echo);
+  /// With `echo`, what the process prints is shown on stderr. With `transcribe`, its stdout counts as stderr.
+  Process(const Strings& command, const Environment& environment, int arena, bool echo, bool transcribe = false);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() { stop(0); }
@@ -36,6 +36,8 @@ class Process {
   Exit stop(double grace);
   /// The end of what it has written to stderr since the last call.
   std::string take_stderr();
+  /// With `transcribe`, those of its lines since the last call that start as a sanitizer's do.
+  Strings take_tool_lines();
 
  private:
   void drain_stderr();
@@ -46,6 +48,7 @@ class Process {
   Descriptor stderr_;
   std::string stderr_tail_;
   bool echo_;
+  std::optional<ToolLines> tool_lines_;
 };
 
 }  // namespace attest

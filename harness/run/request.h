@@ -10,6 +10,9 @@ using Form = std::vector<int>;
 /// In a Form: the outer part of the batch, which rank 5 splits in two.
 constexpr int outer_batch = 4;
 
+/// [B,S,H,D], as sdpa_with_kv_cache has it.
+inline const Form tokens_first = {0, 2, 1, 3};
+
 struct Operand {
   Tensor tensor;
   Form form = {0, 1, 2, 3};

@@ -88,7 +88,7 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job
         conclude(Outcome::unsupported, memory_.refusal(bytes));
       } else {
         if (!lease) lease.emplace(memory_, bytes);
-        if (!trial) trial.emplace(c, options_.scrutiny);
+        if (!trial) trial.emplace(c, options_.scrutiny, options_.with_digests);
         take_turn(*trial, seat(job, index), lane, result);
         is_new = result.outcome != Outcome::not_run;
       }

@@ -16,6 +16,7 @@ struct RunOptions {
   bool fail_fast = false;
   bool run_skipped = false;
   Scrutiny scrutiny = Scrutiny::diagnose;
+  bool with_digests = false;
   Journal* journal = nullptr;  ///< Gets each result, and stands in for the cases that it has.
 };
 

@@ -2,6 +2,8 @@
 
 #include "model/primer.h"
 #include "oracle/diagnose.h"
+#include "run/binding.h"
+#include "run/digest.h"
 #include "run/dropout_probe.h"
 #include "run/invalid_call.h"
 #include "run/invoke.h"
@@ -11,6 +13,12 @@
 namespace attest {
 
 void Trial::run_on(Worker& worker, const Precision& precision, Result& result) {
+  run_calls(worker, precision, result);
+  if (!is_failure(result.outcome)) result.stderr_tail.clear();
+  worker.finish_case(result);
+}
+
+void Trial::run_calls(Worker& worker, const Precision& precision, Result& result) {
   const Case& c = problem_.c;
   const Hello& hello = worker.start();
   if (!hello.absent.empty()) {
@@ -18,19 +26,20 @@ void Trial::run_on(Worker& worker, const Precision& precision, Result& result) {
     result.message = "its worker did not start again: " + hello.absent;
   } else if (result.message = missing_feature(c, hello.features); !result.message.empty()) {
     result.outcome = Outcome::unsupported;
+  } else if (result.message = worker.why_unsupported(c); !result.message.empty()) {
+    result.outcome = Outcome::unsupported;
   } else if (c.invalid != Invalid::none) {
     try_invalid_call(problem_, worker, result);
   } else if (c.primed_by == Primer::none || prime(worker, precision, result)) {
     repeat(worker, precision, result);
   }
-  if (!is_failure(result.outcome)) result.stderr_tail.clear();
 }
 
 // The priming call is judged too: an earlier case may have left a plan that is wrong for it.
 bool Trial::prime(Worker& worker, const Precision& precision, Result& result) {
   if (!primer_) primer_ = std::make_unique<Trial>(primer_of(problem_.c), scrutiny_);
   Result first = result;
-  primer_->run_on(worker, precision, first);
+  primer_->run_calls(worker, precision, first);
   result.left_changed = first.left_changed;
   if (!is_failure(first.outcome)) return true;
   result = std::move(first);
@@ -64,14 +73,24 @@ void Trial::attempt(Worker& worker, const Precision& precision, Result& result) 
   }
   const Request request = make_request(problem_, worker.start().features);
   if (!invoke(worker, request, result)) return;
-  if (problem_.c.dropout == 0) return judge(oracle_, request.output_tensors(), precision, result);
+  if (problem_.c.dropout == 0) {
+    judge(oracle_, request.output_tensors(), precision, result);
+    if (is_failure(result.outcome) && scrutiny_ == Scrutiny::diagnose)
+      diagnose_binding(request, [&](auto& name, auto& values) { return oracle_.accepts(name, values, precision); }, result);
+    return;
+  }
   Problem dropped = problem_;
   dropped.keep = recover_dropout_mask(problem_, worker, result);
   Oracle oracle(dropped);
   if (dropped.keep) judge(oracle, request.output_tensors(), precision, result);
 }
 
-void Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& precision, Result& result) const {
+void Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& precision, Result& result) {
+  if (with_digests_) {
+    if (first_outputs_.empty()) first_outputs_ = outputs;
+    result.digests = digests_of(outputs);
+    result.difference = describe_difference(first_outputs_, outputs);
+  }
   Judgement judgement = scrutiny_ == Scrutiny::none ? Judgement() : oracle.judge(outputs, precision);
   result.outcome = judgement.outcome;
   result.message = std::move(judgement.message);

@@ -11,6 +11,7 @@ namespace {
 
 constexpr double start_up_seconds = 300;
 constexpr double dying_seconds = 10;  // From a closed channel to the exit that explains it.
+constexpr double summing_up_seconds = 120;  // For a wrapper to print its findings and exit.
 constexpr int max_failed_starts = 3;
 constexpr std::chrono::milliseconds signal_spread(200);
 
@@ -23,7 +24,7 @@ Hello Worker::read_hello() {
   if (event == Process::Event::timed_out) return {formatted("its worker sent no hello within {} s", start_up_seconds)};
   const Exit exit = process_->stop(dying_seconds);
   const std::string said(trimmed(process_->take_stderr()));
-  if (said.starts_with("cannot run ")) return {said};
+  if (said.starts_with("cannot run ")) return {spec_.hint.empty() ? said : said + "\n" + spec_.hint};
   return {formatted("its worker {} before its hello{}{}", exit.describe(), said.empty() ? "" : ":\n", said)};
 }
 
@@ -31,10 +32,14 @@ const Hello& Worker::start() {
   if (process_ || failed_starts_ == max_failed_starts) return hello_;
   try {
     ++starts_;
-    process_ = std::make_unique<Process>(spec_.command, worker_environment(spec_), arena_.descriptor(), options_.echo);
+    process_ = std::make_unique<Process>(spec_.command, worker_environment(spec_), arena_.descriptor(), options_.echo, !spec_.lane.wrap.empty());
     hello_ = read_hello();
+    supports_ = {parse_supports(spec_.lane.supports, "--supports"),
+                 parse_supports(hello_.supports, "its worker's `supports`")};
     if (hello_.absent.empty()) hello_.absent = unmet_numerics(spec_.lane, hello_.facts);
   } catch (const ProtocolError& error) {
+    hello_ = {error.what()};
+  } catch (const InputError& error) {
     hello_ = {error.what()};
   } catch (const std::system_error& error) {
     hello_ = {error.what()};
@@ -44,22 +49,57 @@ const Hello& Worker::start() {
   return hello_;
 }
 
+std::string Worker::why_unsupported(const Case& c) const {
+  const auto unmet = std::ranges::find_if(supports_, [&](const Condition& each) { return !each.holds({&c}); });
+  return unmet == supports_.end() ? "" : "the lane supports only " + unmet->text();
+}
+
+void Worker::retire(bool is_responsive) {
+  if (wrapped_ && process_) {
+    const Exit exit = process_->stop(is_responsive ? summing_up_seconds : 0);
+    if (is_responsive) wrapped_->exit = exit;
+    std::ranges::move(process_->take_tool_lines(), std::back_inserter(wrapped_->lines));
+  }
+  process_.reset();
+}
+
+void Worker::finish_case(Result& result) {
+  if (!wrapped_) return;
+  retire(true);
+  apply_findings(*std::exchange(wrapped_, std::nullopt), result);
+}
+
 std::optional<Reply> Worker::read_reply(Result& result) {
-  std::string line;
+  double running_left = options_.timeout, compiling_left = options_.compile_timeout;
   try {
-    const Process::Event event = process_->receive(line, options_.timeout, options_.deadline);
-    if (event == Process::Event::line) return decode_reply(line);
-    if (event == Process::Event::timed_out) {
+    for (int compilations = 0;;) {
+      double& left = compilations > 0 ? compiling_left : running_left;
+      std::string line;
+      const auto since = Clock::now();
+      const Process::Event event = process_->receive(line, left, options_.deadline);
+      left -= seconds_since(since);
+      if (event == Process::Event::ended) break;
+      if (event == Process::Event::line) {
+        Reply reply = decode_reply(line);
+        if (reply.status != Reply::Status::compiling && reply.status != Reply::Status::compiled) return reply;
+        compilations += reply.status == Reply::Status::compiling ? 1 : -1;
+        if (left > 0) continue;
+      }
       result.outcome = Outcome::timeout;
-      result.message = formatted("no answer within {} s", options_.timeout);
+      result.message = &left == &compiling_left ? formatted("still compiling after {} s", options_.compile_timeout)
+                                                : formatted("no answer within {} s", options_.timeout);
       return std::nullopt;
     }
+    explain_death(result);
   } catch (const ProtocolError& error) {
     result.outcome = Outcome::error;
     result.message = formatted("the worker broke the protocol: {}", error.what());
     result.blamed = Fault::harness;
-    return std::nullopt;
   }
+  return std::nullopt;
+}
+
+void Worker::explain_death(Result& result) {
   const Exit exit = process_->stop(dying_seconds);
   // A scheduler signals every process of a job, in any order. A worker that goes first has not crashed.
   if (contains({"SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"}, exit.signal)) {
@@ -70,12 +110,12 @@ std::optional<Reply> Worker::read_reply(Result& result) {
   result.message = "the worker " + exit.describe();
   result.signal = exit.signal;
   result.exit_status = exit.status;
-  return std::nullopt;
 }
 
 std::optional<Reply> Worker::call(const Call& call, Result& result) {
   if (!start().absent.empty()) throw std::runtime_error("the worker did not start again: " + hello_.absent);
   process_->take_stderr();
+  if (!spec_.lane.wrap.empty() && !wrapped_) wrapped_ = {.start_up = process_->take_tool_lines()};
   ++calls_;
   const auto sent = Clock::now();
   process_->send(encode(call));
@@ -83,7 +123,7 @@ std::optional<Reply> Worker::call(const Call& call, Result& result) {
   result.seconds += seconds_since(sent);
   result.stderr_tail = process_->take_stderr();
   raised_cleanly_ = reply && reply->status == Reply::Status::error && !reply->fatal;
-  if (!reply || reply->fatal) stop();
+  if (!reply || reply->fatal) retire(reply.has_value());
   if (result.outcome == Outcome::crash) excuse_missing_gpu(result, result.stderr_tail);
   if (!reply) return std::nullopt;
 

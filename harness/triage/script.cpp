@@ -152,7 +152,8 @@ void require_exportable(const std::string& id) {
 }
 
 bool is_exportable(const Lane& lane) {
-  return lane.backend.starts_with("python:") || lane.backend.starts_with("torch-");
+  const Strings parts = split(lane.backend, '-');
+  return lane.backend.starts_with("python:") || (parts.size() == 3 && parts[0] == "torch");
 }
 
 bool is_exported_script(const Path& path) {

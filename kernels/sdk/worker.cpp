@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include <cstdio>
+#include <memory>
 
 #include "protocol/arena.h"
 #include "protocol/channel.h"
@@ -15,8 +16,8 @@ HostTensor in_arena(const TensorRef& tensor, std::byte* arena) {
   return {tensor, arena + tensor.storage_start + tensor.offset * size_of(tensor.dtype)};
 }
 
-Reply answer(const Call& call, Arena& arena, const std::function<void(Task&)>& kernel) {
-  Task task{call, arena.map(call.arena_bytes)};
+Reply answer(const Call& call, Arena& arena, Channel& channel, const std::function<void(Task&)>& kernel) {
+  Task task{call, arena.map(call.arena_bytes), {}, [&](Reply::Status notice) { channel.send(encode(Reply{notice})); }};
   try {
     kernel(task);
   } catch (const std::exception& error) {
@@ -28,18 +29,24 @@ Reply answer(const Call& call, Arena& arena, const std::function<void(Task&)>& k
 
 }  // namespace
 
-std::byte* HostTensor::address(std::initializer_list<int64_t> index) const {
-  int64_t element = 0;
-  for (size_t i = 0; i < index.size(); ++i) element += index.begin()[i] * strides[i];
-  return data + element * size_of(dtype);
-}
-
 HostTensor Task::input(const std::string& name) const { return in_arena(call.inputs.at(name), arena); }
 
 HostTensor Task::output(const std::string& name) {
   const TensorRef& tensor = call.outputs.at(name);
   reply.outputs[name] = {name_of(tensor.dtype), tensor.shape};
   return in_arena(tensor, arena);
+}
+
+void Task::deliver(const std::string& name, const HostTensor& result) {
+  const HostTensor home = output(name);
+  reply.outputs[name].shape = result.shape;
+  if (result.shape == home.shape) copy_elements(result, home);
+}
+
+void Task::compile(const std::function<void()>& work) const {
+  notify(Reply::Status::compiling);
+  const std::shared_ptr<void> ending(nullptr, [&](void*) { notify(Reply::Status::compiled); });
+  work();
 }
 
 int serve(Hello hello, const std::function<void(Task&)>& kernel, const NumericsFlags& numerics) {
@@ -53,13 +60,19 @@ int serve(Hello hello, const std::function<void(Task&)>& kernel, const NumericsF
   }
   while (hello.absent.empty() && channel.receive_more()) {
     while (const auto line = channel.take_line()) {
-      Reply reply = answer(decode_call(*line), arena, kernel);
+      Reply reply = answer(decode_call(*line), arena, channel, kernel);
       reply.left_changed = guard.restore();
       std::fflush(nullptr);
       channel.send(encode(reply));
     }
   }
   return 0;
+}
+
+std::optional<int> gpu_index() {
+  const char* device = std::getenv("ATTEST_DEVICE");
+  if (device == nullptr || !std::string_view(device).starts_with("cuda")) return std::nullopt;
+  return device[4] == ':' ? std::stoi(device + 5) : 0;
 }
 
 Facts cpu_facts() {

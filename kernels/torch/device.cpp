@@ -58,8 +58,7 @@ Facts gpu_facts(c10::Device) { return {}; }
 
 c10::Device device_for(const std::string& platform) {
   if (platform == "cpu") return c10::kCPU;
-  const char* asked = std::getenv("ATTEST_DEVICE");
-  return {asked != nullptr && std::string_view(asked).starts_with("cuda:") ? asked : "cuda:0"};
+  return {"cuda:" + std::to_string(gpu_index().value_or(0))};
 }
 
 std::string why_absent(const std::string& platform, c10::Device device, Kernel kernel) {

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
-# Installs and activates the conda-forge environment of environment.yml.
+# Installs the conda-forge environments of the toolchain and of the optional backends.
 
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${ATTEST_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/attest}
 # shellcheck disable=SC2034  # read by tools/dev
 user_path=$PATH
@@ -33,17 +34,23 @@ find_micromamba() {
   echo "$program"
 }
 
+# An install.sh beside the file adds what conda-forge lacks.
+create_environment() (
+  export MICROMAMBA=$1 MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba}
+  cd "$(dirname "$2")" && "$MICROMAMBA" create --yes --prefix "$prefix" --file "$2" &&
+    { [[ ! -e install.sh ]] || ./install.sh "$prefix"; }
+)
+
 # Sets $prefix. The folder is named after the pins, so clones share it and a changed pin gets a new one.
 install_environment() {
   local file=$1 micromamba
-  prefix=$cache/env-$(sha256sum <"$file" | cut -c1-12)
+  prefix=$cache/env-$({ cat "$file" "$(dirname "$file")"/{install.sh,package-lock.json} 2>/dev/null || true; } | sha256sum | cut -c1-12)
   if [[ ! -e $prefix/.complete ]]; then
     micromamba=$(find_micromamba)
-    echo "Installing $(basename "$file") into $prefix (once; a few GB)" >&2
+    echo "Installing ${file#"$PWD"/} into $prefix (once)" >&2
     rm -rf "$prefix"
     mkdir -p "$cache"
-    if ! "$micromamba" create --yes --root-prefix "${MAMBA_ROOT_PREFIX:-$cache/mamba}" \
-      --prefix "$prefix" --file "$file" >"$cache/install.log" 2>&1; then
+    if ! create_environment "$micromamba" "$file" >"$cache/install.log" 2>&1; then
       tail -n 30 "$cache/install.log" >&2
       echo "Could not install $file. The full log is $cache/install.log" >&2
       return 1
@@ -52,9 +59,38 @@ install_environment() {
   fi
 }
 
+# CMake and the backends' manifests look in build/deps.
+link_dependency() {
+  mkdir -p "$root/build/deps"
+  [[ $(readlink "$root/build/deps/$1") == "$prefix" ]] || ln -sfn "$prefix" "$root/build/deps/$1"
+}
+
+# Installs what the named backends need, or all of them for --all. One that fails does not stop the others.
+install_backends() {
+  local name folders=() folder prefix failed=()
+  for name in "$@"; do
+    if [[ $name == --all ]]; then
+      folders+=("$root"/kernels/*/)
+    elif folder=$(grep -lF "\"$name\"" "$root"/kernels/*/backend.json); then
+      folders+=("$(dirname "$folder")/")
+    else
+      echo "Unknown backend '$name'. 'build/bin/attest backends' lists them." >&2
+      exit 2
+    fi
+  done
+  for folder in "${folders[@]}"; do
+    [[ -e ${folder}environment.yml ]] || continue
+    name=$(basename "$folder")
+    if install_environment "${folder}environment.yml"; then link_dependency "$name"; else failed+=("kernels/$name"); fi
+  done
+  [[ ${#failed[@]} -eq 0 ]] || echo "Not installed, for the reasons above: ${failed[*]}" >&2
+  [[ ${#failed[@]} -eq 0 ]]
+}
+
 activate_environment() {
-  local root=$1 script
+  local script
   install_environment "$root/environment.yml"
+  link_dependency toolchain
   export CONDA_PREFIX=$prefix PATH=$prefix/bin:$PATH
   export CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
   export ATTEST_CACHE=$cache CC=$prefix/bin/gcc CXX=$prefix/bin/g++

@@ -9,6 +9,7 @@ from typing import Any, Callable
 import torch
 from attest_worker import Task
 
+from attest_function.compile_watch import compile_watch
 from attest_function.device import context_is_lost
 from attest_function.signature import accepted_keywords, features, keywords_for, refuse_other_ranks
 from attest_function.tensors import Tensors
@@ -24,13 +25,21 @@ class FunctionKernel:
         self._device = device
         self._accepted = accepted_keywords(function)
 
-    def features(self) -> list[str]:
-        return features(self._function)
+    def hello(self, facts: dict[str, Any]) -> dict[str, Any]:
+        """With what the function's attributes declare."""
+        facts["versions"].update(getattr(self._function, "versions", {}))
+        return {
+            "facts": facts,
+            "features": features(self._function),
+            "precision": list(getattr(self._function, "precision", [])),
+            "supports": getattr(self._function, "supports", ""),
+        }
 
     def __call__(self, task: Task) -> None:
         task.reply["kernel"] = self._name
         try:
-            self._run(task)
+            with compile_watch(task):
+                self._run(task)
         except (torch.cuda.OutOfMemoryError, MemoryError) as error:
             raise NotImplementedError(f"too large for the device's memory: {error}") from error
         except Exception as error:
@@ -59,6 +68,8 @@ class FunctionKernel:
             random.seed(task.attributes["seed"])
         if "out" in self._accepted and not leaves:
             keywords["out"] = tensors.poisoned("out")
+        if "attest_task" in self._accepted:
+            keywords["attest_task"] = task
         returned = self._function(inputs["q"], inputs["k"], inputs["v"], **keywords)
 
         out, lse = returned if "lse" in task.outputs and isinstance(returned, tuple) else (returned, None)

@@ -15,6 +15,10 @@ ALWAYS_CLAIMED = ["backward", "dropout", "softcap", "alibi", "sinks", "varlen", 
 COMPOSABLE = {"window": {"window_size"}, "kv_cache": {"k_cache", "v_cache", "start_pos"}}
 
 
+# A function has these if it has a true attribute of that name.
+DECLARED = ["causal_with_mask", "bottom_right"]
+
+
 def accepted_keywords(function: Callable[..., Any]) -> set[str]:
     try:
         parameters = inspect.signature(function).parameters.values()
@@ -27,9 +31,7 @@ def accepted_keywords(function: Callable[..., Any]) -> set[str]:
 def features(function: Callable[..., Any]) -> list[str]:
     accepted = accepted_keywords(function)
     found = [*ALWAYS_CLAIMED, *(feature for feature, needed in COMPOSABLE.items() if needed <= accepted)]
-    if getattr(function, "causal_with_mask", False):
-        found.append("causal_with_mask")
-    return found
+    return found + [feature for feature in DECLARED if getattr(function, feature, False)]
 
 
 def refuse_other_ranks(function: Callable[..., Any], q: torch.Tensor) -> None:

@@ -7,13 +7,15 @@ import json
 import mmap
 import os
 import sys
+import threading
 import traceback
 from dataclasses import dataclass, field
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 PROTOCOL_VERSION = 1
 CHANNEL_DESCRIPTOR = 3
 ARENA_DESCRIPTOR = 4
+_SENDING = threading.Lock()
 
 
 @dataclass
@@ -45,6 +47,19 @@ class Task:
         """Records what the kernel returned, and says whether it is what the call asked for."""
         self.reply["outputs"][name] = {"dtype": dtype, "shape": shape}
         return (dtype, shape) == (self.outputs[name].dtype, self.outputs[name].shape)
+
+    def add_step(self, step: str) -> None:
+        """Records in the report how the call was served, such as a copy or a fallback."""
+        self.reply.setdefault("route", []).append(_encodable(step))
+
+    @contextlib.contextmanager
+    def compiling(self) -> Iterator[None]:
+        """The time in this block counts against --compile-timeout, not --timeout. Blocks may overlap."""
+        _send({"status": "compiling"})
+        try:
+            yield
+        finally:
+            _send({"status": "compiled"})
 
 
 def _text(value: object) -> str:
@@ -105,7 +120,7 @@ class FlagGuard:
 
 
 def _send(message: dict[str, Any]) -> None:
-    with open(CHANNEL_DESCRIPTOR, "w", closefd=False) as channel:
+    with _SENDING, open(CHANNEL_DESCRIPTOR, "w", closefd=False) as channel:
         channel.write(json.dumps(message) + "\n")
 
 

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.22)
+project(my_kernel CXX)
+find_package(attest REQUIRED)
+add_executable(my_worker worker.cpp)
+target_link_libraries(my_worker PRIVATE attest::sdk)
+
+find_package(GTest)
+if(GTest_FOUND)
+  add_executable(my_tests tests.cpp)
+  target_link_libraries(my_tests PRIVATE attest::gtest GTest::gtest_main)
+endif()

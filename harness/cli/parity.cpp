@@ -1,0 +1,104 @@
+#include "cli/execute.h"
+#include "parity/page.h"
+#include "report/json.h"
+#include "report/judgement.h"
+#include "report/status.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+struct Flags {
+  SelectionFlags selection;
+  LaneFlags lanes;
+  RuleFlags rules;
+  PageFlags page;
+  std::string golden;
+  std::string out = "attest-out/parity";
+  bool bitwise = false;
+  bool bless = false;
+};
+
+std::optional<Golden> open_golden(const Flags& flags, size_t lanes) {
+  if (flags.golden.empty()) {
+    if (flags.bless) throw InputError("--bless needs --golden FILE");
+    if (lanes < 2) throw InputError("parity needs two lanes, or --golden FILE");
+    return std::nullopt;
+  }
+  const Path path = flags.golden;
+  if (exists(path)) return read_golden(path);
+  if (!flags.bless) throw InputError(formatted("--golden {}: no such file; --bless creates it", flags.golden));
+  if (path.has_parent_path() && !is_directory(path.parent_path()))
+    throw InputError(formatted("--golden {}: expected a file in a folder that exists", flags.golden));
+  return Golden{path};
+}
+
+// The same command for one case, and never with --bless.
+std::string rerun_command(const Flags& flags, const Invocation& invocation, const std::string& id) {
+  Strings arguments = {"parity", id};
+  const LaneOptions& lanes = flags.lanes.lanes;
+  const auto add = [&](const char* flag, const Strings& values) {
+    for (const std::string& value : values) {
+      if (!value.empty()) arguments.insert(arguments.end(), {flag, value});
+    }
+  };
+  add("--backend", lanes.backends);
+  add("--profile", lanes.profiles);
+  add("--precision", lanes.precision);
+  add("--python", {lanes.python});
+  add("--device", {lanes.device == "cpu" ? "" : lanes.device});
+  add("--wrap", {lanes.wrap});
+  add("--expectations", {flags.rules.expectations});
+  add("--golden", {flags.golden});
+  if (flags.bitwise) arguments.emplace_back("--bitwise");
+  return shell_command(invocation.program, arguments);
+}
+
+int parity(const Flags& flags, const Invocation& invocation) {
+  const Backends backends;
+  const auto plan = flags.selection.plan();
+  const Expectations expectations = flags.rules.load(backends.vocabulary());
+  const auto specs = resolve_lanes(flags.lanes.lanes, backends, expectations.variables());
+  std::optional<Golden> golden = open_golden(flags, specs.size());
+  const Document::Style style = flags.page.style();
+  RunOptions options = flags.lanes.run_options();
+  options.with_digests = true;
+  const Path out = flags.out;
+  prepare_output_folder(out);
+  for (const char* name : {"parity.json", "report.json"}) remove(out / name);  // A killed run must leave no green one.
+
+  Report report = execute(flags.selection.describe(begin_run(invocation)), plan, specs, expectations.rules, options);
+  judge_report(report, expectations);
+  const ParityReport result = golden ? compare_with_golden(report, *golden, flags.bless) : compare_lanes(report, flags.bitwise);
+  if (golden && golden->changed) write_golden(*golden);
+  write_file_atomically(out / "report.json", to_json(report));
+  write_file_atomically(out / "parity.json", to_json(result));
+  const auto rerun = [&](const std::string& id) { return rerun_command(flags, invocation, id); };
+  print(flags.page.json ? to_json(result) : parity_page(result, style, flags.page.all, rerun));
+  if (!flags.page.json && !flags.page.markdown)
+    print(formatted("\n{}: {} in {:.1f} s. Details: {}\n", status_word(result.exit_status()), counted(plan.size(), "case"),
+                    report.run.seconds, (out / "parity.json").string()));
+  return result.exit_status();
+}
+
+}  // namespace
+
+Command parity_command() {
+  const auto flags = std::make_shared<Flags>();
+  return Command{"parity",
+                 "Compare lanes with each other, or with golden digests",
+                 {"attest parity smoke --backend webgpu-wgpu --backend webgpu-dawn --bitwise",
+                  "attest parity smoke --backend cuda --golden golden.json --bless"},
+                 flags->selection.options(),
+                 [flags](const Invocation& invocation) { return parity(*flags, invocation); }}
+      .with(flags->lanes.options())
+      .with(flags->rules.options())
+      .with({flags->lanes.jobs_option(),
+             {"--bitwise", &flags->bitwise, "", "Demand equal bits, not only outputs within the bound"},
+             {"--golden", &flags->golden, "FILE", "Compare each lane's bits with the digests in this file"},
+             {"--bless", &flags->bless, "", "Write the digests of the outputs that the reference accepts to that file"},
+             {"--out", &flags->out, "DIR", "Where parity.json and the run's report go (default: attest-out/parity)"}})
+      .with(flags->page.options());
+}
+
+}  // namespace attest

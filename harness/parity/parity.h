@@ -1,0 +1,50 @@
+#pragma once
+
+#include "parity/golden.h"
+
+// Compares the outputs of lanes with each other, or with stored digests. It needs only a judged report.
+namespace attest {
+
+enum class Parity {
+  identical,
+  within_bound,
+  blessed,
+  gap,
+  not_compared,
+  drift,
+  defect,
+  lost,
+  absent,
+  harness_error,
+  no_digest
+};
+constexpr auto enum_names(Parity) {
+  return name_list("identical", "within_bound", "blessed", "gap", "not_compared", "drift", "defect", "lost", "absent",
+                   "harness_error", "no_digest");
+}
+
+/// One case on one lane, against the first lane or the golden file.
+struct ParityResult {
+  std::string case_id;
+  std::string lane;
+  Parity status = Parity::not_compared;
+  std::string message;
+};
+
+struct ParityReport {
+  std::string against;
+  std::vector<ParityResult> results;
+  Strings notes;
+  Strings problems;  ///< Why it cannot be green although no kernel is to blame.
+  Strings unmet_requirements;
+
+  size_t count(Parity status) const { return std::ranges::count(results, status, &ParityResult::status); }
+  int exit_status() const;
+};
+
+ParityReport compare_lanes(const Report& report, bool bitwise);
+
+/// With `bless`, updates `golden` from the outputs that the reference accepts.
+ParityReport compare_with_golden(const Report& report, Golden& golden, bool bless);
+
+}  // namespace attest

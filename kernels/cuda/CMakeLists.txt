@@ -1,0 +1,20 @@
+# All of the worker but its runtime, which the hip backend replaces.
+add_library(attest_tiled OBJECT EXCLUDE_FROM_ALL worker.cpp)
+target_link_libraries(attest_tiled PUBLIC attest::sdk)
+target_include_directories(attest_tiled PUBLIC .)
+
+include(CheckLanguage)
+if(ATTEST_CUDA)
+  check_language(CUDA)
+endif()
+if(NOT CMAKE_CUDA_COMPILER OR NOT ATTEST_CUDA)
+  message(STATUS "No nvcc: the cuda lane is not built")
+  return()
+endif()
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+
+attest_program(attest-cuda libexec/attest runtime.cpp attention.cu)
+target_compile_options(attest-cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+target_link_libraries(attest-cuda PRIVATE attest_tiled CUDA::cudart_static)
+set_target_properties(attest-cuda PROPERTIES LINKER_LANGUAGE CXX)

@@ -1,0 +1,1 @@
+attest_share(attest_executorch_cpu.py python/attest_executorch_cpu.py)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <ggml.h>
+
+#include <list>
+#include <memory>
+
+#include "sdk/worker.h"
+
+namespace attest {
+
+/// Holds ggml's tensors for one call.
+class Graph {
+ public:
+  Graph();
+
+  ggml_context* context() const { return context_.get(); }
+  /// The tensor itself, with its strides. ggml lists dimensions from the innermost.
+  ggml_tensor* view(const HostTensor& tensor);
+  /// New, dense memory that lasts as long as the graph.
+  HostTensor allocate(DType dtype, const Shape& shape);
+  /// Runs `build`. ggml aborts on arguments that it rejects; in there, that is thrown as an error instead.
+  static ggml_tensor* checked(const std::function<ggml_tensor*()>& build);
+  HostTensor compute(ggml_tensor* result, int threads);
+
+ private:
+  std::unique_ptr<ggml_context, decltype(&ggml_free)> context_;
+  std::list<std::vector<std::byte>> buffers_;
+};
+
+}  // namespace attest

@@ -1,0 +1,4 @@
+channels:
+  - conda-forge
+dependencies:
+  - hip-runtime-amd=6.3

@@ -1,0 +1,4 @@
+channels:
+  - conda-forge
+dependencies:
+  - onnxruntime-cpp=1.24.*=*cpu

@@ -1,0 +1,15 @@
+# Lays out the CMake package. The build folder serves as one too.
+attest_share(attestConfig.cmake cmake/attestConfig.cmake)
+attest_share(attest sdk/attest)
+attest_share(gtest sdk/gtest)
+attest_share(../../../harness/protocol sdk/protocol)
+attest_share(../../../harness/system sdk/system)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/.. ../*.h ../*.cpp)
+foreach(source ${sources})
+  attest_share(../${source} sdk/sdk/${source})
+endforeach()
+
+get_target_property(json_includes nlohmann_json::nlohmann_json INTERFACE_INCLUDE_DIRECTORIES)
+find_path(JSON_HEADERS nlohmann/json.hpp HINTS ${json_includes} REQUIRED)
+file(COPY ${JSON_HEADERS}/nlohmann DESTINATION ${PROJECT_BINARY_DIR}/share/attest/sdk/third_party)
+install(DIRECTORY ${JSON_HEADERS}/nlohmann DESTINATION share/attest/sdk/third_party)

@@ -1,0 +1,4 @@
+#pragma once
+
+// All that a worker in C++ needs.
+#include "sdk/attention.h"

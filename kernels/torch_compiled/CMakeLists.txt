@@ -1,0 +1,1 @@
+attest_share(attest_compiled.py python/attest_compiled.py)

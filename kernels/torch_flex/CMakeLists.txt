@@ -1,0 +1,1 @@
+attest_share(attest_flex.py python/attest_flex.py)

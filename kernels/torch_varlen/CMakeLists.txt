@@ -1,0 +1,1 @@
+attest_share(attest_varlen.py python/attest_varlen.py)

@@ -1,0 +1,2 @@
+attest_share(src dawn)
+attest_share(../webgpu webgpu)

@@ -1,0 +1,11 @@
+find_path(WGPU_HEADERS wgpu.h HINTS ${ATTEST_DEPS}/include PATH_SUFFIXES webgpu)
+find_library(WGPU wgpu_native HINTS ${ATTEST_DEPS}/lib)
+if(NOT WGPU_HEADERS OR NOT WGPU)
+  message(STATUS "No wgpu-native: the webgpu-wgpu lane is not built")
+  return()
+endif()
+
+attest_program(attest-wgpu libexec/attest main.cpp device.cpp)
+attest_embed(attest-wgpu shader_source ../webgpu/attention.wgsl)
+target_include_directories(attest-wgpu SYSTEM PRIVATE ${WGPU_HEADERS})
+target_link_libraries(attest-wgpu PRIVATE attest::sdk ${WGPU})
