@@ -40,6 +40,8 @@ def _additive_matrix(mask: torch.Tensor, queries: int, keys: int, task: Task) ->
 
 
 class Attention:
+    bottom_right = True
+
     def __init__(self) -> None:
         self.versions = {"executorch": version("executorch")}
 
@@ -62,6 +64,8 @@ class Attention:
             raise NotImplementedError("ExecuTorch's attention has no backward")
         if q.dtype == torch.float64:
             raise NotImplementedError("ExecuTorch's attention takes no float64")
+        if k.shape != v.shape:  # Its exporter checks this, not the operator.
+            raise NotImplementedError("ExecuTorch's attention takes k and v of one shape")
         out: torch.Tensor
         if k_cache is not None and v_cache is not None:
             _require_dense(q, k, v, k_cache, v_cache)
@@ -72,9 +76,14 @@ class Attention:
             return out
         if attn_mask is not None:
             attn_mask = _additive_matrix(attn_mask, q.shape[2], k.shape[2], attest_task)
+        elif q.shape[2] > k.shape[2]:
+            raise NotImplementedError("without a mask, ExecuTorch's queries are among its keys")
+        elif not is_causal:
+            start_pos = k.shape[2] - q.shape[2]  # Without a mask it reads the keys up to the last query's.
+        is_causal = attest_task.attributes["causal"] != "none"
         q, k, v = (_tokens_first(tensor, attest_task) for tensor in (q, k, v))
         attest_task.reply["kernel"] = "custom_sdpa"
-        out = torch.ops.llama.custom_sdpa(q, k, v, 0, attn_mask, 0.0, is_causal, scale)
+        out = torch.ops.llama.custom_sdpa(q, k, v, start_pos, attn_mask, 0.0, is_causal, scale)
         return out.transpose(1, 2)
 
 

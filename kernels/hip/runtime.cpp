@@ -30,7 +30,7 @@ attest::Facts open_device(int index) {
   check(hipGetDeviceProperties(&gpu, index));
   check(hipRuntimeGetVersion(&version));
   const std::string target = gpu.gcnArchName;
-  static const std::string code = compile_kernels(target);
+  static const std::string code = compile_kernels(target);  // The module goes on reading it.
   check(hipModuleLoadData(&loaded_module(), code.data()));
   return {.platform = "rocm",
           .arch = target.substr(0, target.find(':')),

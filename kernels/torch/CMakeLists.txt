@@ -10,6 +10,10 @@ attest_program(attest-torch libexec/attest main.cpp device.cpp dispatch.cpp kern
 target_link_libraries(attest-torch PRIVATE attest::sdk ${TORCH_LIBRARIES})
 if(TARGET torch_hip)
   target_compile_definitions(attest-torch PRIVATE ATTEST_TORCH_ROCM USE_ROCM)
+  # Older releases export -std=c++17, which would come after our own standard.
+  get_property(flags TARGET torch_hip PROPERTY INTERFACE_COMPILE_OPTIONS)
+  list(FILTER flags EXCLUDE REGEX "^-std=")
+  set_property(TARGET torch_hip PROPERTY INTERFACE_COMPILE_OPTIONS ${flags})
 elseif(TARGET torch_cuda)
   target_compile_definitions(attest-torch PRIVATE ATTEST_TORCH_CUDA)
 endif()

@@ -65,6 +65,7 @@ std::string RefusalReasons::of(Kernel kernel) const {
   for (const std::string& warning : warnings_) {
     if (has(warning, "not used because")) {
       wanted = has(warning, heading);
+      if (wanted) reasons.clear();  // ROCm gives some reasons before any heading too.
     } else if (wanted) {
       reasons += (reasons.empty() ? "" : " ") + warning;
     }

@@ -15,9 +15,9 @@ def select(device: str) -> str:
     if device == "cpu":
         return ""
     index = torch.device(device).index or 0
-    if index >= torch.cuda.device_count():
-        return f"no GPU {index}: torch {torch.__version__} finds {torch.cuda.device_count()}"
     try:
+        if index >= torch.cuda.device_count():
+            return f"no GPU {index}: torch {torch.__version__} finds {torch.cuda.device_count()}"
         torch.cuda.set_device(index)
         torch.zeros(1, device=device).item()
     except RuntimeError as error:

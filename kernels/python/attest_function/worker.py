@@ -62,7 +62,7 @@ def load_function(source: str, name: str) -> Callable[..., Any]:
 
 
 def main(backend: str) -> None:
-    faulthandler.enable()
+    faulthandler.enable(all_threads=False)
     source, name = backend.split(":", 1)[1].rsplit(":", 1)
     try:
         from attest_function import device

@@ -135,7 +135,9 @@ def _answer(task: Task, kernel: Callable[[Task], None]) -> dict[str, Any]:
         task.reply.update(status="refused", message=_encodable(str(refusal) or "NotImplementedError"))
     except Exception as error:
         traceback.print_exc()
-        task.reply.update(status="error", message=_encodable(f"{type(error).__name__}: {error}"))
+        # A bare assert has no words but its own line.
+        words = str(error) or traceback.extract_tb(error.__traceback__)[-1].line
+        task.reply.update(status="error", message=_encodable(f"{type(error).__name__}: {words}"))
     return task.reply
 
 
