@@ -6,8 +6,6 @@ attest run smoke --backend python:examples/triton_kernel.py:sdpa --device cuda \
 
 from __future__ import annotations
 
-from typing import Any
-
 import torch
 import triton
 import triton.language as tl
@@ -17,13 +15,13 @@ BLOCK = 64
 
 @triton.jit  # type: ignore[untyped-decorator]
 def _attend(
-    q: Any,
-    k: Any,
-    v: Any,
-    out: Any,
-    q_len: int,
-    kv_len: int,
-    scale: float,
+    q: tl.tensor,
+    k: tl.tensor,
+    v: tl.tensor,
+    out: tl.tensor,
+    q_len: tl.int32,
+    kv_len: tl.int32,
+    scale: tl.float32,
     CAUSAL: tl.constexpr,
     DIM: tl.constexpr,
     BLOCK: tl.constexpr,

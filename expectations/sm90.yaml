@@ -4,7 +4,7 @@ version: 1
 when: platform == "cuda" and arch == "sm90" and backend matches "torch-*"
 rules:
   - id: cuda-nonpositive-scale
-    when: (backend in ["torch-cuda-flash", "torch-cuda-cudnn"] or kernel in ["flash", "cudnn"]) and scale <= 0
+    when: (backend in ["torch-cuda-flash", "torch-cuda-cudnn", "torch-varlen"] or kernel in ["flash", "cudnn"]) and scale <= 0
     expect: nonfinite
     sometimes: true
     issue: reports/findings/cuda-nonpositive-scale.md
@@ -135,7 +135,7 @@ rules:
     reason: The row comes out as 0, which shows unless the mean of V is close to 0 too.
 
   - id: flash-zero-sizes
-    when: (backend == "torch-cuda-flash" or kernel == "flash") and (q_heads == 0 or head_dim == 0 and backward)
+    when: (backend in ["torch-cuda-flash", "torch-varlen"] or kernel == "flash") and (q_heads == 0 or head_dim == 0 and backward)
     expect: [crash, error]
     issue: reports/findings/cuda-zero-sizes.md
     reason: SIGFPE, or an illegal address.
@@ -178,3 +178,17 @@ rules:
     expect: mismatch
     issue: https://github.com/pytorch/pytorch/issues/187227
     reason: The offset into the mask wraps.
+
+  - id: varlen-wide-window
+    when: backend == "torch-varlen" and window_right >= kv_len and q_len > kv_len
+    expect: mismatch
+    issue: reports/findings/varlen-wide-window.md
+    reason: Such a window is taken to be unbounded.
+
+  - id: varlen-empty-backward
+    when: backend == "torch-varlen" and backward and (q_len == 0 or kv_len == 0)
+    expect: error
+    sometimes: true
+    signature: invalid argument
+    issue: reports/findings/varlen-empty-backward.md
+    reason: A kernel is launched on an empty grid.

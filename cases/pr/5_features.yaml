@@ -47,6 +47,13 @@ matrices:
       dtype: [f32, f16, bf16]
       backward: [false, true]
 
+  # With no mask to hide them, a feature can bring a tile's padding keys back. Forward only, which every kernel has.
+  - name: features_at_tile_tails
+    axes:
+      feature: [{softcap: 2}, {alibi: true}, {sinks: true}, {lse: true}]
+      lengths: [{q_len: 1, kv_len: 65}, {q_len: 64, kv_len: 64}, {q_len: 64, kv_len: 65}]
+      dtype: [f32, f16]
+
   - name: features_together
     cover: pairs
     defaults: {batch: 3, q_heads: 4, q_len: 40, kv_len: 150}

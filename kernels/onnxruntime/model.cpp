@@ -91,8 +91,13 @@ void Runtime::run(const AttentionNode& node, Reply& reply, const std::function<v
     }
     use(outputs);
   } catch (const Ort::Exception& error) {
-    if (error.GetOrtErrorCode() == ORT_NOT_IMPLEMENTED) throw Refusal(error.what());
-    throw;
+    const std::string what = error.what();
+    if (error.GetOrtErrorCode() == ORT_NOT_IMPLEMENTED) throw Refusal("no kernel for this type, and for its expansion: " + what);
+    // The operator checks its arguments with ORT_ENFORCE, whose message ends with the reason.
+    constexpr std::string_view marker = " was false. ";
+    const size_t reason = what.find(marker);
+    if (reason == std::string::npos || what.find("/llm/attention") == std::string::npos) throw;
+    throw Refusal(what.substr(reason + marker.size(), what.find('\n', reason) - reason - marker.size()));
   }
 }
 

@@ -24,7 +24,7 @@ class Packing:
         self.starts = torch.nn.functional.pad(lengths.cumsum(0), (1, 0)).int()
 
     def pack(self, padded: Tensor) -> Tensor:
-        return padded.transpose(1, 2)[self._real]
+        return padded.transpose(1, 2)[self._real].contiguous()
 
     def unpack(self, packed: Tensor, padding: float) -> Tensor:
         padded = packed.new_full((*self._real.shape, *packed.shape[1:]), padding)
@@ -33,7 +33,7 @@ class Packing:
 
 class Attention:
     bottom_right = True
-    supports = "dtype in [f16, bf16] and head_dim % 8 == 0 and head_dim <= 256 and v_head_dim == head_dim"
+    supports = "dtype in [f16, bf16] and head_dim % 8 == 0 and head_dim <= 256 and v_head_dim == head_dim and batch > 0"
 
     def __call__(
         self,

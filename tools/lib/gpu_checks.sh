@@ -58,7 +58,7 @@ check_sanitizer() {
   done
   # Neither fault changes an output: a buffer that is too short, and a missing barrier within a warp.
   seed_fault "$source/worker.cpp" "$seeded.cpp" 'allocate(3 *' 'allocate(2 *'
-  seed_fault "$source/attention.cu" "$seeded.cu" $'[c]);\n  __syncthreads();\n  return result' $'[c]);\n  return result'
+  seed_fault "$source/attention.cu" "$seeded.cu" $'= value;\n  __syncthreads();' '= value;'
   nvcc -std=c++20 -lineinfo -I"$source" -I"$root/kernels" -I"$root/harness" -o "$seeded" "$seeded.cpp" "$seeded.cu" \
     "$source/runtime.cpp" "$folder/kernels/libattest_sdk.a" "$folder/harness/libattest_protocol.a"
   run+=(--backend "seeded=exec:$(printf %q "$seeded")")
