@@ -3,7 +3,9 @@ version: 1
 when: platform == "cpu"
 rules:
   - id: cpu-flash-causal-scale
-    when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and scale <= 0 and causal == top_left and mask == none and kv_len > 1
+    when: >-
+      backend in ["torch-cpu-flash", "torch-cpu-auto", "torch-inductor", "torch-aoti"]
+      and scale <= 0 and causal == top_left and mask == none and kv_len > 1
     expect: [nonfinite, mismatch]
     sometimes: true
     issue: reports/findings/cpu-flash-causal-scale.md

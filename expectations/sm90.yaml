@@ -180,15 +180,15 @@ rules:
     reason: The offset into the mask wraps.
 
   - id: varlen-wide-window
-    when: backend == "torch-varlen" and window_right >= kv_len and q_len > kv_len
+    when: backend == "torch-varlen" and window_right > kv_len and q_len > kv_len + 1
     expect: mismatch
     issue: reports/findings/varlen-wide-window.md
-    reason: Such a window is taken to be unbounded.
+    reason: The window is cut to the number of keys.
 
-  - id: varlen-empty-backward
-    when: backend == "torch-varlen" and backward and (q_len == 0 or kv_len == 0)
+  - id: varlen-empty-sequences
+    when: backend == "torch-varlen" and (q_len == 0 or kv_len == 0)
     expect: error
     sometimes: true
     signature: invalid argument
-    issue: reports/findings/varlen-empty-backward.md
+    issue: reports/findings/varlen-empty-sequences.md
     reason: A kernel is launched on an empty grid.

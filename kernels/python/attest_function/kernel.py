@@ -54,6 +54,10 @@ class FunctionKernel:
             raise NotImplementedError(f"the function has no keyword '{missing[1]}'") from error
         if isinstance(error, RuntimeError) and "grad_out" in task.inputs and NO_AUTOGRAD.search(str(error)):
             raise NotImplementedError(f"the function has no autograd: {error}") from error
+        # A launch reserves memory for spilled registers, which only the end of the process gives back.
+        if isinstance(error, RuntimeError) and "error: out of memory" in str(error):
+            task.reply["fatal"] = True
+            raise NotImplementedError(f"the device's memory is full, perhaps from other --jobs: {error}") from error
         if isinstance(error, RuntimeError) and "can't allocate memory" in str(error):
             raise NotImplementedError(f"too large for the device's memory: {error}") from error
 
