@@ -24,5 +24,13 @@ add_executable(simulated_gpu EXCLUDE_FROM_ALL simulated_gpu/runtime.cpp)
 target_link_libraries(simulated_gpu PRIVATE attest_tiled)
 add_dependencies(e2e_tests simulated_gpu)
 
+# The tests build these out of tree; here they are listed for the linter.
+set(package ${PROJECT_SOURCE_DIR}/kernels/sdk/package)
+file(GLOB example_sources ${PROJECT_SOURCE_DIR}/examples/native_kernel/*.cpp)
+add_library(package_sources OBJECT EXCLUDE_FROM_ALL ${example_sources} ${package}/gtest/suite.cpp)
+target_include_directories(package_sources PRIVATE ${package})
+target_compile_definitions(package_sources PRIVATE ATTEST_PROGRAM="attest")
+target_link_libraries(package_sources PRIVATE attest::sdk attest_system GTest::gtest)
+
 add_executable(attest_bench EXCLUDE_FROM_ALL bench/main.cpp)
 target_link_libraries(attest_bench PRIVATE attest_support)

@@ -99,9 +99,10 @@ Deadline BudgetFlags::start() const {
 int LaneFlags::default_jobs() { return std::min(core_count(), 8); }
 
 std::vector<Option> LaneFlags::machine_options() {
-  return {{"--python", &lanes.python, "EXE", "The interpreter of lanes in Python (default: the backend's own, or python3)"},
-          {"--device", &lanes.device, "cpu|cuda[:N]",
-           "The device of lanes that run on either, and the GPU of GPU lanes (default: cpu)"}};
+  return {
+      {"--python", &lanes.python, "EXE", "The interpreter of lanes in Python (default: the backend's own, or python3)"},
+      {"--device", &lanes.device, "cpu|cuda[:N]",
+       "The device of lanes that run on either, and the GPU of GPU lanes (default: cpu)"}};
 }
 
 std::vector<Option> LaneFlags::options() {
@@ -115,8 +116,10 @@ std::vector<Option> LaneFlags::options() {
   all.push_back({"--precision", &lanes.precision, "CLASS",
                  "Allow every lane an extra rounding: " + joined(names_of<PrecisionClass>(), ", ")});
   all.push_back({"--supports", &lanes.supports, "COND", "The cases that every lane accepts; the rest are unsupported"});
-  all.push_back({"--wrap", &lanes.wrap, "COMMAND", "Run each case under a tool, such as compute-sanitizer, and report what it finds"});
-  all.push_back({"--timeout", &timeout, "SECONDS", "Limit per kernel call, start-up and compilation excluded (default: 120)"});
+  all.push_back({"--wrap", &lanes.wrap, "COMMAND",
+                 "Run each case under a tool, such as compute-sanitizer, and report what it finds"});
+  all.push_back(
+      {"--timeout", &timeout, "SECONDS", "Limit per kernel call, start-up and compilation excluded (default: 120)"});
   all.push_back({"--compile-timeout", &compile_timeout, "SECONDS", "Limit on a call's compilation (default: 1800)"});
   return all;
 }
@@ -128,7 +131,8 @@ Option LaneFlags::jobs_option() {
 RunOptions LaneFlags::run_options() const {
   if (!(timeout > 0)) throw InputError(formatted("--timeout must be above 0, found {}", timeout));
   if (jobs < 1 || jobs > 256) throw InputError(formatted("--jobs must be from 1 to 256, found {}", jobs));
-  if (!(compile_timeout > 0)) throw InputError(formatted("--compile-timeout must be above 0, found {}", compile_timeout));
+  if (!(compile_timeout > 0))
+    throw InputError(formatted("--compile-timeout must be above 0, found {}", compile_timeout));
   return {.worker = {.timeout = timeout, .compile_timeout = compile_timeout}, .jobs = jobs};
 }
 

@@ -62,9 +62,9 @@ void refuse_unknown_words(const Strings& arguments, const std::vector<Command>& 
 
 int dispatch(int argc, char** argv) {
   const std::vector<Command> commands = {
-      run_command(),    list_command(),    repro_command(),      triage_command(),       shrink_command(),
-      diff_command(),   ingest_command(),  bisect_command(),     explain_command(),      judge_command(),
-      audit_command(),  expect_command(),  expect_add_command(), expect_prune_command(), backends_command(),
+      run_command(),    list_command(),     repro_command(),      triage_command(),       shrink_command(),
+      diff_command(),   ingest_command(),   bisect_command(),     explain_command(),      judge_command(),
+      audit_command(),  expect_command(),   expect_add_command(), expect_prune_command(), backends_command(),
       doctor_command(), selftest_command(), parity_command()};
   const Invocation invocation{program_name(argv[0]), {argv + 1, argv + argc}};
   CLI::App app("Holds attention kernels to a float64 reference.", "attest");

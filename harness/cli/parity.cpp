@@ -69,15 +69,16 @@ int parity(const Flags& flags, const Invocation& invocation) {
 
   Report report = execute(flags.selection.describe(begin_run(invocation)), plan, specs, expectations.rules, options);
   judge_report(report, expectations);
-  const ParityReport result = golden ? compare_with_golden(report, *golden, flags.bless) : compare_lanes(report, flags.bitwise);
+  const ParityReport result =
+      golden ? compare_with_golden(report, *golden, flags.bless) : compare_lanes(report, flags.bitwise);
   if (golden && golden->changed) write_golden(*golden);
   write_file_atomically(out / "report.json", to_json(report));
   write_file_atomically(out / "parity.json", to_json(result));
   const auto rerun = [&](const std::string& id) { return rerun_command(flags, invocation, id); };
   print(flags.page.json ? to_json(result) : parity_page(result, style, flags.page.all, rerun));
   if (!flags.page.json && !flags.page.markdown)
-    print(formatted("\n{}: {} in {:.1f} s. Details: {}\n", status_word(result.exit_status()), counted(plan.size(), "case"),
-                    report.run.seconds, (out / "parity.json").string()));
+    print(formatted("\n{}: {} in {:.1f} s. Details: {}\n", status_word(result.exit_status()),
+                    counted(plan.size(), "case"), report.run.seconds, (out / "parity.json").string()));
   return result.exit_status();
 }
 

@@ -18,8 +18,8 @@ struct Lane {
   std::vector<PrecisionClass> precision;  ///< Declared by the worker or by --precision.
   TextMap settings;                       ///< What its profile sets. Keys are env.NAME or numerics.NAME.
   bool simulated = false;                 ///< Its facts were written down, not reported by the machine that ran it.
-  std::string supports;  ///< From --supports.
-  std::string wrap;  ///< From --wrap.
+  std::string supports;                   ///< From --supports.
+  std::string wrap;                       ///< From --wrap.
 };
 
 /// Such a variable belongs to the machine, not to the lane.

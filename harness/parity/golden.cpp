@@ -65,7 +65,8 @@ void add_digest(StoredDigest stored, GoldenLane& entry, const Location& file) {
   }
   if (!outputs.contains("out")) throw InputError(place_of(stored.case_id), "expected a digest of 'out' for this case");
   if (entry.digests.try_emplace(id, outputs).first->second != outputs)
-    throw InputError(place_of(stored.case_id), formatted("{} has two different digests for this case", entry.lane.name));
+    throw InputError(place_of(stored.case_id),
+                     formatted("{} has two different digests for this case", entry.lane.name));
 }
 
 }  // namespace
@@ -91,7 +92,8 @@ std::string Golden::describe_changes(const Lane& lane) const {
   }
   Strings others;
   for (const GoldenLane& entry : lanes) others.push_back(formatted("{} on {}", entry.lane.name, entry.lane.facts.arch));
-  return formatted("The file had no digests of {} on {}, only of {}.", lane.name, lane.facts.arch, joined(others, ", "));
+  return formatted("The file had no digests of {} on {}, only of {}.", lane.name, lane.facts.arch,
+                   joined(others, ", "));
 }
 
 Golden read_golden(const Path& path) {
@@ -120,7 +122,8 @@ void write_golden(const Golden& golden) {
     const std::string head = dump(as_json(StoredLane{entry.lane}));
     lanes.push_back(formatted("\n {}{}\n ]}}", head.substr(0, head.size() - 2), joined(lines, ",")));
   }
-  write_file_atomically(golden.path, formatted("{{\"version\": {}, \"lanes\": [{}\n]}}\n", golden_version, joined(lanes, ",")));
+  write_file_atomically(golden.path,
+                        formatted("{{\"version\": {}, \"lanes\": [{}\n]}}\n", golden_version, joined(lanes, ",")));
 }
 
 }  // namespace attest

@@ -79,7 +79,8 @@ std::string parity_page(const ParityReport& parity, Document::Style style, bool 
     for (size_t i = 0; i < listed; ++i) {
       const ParityResult& example = *groups[i].front();
       Strings details = {example.message};
-      for (size_t other = 1; all && other < groups[i].size(); ++other) details.push_back("also " + groups[i][other]->case_id);
+      for (size_t other = 1; all && other < groups[i].size(); ++other)
+        details.push_back("also " + groups[i][other]->case_id);
       page.item((lanes.size() > 1 ? example.lane + ": " : "") + example.case_id +
                     (groups[i].size() > 1 ? formatted(" and {} more", groups[i].size() - 1) : ""),
                 details, needs_a_look ? rerun(example.case_id) : "");

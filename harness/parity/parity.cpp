@@ -35,7 +35,8 @@ std::optional<Finding> obstacle(const Report& report, const std::vector<const Re
   if (std::ranges::any_of(results, [](auto* result) { return is_new_failure(*result); })) return std::nullopt;
   for (const Result* result : results) {
     if (result->verdict == Verdict::known)
-      return {{Parity::gap, formatted("{} on {}: rule {} ({})", name_of(result->outcome), result->lane, result->rule, result->issue)}};
+      return {{Parity::gap, formatted("{} on {}: rule {} ({})", name_of(result->outcome), result->lane, result->rule,
+                                      result->issue)}};
   }
   for (const Result* result : results) {
     if (result->outcome == Outcome::unsupported) return {{Parity::not_compared, words_of(*result)}};
@@ -58,7 +59,8 @@ Finding compare_pair(const Report& report, const Result& first, const Result& se
 
 Finding compare_digests(const Report& report, const Result& result, const TextMap* stored) {
   if (auto found = obstacle(report, {&result})) {
-    if (found->status == Parity::not_compared && stored != nullptr) return {Parity::lost, "it has a digest, but now: " + found->message};
+    if (found->status == Parity::not_compared && stored != nullptr)
+      return {Parity::lost, "it has a digest, but now: " + found->message};
     return *found;
   }
   if (stored == nullptr || *stored == result.digests) {
@@ -69,8 +71,9 @@ Finding compare_digests(const Report& report, const Result& result, const TextMa
   for (const auto& [name, digest] : result.digests) {
     if (!stored->contains(name) || stored->at(name) != digest) changed.push_back(name);
   }
-  return {Parity::drift, formatted("the digest of {} changed; {}", changed.empty() ? "an output" : joined(changed, " and "),
-                                   result.outcome == Outcome::pass ? "it is still within the bound" : words_of(result))};
+  return {Parity::drift,
+          formatted("the digest of {} changed; {}", changed.empty() ? "an output" : joined(changed, " and "),
+                    result.outcome == Outcome::pass ? "it is still within the bound" : words_of(result))};
 }
 
 void bless_case(const Result& result, Finding& finding, Golden& golden, const Lane& lane) {

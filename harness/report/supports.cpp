@@ -21,7 +21,8 @@ bool reads_like_a_check(const Result& result) {
   const std::string line = lowercase(first_line(result.message));
   const auto says = [&](const char* words) { return contains(line, words); };
   return !says("device-side") &&
-         std::ranges::any_of(std::array{"assert", "valueerror", "support", "must ", "expected ", "only ", "require"}, says);
+         std::ranges::any_of(std::array{"assert", "valueerror", "support", "must ", "expected ", "only ", "require"},
+                             says);
 }
 
 // Kernels list their types and head sizes, so a list is the likeliest form.
@@ -29,7 +30,8 @@ void add_lists(SubjectTable& table, const Bits& accepted, std::vector<Atom>& ter
   for (const char* name : {"dtype", "head_dim"}) {
     Strings values;
     for (const size_t row : members(accepted)) {
-      if (std::string value = literal_of(name, table[row]); !contains(values, value)) values.push_back(std::move(value));
+      if (std::string value = literal_of(name, table[row]); !contains(values, value))
+        values.push_back(std::move(value));
     }
     if (values.size() > max_listed_values) continue;
     std::ranges::sort(values, {}, [](const std::string& value) { return std::pair(value.size(), value); });
@@ -48,7 +50,8 @@ std::string condition_for(SubjectTable& table, const Bits& accepted) {
     if (accepted.is_subset_of(atom.rows)) terms.push_back(std::move(atom));
   }
   // The lists come first if they help at all; then relations, which say more than the sizes that happened to run.
-  std::stable_partition(terms.begin() + lists, terms.end(), [](const Atom& atom) { return atom.value.ends_with("_dim"); });
+  std::stable_partition(terms.begin() + lists, terms.end(),
+                        [](const Atom& atom) { return atom.value.ends_with("_dim"); });
   Strings chosen;
   Bits left = ~accepted;
   for (size_t next = 0; left.any(); ++next) {
@@ -82,9 +85,10 @@ std::string suggest_for(const Report& report, const Lane& lane) {
   std::string condition = condition_for(table, accepted);
   if (condition.empty()) return "";
   if (!lane.supports.empty()) condition = formatted("({}) and {}", lane.supports, condition);
-  return printable(formatted("\nOn {}, {} read like checks of the arguments. If the kernel refuses those cases by "
-                             "design, add:\n  --supports {}\n",
-                             lane.name, counted(errors, "error"), shell_quoted(condition)));
+  return printable(
+      formatted("\nOn {}, {} read like checks of the arguments. If the kernel refuses those cases by "
+                "design, add:\n  --supports {}\n",
+                lane.name, counted(errors, "error"), shell_quoted(condition)));
 }
 
 }  // namespace

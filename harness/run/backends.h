@@ -13,12 +13,12 @@ struct Manifest {
   /// Paths may use {libexec}, {share} and {deps}. The command may also use {python}, {node}, {name} and {symbol},
   /// which is the name with underscores.
   Strings command;
-  Strings facts;     ///< The caps.* and version.* that its lanes may report.
-  std::string hint;  ///< How to get it.
+  Strings facts;       ///< The caps.* and version.* that its lanes may report.
+  std::string hint;    ///< How to get it.
   std::string python;  ///< Its own interpreter, used if it is installed and --python names no other.
-  std::string node;  ///< Likewise.
+  std::string node;    ///< Likewise.
   std::string device;  ///< Stands in for `--device cpu`, if it cannot run there.
-  TextMap cpu_paths;  ///< Under `--device cpu`, each of these variables that is unset gets its path, if that exists.
+  TextMap cpu_paths;   ///< Under `--device cpu`, each of these variables that is unset gets its path, if that exists.
 };
 
 /// The backends of an installation, whether or not their programs were built.

@@ -33,8 +33,9 @@ std::optional<Tensor> reshaped(const Operand& source, const Operand& like) {
 }
 
 void blame(const std::string& name, const std::string& other, bool is_mutual, const char* what, Result& result) {
-  result.diagnosis = is_mutual ? formatted("the outputs {} and {} are swapped: each has the other's {}", name, other, what)
-                               : formatted("the outputs are mixed up: {} has the {} of {}", name, what, other);
+  result.diagnosis = is_mutual
+                         ? formatted("the outputs {} and {} are swapped: each has the other's {}", name, other, what)
+                         : formatted("the outputs are mixed up: {} has the {} of {}", name, what, other);
   result.outcome = Outcome::mismatch;
   if (result.message.empty()) result.message = name + " is wrong";
   // A kernel can write k where v belongs, but only its caller can take a cache for `out`.

@@ -25,6 +25,17 @@ void for_each_element(const Index& shape, Visit visit) {
 
 }  // namespace
 
+void clear_padding(const Case& c, const Outputs& outputs) {
+  for (const auto& [name, tensor] : outputs) {
+    if (!c.varlen || name == "dmask") continue;
+    const std::vector<double> zeros(tensor.shape[3]);
+    for_each_row(tensor.shape, [&](int64_t b, int64_t h, int64_t s) {
+      const Lengths lengths = sequence_lengths(c, b);
+      if (s >= (name == "dk" || name == "dv" ? lengths.keys : lengths.queries)) tensor.write_row(b, h, s, zeros);
+    });
+  }
+}
+
 TextMap digests_of(const Outputs& outputs) {
   static_assert(std::endian::native == std::endian::little);
   TextMap digests;

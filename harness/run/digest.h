@@ -4,6 +4,9 @@
 
 namespace attest {
 
+/// Zeroes the rows past the end of each sequence, in which a kernel may leave anything.
+void clear_padding(const Case& c, const Outputs& outputs);
+
 /// For each output, the CRC-64/XZ of its elements in [B,H,S,D] order, with each NaN as all ones. Users store these, so
 /// the method can never change.
 TextMap digests_of(const Outputs& outputs);

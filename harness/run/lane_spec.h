@@ -7,7 +7,7 @@ namespace attest {
 
 /// The command-line flags that choose lanes.
 struct LaneOptions {
-  Strings backends;  ///< Each is [NAME=]BACKEND[@PROFILE]. Empty means the default backends.
+  Strings backends;    ///< Each is [NAME=]BACKEND[@PROFILE]. Empty means the default backends.
   std::string python;  ///< Empty means the backend's own, or else python3.
   std::string device = "cpu";
   Strings precision;  ///< Classes for every lane; an entry may list several, with commas.

@@ -71,7 +71,8 @@ std::string Exit::describe() const {
   return status ? "exited with status " + std::to_string(*status) : "was killed by " + signal;
 }
 
-Process::Process(const Strings& command, const Environment& environment, int arena, bool echo, bool transcribe) : echo_(echo) {
+Process::Process(const Strings& command, const Environment& environment, int arena, bool echo, bool transcribe)
+    : echo_(echo) {
   if (transcribe) tool_lines_.emplace();
   int sockets[2];
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets), "socketpair");
@@ -81,8 +82,9 @@ Process::Process(const Strings& command, const Environment& environment, int are
   auto [their_lifeline, our_lifeline] = make_pipe();
   fcntl(our_stderr.get(), F_SETFL, O_NONBLOCK);
   const int their_stdout = transcribe ? their_stderr.get() : echo ? STDERR_FILENO : null.get();
-  keeper_ = spawn_keeper(command, environment, {null.get(), their_stdout, their_stderr.get(), their_socket.get(), arena,
-                          their_lifeline.get()});
+  keeper_ =
+      spawn_keeper(command, environment,
+                   {null.get(), their_stdout, their_stderr.get(), their_socket.get(), arena, their_lifeline.get()});
   stderr_ = std::move(our_stderr);
   lifeline_ = std::move(our_lifeline);
 }

@@ -76,7 +76,8 @@ void Trial::attempt(Worker& worker, const Precision& precision, Result& result) 
   if (problem_.c.dropout == 0) {
     judge(oracle_, request.output_tensors(), precision, result);
     if (is_failure(result.outcome) && scrutiny_ == Scrutiny::diagnose)
-      diagnose_binding(request, [&](auto& name, auto& values) { return oracle_.accepts(name, values, precision); }, result);
+      diagnose_binding(
+          request, [&](auto& name, auto& values) { return oracle_.accepts(name, values, precision); }, result);
     return;
   }
   Problem dropped = problem_;
@@ -86,11 +87,6 @@ void Trial::attempt(Worker& worker, const Precision& precision, Result& result) 
 }
 
 void Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& precision, Result& result) {
-  if (with_digests_) {
-    if (first_outputs_.empty()) first_outputs_ = outputs;
-    result.digests = digests_of(outputs);
-    result.difference = describe_difference(first_outputs_, outputs);
-  }
   Judgement judgement = scrutiny_ == Scrutiny::none ? Judgement() : oracle.judge(outputs, precision);
   result.outcome = judgement.outcome;
   result.message = std::move(judgement.message);
@@ -99,6 +95,11 @@ void Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& preci
   result.where = std::move(judgement.where);
   if (result.outcome == Outcome::mismatch && scrutiny_ == Scrutiny::diagnose)
     result.diagnosis = diagnose(oracle, outputs, precision);
+  if (!with_digests_) return;
+  clear_padding(problem_.c, outputs);
+  if (first_outputs_.empty()) first_outputs_ = outputs;
+  result.digests = digests_of(outputs);
+  result.difference = describe_difference(first_outputs_, outputs);
 }
 
 }  // namespace attest

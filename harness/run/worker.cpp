@@ -10,7 +10,7 @@ namespace attest {
 namespace {
 
 constexpr double start_up_seconds = 300;
-constexpr double dying_seconds = 10;  // From a closed channel to the exit that explains it.
+constexpr double dying_seconds = 10;        // From a closed channel to the exit that explains it.
 constexpr double summing_up_seconds = 120;  // For a wrapper to print its findings and exit.
 constexpr int max_failed_starts = 3;
 constexpr std::chrono::milliseconds signal_spread(200);
@@ -32,7 +32,8 @@ const Hello& Worker::start() {
   if (process_ || failed_starts_ == max_failed_starts) return hello_;
   try {
     ++starts_;
-    process_ = std::make_unique<Process>(spec_.command, worker_environment(spec_), arena_.descriptor(), options_.echo, !spec_.lane.wrap.empty());
+    process_ = std::make_unique<Process>(spec_.command, worker_environment(spec_), arena_.descriptor(), options_.echo,
+                                         !spec_.lane.wrap.empty());
     hello_ = read_hello();
     supports_ = {parse_supports(spec_.lane.supports, "--supports"),
                  parse_supports(hello_.supports, "its worker's `supports`")};

@@ -21,7 +21,10 @@ __device__ inline Index tiles(Index length) { return (length + tile - 1) / tile;
 /// One head of a tensor, from some row on. Beyond its edges it reads as 0, and takes no writes.
 struct Matrix {
   __device__ Matrix(const View& of, Index b, Index h, Index first_row, Index length, Index width)
-      : view(of), start(b * of.strides[0] + h * of.strides[1] + first_row * of.strides[2]), rows(length - first_row), columns(width) {}
+      : view(of),
+        start(b * of.strides[0] + h * of.strides[1] + first_row * of.strides[2]),
+        rows(length - first_row),
+        columns(width) {}
 
   __device__ float get(Index r, Index c) const {
     if (r >= rows || c >= columns) return 0;
@@ -97,8 +100,12 @@ __device__ float fold_row(float value, Fold fold) {
   return result;
 }
 
-__device__ float sum_row(float value) { return fold_row(value, [](float x, float y) { return x + y; }); }
-__device__ float max_row(float value) { return fold_row(value, [](float x, float y) { return fmaxf(x, y); }); }
+__device__ float sum_row(float value) {
+  return fold_row(value, [](float x, float y) { return x + y; });
+}
+__device__ float max_row(float value) {
+  return fold_row(value, [](float x, float y) { return fmaxf(x, y); });
+}
 
 __device__ void store_row(const Matrix& to, const Columns& sums, float factor) {
   for (int n = 0; n < tiles(to.columns); ++n) to.set(row(), n * tile + lane(), sums[n] * factor);

@@ -13,7 +13,8 @@ extern "C" void differentiate_keys(Arguments);
 namespace {
 
 void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(std::string(cudaGetErrorName(status)) + ": " + cudaGetErrorString(status));
+  if (status != cudaSuccess)
+    throw std::runtime_error(std::string(cudaGetErrorName(status)) + ": " + cudaGetErrorString(status));
 }
 
 const void* handle_of(Kernel kernel) {

@@ -12,7 +12,10 @@ constexpr Index max_blocks = 1 << 20;
 
 Type type_of(DType dtype) {
   if (dtype == DType::f64 || dtype == DType::i32) throw attest::Refusal("the kernel has no " + name_of(dtype));
-  return dtype == DType::f32 ? Type::f32 : dtype == DType::f16 ? Type::f16 : dtype == DType::bf16 ? Type::bf16 : Type::boolean;
+  return dtype == DType::f32    ? Type::f32
+         : dtype == DType::f16  ? Type::f16
+         : dtype == DType::bf16 ? Type::bf16
+                                : Type::boolean;
 }
 
 Arguments arguments_for(attest::Task& task, const attest::Attention& a, std::byte* device_arena) {
@@ -22,12 +25,26 @@ Arguments arguments_for(attest::Task& task, const attest::Attention& a, std::byt
     return View{device_arena + (tensor->data - task.arena), type_of(tensor->dtype), {s[0], s[1], s[2], s[3]}};
   };
   const auto gradient = [&](const char* name) { return task.has(name) ? view(task.output(name)) : View{}; };
-  return {.q = view(a.q), .k = view(a.k), .v = view(a.v), .mask = view(a.mask), .out = view(a.out),
-          .new_k = view(a.new_k), .new_v = view(a.new_v),
+  return {.q = view(a.q),
+          .k = view(a.k),
+          .v = view(a.v),
+          .mask = view(a.mask),
+          .out = view(a.out),
+          .new_k = view(a.new_k),
+          .new_v = view(a.new_v),
           .grad_out = task.has("grad_out") ? view(task.input("grad_out")) : View{},
-          .dq = gradient("dq"), .dk = gradient("dk"), .dv = gradient("dv"),
-          .batch = a.batch, .q_heads = a.q_heads, .kv_heads = a.kv_heads, .q_len = a.q_len, .kv_len = a.kv_len,
-          .head_dim = a.head_dim, .v_head_dim = a.v_head_dim, .diagonal = a.diagonal, .scale = static_cast<float>(a.scale)};
+          .dq = gradient("dq"),
+          .dk = gradient("dk"),
+          .dv = gradient("dv"),
+          .batch = a.batch,
+          .q_heads = a.q_heads,
+          .kv_heads = a.kv_heads,
+          .q_len = a.q_len,
+          .kv_len = a.kv_len,
+          .head_dim = a.head_dim,
+          .v_head_dim = a.v_head_dim,
+          .diagonal = a.diagonal,
+          .scale = static_cast<float>(a.scale)};
 }
 
 void launch_all(const Arguments& p) {
@@ -51,7 +68,8 @@ void run(attest::Task& task) {
   try {
     // The whole arena travels, so that the harness sees a write between the tensors.
     const size_t bytes = task.call.arena_bytes;
-    const DeviceMemory arena = allocate(bytes), statistics = allocate(3 * sizeof(float) * (a.batch * a.q_heads * a.q_len + 1));
+    const DeviceMemory arena = allocate(bytes),
+                       statistics = allocate(3 * sizeof(float) * (a.batch * a.q_heads * a.q_len + 1));
     Arguments arguments = arguments_for(task, a, arena.get());
     arguments.statistics = {statistics.get(), Type::f32, {3 * a.q_heads * a.q_len, 3 * a.q_len, 3, 1}};
     copy_to_device(arena.get(), task.arena, bytes);

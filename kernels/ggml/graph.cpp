@@ -17,8 +17,10 @@ ggml_type type_of(DType dtype) {
 }  // namespace
 
 Graph::Graph()
-    : context_(ggml_init({.mem_size = max_tensors * ggml_tensor_overhead() + ggml_graph_overhead_custom(max_tensors, false), .no_alloc = true}),
-               ggml_free) {}
+    : context_(
+          ggml_init({.mem_size = max_tensors * ggml_tensor_overhead() + ggml_graph_overhead_custom(max_tensors, false),
+                     .no_alloc = true}),
+          ggml_free) {}
 
 ggml_tensor* Graph::view(const HostTensor& tensor) {
   const Shape& shape = tensor.shape;
@@ -31,7 +33,8 @@ ggml_tensor* Graph::view(const HostTensor& tensor) {
 
 HostTensor Graph::allocate(DType dtype, const Shape& shape) {
   const Shape strides = dense_strides(shape);
-  return {{dtype, shape, strides}, buffers_.emplace_back(shape[0] * strides[0] * size_of(dtype), std::byte{0xff}).data()};
+  return {{dtype, shape, strides},
+          buffers_.emplace_back(shape[0] * strides[0] * size_of(dtype), std::byte{0xff}).data()};
 }
 
 ggml_tensor* Graph::checked(const std::function<ggml_tensor*()>& build) {

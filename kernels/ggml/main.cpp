@@ -21,7 +21,8 @@ ggml_tensor* make_mask(Task& task, Graph& graph, int64_t queries, int64_t keys) 
   for_each_index(mask.shape, [&](int64_t b, int64_t h, int64_t i, int64_t j) {
     double entry = given ? given->at({b, h, i % own[2], j % own[3]}) : 0;
     if (given && given->dtype == DType::boolean) entry = entry != 0 ? 0 : -HUGE_VAL;
-    if (round_to(DType::f16, entry) != entry && !std::isnan(entry)) throw Refusal("ggml takes only masks that float16 holds exactly");
+    if (round_to(DType::f16, entry) != entry && !std::isnan(entry))
+      throw Refusal("ggml takes only masks that float16 holds exactly");
     mask.set({b, h, i, j}, is_causal && j > i ? -HUGE_VAL : entry);
   });
   task.reply.route.emplace_back("dense float16 mask");
@@ -38,7 +39,8 @@ void run(Task& task, int threads) {
     task.reply.route.emplace_back("q and out in float32");
   }
   const HostTensor k = task.input("k");
-  if (k.dtype != task.input("q").dtype) throw Refusal("ggml converts q to k's type, so this lane takes one type for both");
+  if (k.dtype != task.input("q").dtype)
+    throw Refusal("ggml converts q to k's type, so this lane takes one type for both");
   ggml_tensor *query = graph.view(q), *key = graph.view(k), *value = graph.view(task.input("v"));
   ggml_tensor* mask = make_mask(task, graph, q.shape[2], k.shape[2]);
   ggml_tensor* sinks = task.has("sinks") ? graph.view(task.input("sinks").with_rank(4)) : nullptr;
@@ -46,7 +48,8 @@ void run(Task& task, int threads) {
   const auto scale = static_cast<float>(attributes.scale.value_or(default_scale(q.shape[3])));
   task.reply.kernel = "flash";
   ggml_tensor* result = Graph::checked([&] {
-    ggml_tensor* node = ggml_flash_attn_ext(graph.context(), query, key, value, mask, scale, 0, static_cast<float>(attributes.softcap));
+    ggml_tensor* node =
+        ggml_flash_attn_ext(graph.context(), query, key, value, mask, scale, 0, static_cast<float>(attributes.softcap));
     ggml_flash_attn_ext_set_prec(node, GGML_PREC_F32);  // As llama.cpp does.
     ggml_flash_attn_ext_add_sinks(node, sinks);
     return node;
@@ -65,6 +68,9 @@ int main() {
   hello.facts.versions["ggml"] = ggml_version();
   int threads = default_threads;
   const NumericsFlag thread_count{[&] { return std::to_string(threads); },
-                                  [&](const std::string& text) { threads = std::clamp<long>(std::strtol(text.c_str(), nullptr, 10), 1, GGML_MAX_N_THREADS); }};
+                                  [&](const std::string& text) {
+                                    threads =
+                                        std::clamp<long>(std::strtol(text.c_str(), nullptr, 10), 1, GGML_MAX_N_THREADS);
+                                  }};
   return serve(hello, [&](Task& task) { run(task, threads); }, {{"threads", thread_count}});
 }

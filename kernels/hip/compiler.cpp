@@ -12,10 +12,12 @@ namespace tiled {
 namespace {
 
 void check(hiprtcResult status, const std::string& details = "") {
-  if (status != HIPRTC_SUCCESS) throw std::runtime_error(std::string("hiprtc: ") + hiprtcGetErrorString(status) + details);
+  if (status != HIPRTC_SUCCESS)
+    throw std::runtime_error(std::string("hiprtc: ") + hiprtcGetErrorString(status) + details);
 }
 
-std::string fetch(hiprtcProgram program, hiprtcResult (*size_of)(hiprtcProgram, size_t*), hiprtcResult (*copy)(hiprtcProgram, char*)) {
+std::string fetch(hiprtcProgram program, hiprtcResult (*size_of)(hiprtcProgram, size_t*),
+                  hiprtcResult (*copy)(hiprtcProgram, char*)) {
   size_t size = 0;
   check(size_of(program, &size));
   std::string bytes(size, '\0');

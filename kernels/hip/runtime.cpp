@@ -10,7 +10,8 @@ namespace tiled {
 namespace {
 
 void check(hipError_t status) {
-  if (status != hipSuccess) throw std::runtime_error(std::string(hipGetErrorName(status)) + ": " + hipGetErrorString(status));
+  if (status != hipSuccess)
+    throw std::runtime_error(std::string(hipGetErrorName(status)) + ": " + hipGetErrorString(status));
 }
 
 // It lives as long as the process.

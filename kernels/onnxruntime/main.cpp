@@ -65,9 +65,11 @@ void run(Task& task, const Runtime& runtime) {
   if (has_cache) task.reply.route.emplace_back("caches copied to past and from present");
 
   runtime.run(node, task.reply, [&](const std::vector<HostTensor>& outputs) {
-    const HostTensor out = tokens_first ? with_heads_split(outputs[0], std::get<int64_t>(node.attributes["q_num_heads"])) : outputs[0];
+    const HostTensor out =
+        tokens_first ? with_heads_split(outputs[0], std::get<int64_t>(node.attributes["q_num_heads"])) : outputs[0];
     task.deliver("out", tokens_first && !has_cache ? out.transposed(1, 2) : out);
-    for (size_t i = 1; i < outputs.size(); ++i) copy_elements(outputs[i], rows_of(task.output(caches[i - 1]), outputs[i].shape[2]));
+    for (size_t i = 1; i < outputs.size(); ++i)
+      copy_elements(outputs[i], rows_of(task.output(caches[i - 1]), outputs[i].shape[2]));
   });
 }
 

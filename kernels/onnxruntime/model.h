@@ -23,7 +23,8 @@ class Runtime {
   static std::string version();
   /// `use` gets Y, and with a past also present_key and present_value. Throws Refusal if no kernel takes the types.
   /// `reply` gets what ran.
-  void run(const AttentionNode& node, Reply& reply, const std::function<void(const std::vector<HostTensor>&)>& use) const;
+  void run(const AttentionNode& node, Reply& reply,
+           const std::function<void(const std::vector<HostTensor>&)>& use) const;
 
  private:
   struct Environment;

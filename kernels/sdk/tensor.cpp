@@ -43,7 +43,8 @@ void for_each_index(const Shape& shape, const std::function<void(int64_t, int64_
 
 void copy_elements(const HostTensor& from, const HostTensor& to) {
   if (from.shape != to.shape) throw std::invalid_argument("cannot copy between tensors of different shapes");
-  for_each_index(from.shape, [&](int64_t b, int64_t h, int64_t s, int64_t d) { to.set({b, h, s, d}, from.at({b, h, s, d})); });
+  for_each_index(from.shape,
+                 [&](int64_t b, int64_t h, int64_t s, int64_t d) { to.set({b, h, s, d}, from.at({b, h, s, d})); });
 }
 
 }  // namespace attest

@@ -42,6 +42,8 @@ Facts cpu_facts();
 std::optional<int> gpu_index();
 
 /// For a call without a scale.
-inline double default_scale(int64_t head_dim) { return 1 / std::sqrt(static_cast<double>(std::max<int64_t>(head_dim, 1))); }
+inline double default_scale(int64_t head_dim) {
+  return 1 / std::sqrt(static_cast<double>(std::max<int64_t>(head_dim, 1)));
+}
 
 }  // namespace attest

@@ -73,7 +73,9 @@ class AheadOfTime:
 
         with tempfile.TemporaryDirectory() as folder:
             package = os.path.join(folder, "attention.pt2")
-            return aoti_load_package(aoti_compile_and_package(torch.export.export(model, tensors), package_path=package))
+            return aoti_load_package(
+                aoti_compile_and_package(torch.export.export(model, tensors), package_path=package)
+            )
 
 
 torch_inductor = Inductor()

@@ -43,7 +43,8 @@ class Launcher {
       arguments.views[binding - 1] = view_of(tensor);
       buffers[binding] = buffer_of(tensor);
     }
-    if (tensors.contains(k_binding)) buffers.try_emplace(mask_binding, buffers[q_binding]);  // It must have some buffer.
+    if (tensors.contains(k_binding))
+      buffers.try_emplace(mask_binding, buffers[q_binding]);  // It must have some buffer.
     const Shape& shape = tensors.at(out_binding).shape;
     std::ranges::copy(shape, arguments.shape.begin());
     const int64_t rows = shape[0] * shape[1] * shape[2];
@@ -65,7 +66,8 @@ class Launcher {
 
   WGPUBuffer buffer_of(const TensorRef& tensor) {
     const uint64_t limit = std::min(device_.limits().maxStorageBufferBindingSize, device_.limits().maxBufferSize);
-    if (tensor.storage_bytes > limit) throw Refusal("a tensor is beyond the device's limit of " + std::to_string(limit) + " bytes for a buffer");
+    if (tensor.storage_bytes > limit)
+      throw Refusal("a tensor is beyond the device's limit of " + std::to_string(limit) + " bytes for a buffer");
     auto& buffer = buffers_.try_emplace(tensor.storage_start, nullptr, wgpuBufferRelease).first->second;
     if (!buffer) buffer = device_.upload(storage_of(tensor), WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc);
     return buffer.get();
@@ -78,7 +80,8 @@ class Launcher {
 
 void run(Task& task, Device& device) {
   const Attention a = read_attention(task);
-  if (a.v_head_dim > max_value_size) throw Refusal("value sizes above " + std::to_string(max_value_size) + " are not supported");
+  if (a.v_head_dim > max_value_size)
+    throw Refusal("value sizes above " + std::to_string(max_value_size) + " are not supported");
   task.reply.kernel = "wgsl";
   Launcher launcher(device, task);
   for (auto [tokens, rows] : {std::pair{a.new_k, a.k}, {a.new_v, a.v}}) {
@@ -90,8 +93,10 @@ void run(Task& task, Device& device) {
   std::map<Binding, HostTensor> tensors = {{q_binding, a.q}, {k_binding, a.k}, {v_binding, a.v}, {out_binding, a.out}};
   if (a.mask) tensors[mask_binding] = *a.mask;
   launcher.dispatch("attend", tensors,
-                    {.kv_heads = static_cast<uint32_t>(a.kv_heads), .kv_len = static_cast<uint32_t>(a.kv_len),
-                     .head_dim = static_cast<uint32_t>(a.head_dim), .diagonal = static_cast<int32_t>(a.diagonal),
+                    {.kv_heads = static_cast<uint32_t>(a.kv_heads),
+                     .kv_len = static_cast<uint32_t>(a.kv_len),
+                     .head_dim = static_cast<uint32_t>(a.head_dim),
+                     .diagonal = static_cast<int32_t>(a.diagonal),
                      .scale = static_cast<float>(a.scale)});
   launcher.download_outputs();
 }

@@ -28,7 +28,7 @@ class Resuming : public Sandbox {
 };
 
 TEST_F(Resuming, KillsAtRandomMomentsEndWithTheOutcomesOfAnUnbrokenRun) {
-  const int kills = std::getenv("ATTEST_HEAVY_TESTS") != nullptr ? 200 : 12;
+  const int kills = runs_heavy_tests() ? 200 : 12;
   const std::string command = run + " --repeat 2 --shuffle 1";
   expect_status(1, command + " --out whole");
   std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): a test must repeat.

@@ -1,5 +1,4 @@
-#include "expr/condition.h"
-#include "model/case_id.h"
+#include "support/live_bug.h"
 #include "support/sandbox.h"
 
 namespace attest {
@@ -7,25 +6,6 @@ namespace {
 
 using enum Outcome;
 using Suites = Sandbox;
-
-/// A bug is found if a case with the trigger fails, and a neighbour without it passes.
-struct LiveBug {
-  std::string lane, trigger, neighbour;
-  Outcome symptom;
-};
-
-void expect_found(const Report& report, const LiveBug& bug) {
-  const auto any = [&](const std::string& text, Outcome outcome) {
-    const Condition condition(text, argument_location("test", text), {});
-    return std::ranges::any_of(report.results, [&](const Result& result) {
-      if (result.lane != bug.lane || result.outcome != outcome) return false;
-      const Case c = parse_case_id(result.case_id);
-      return condition.holds({&c});
-    });
-  };
-  EXPECT_TRUE(any(bug.trigger, bug.symptom)) << bug.trigger;
-  EXPECT_TRUE(any(bug.neighbour, pass)) << bug.neighbour;
-}
 
 const char* heavy_python() { return std::getenv("ATTEST_TORCH_2_3_PYTHON"); }
 

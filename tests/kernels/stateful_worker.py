@@ -6,10 +6,7 @@ import signal
 import sys
 import time
 
-import numpy as np
-
-sys.path.append(os.path.join(os.environ["SOURCE"], "kernels/sdk/python"))
-import attest_worker  # noqa: E402
+from numpy_kernel import attention, attest_worker, deliver, view
 
 compiled, launch_data, seeds = set(), {}, []
 
@@ -75,32 +72,12 @@ def wide_causal(task, seed, rows):
     return task.inputs["q"].shape[3] > 128 and task.attributes["causal"] != "none"
 
 
-def view(task, ref):
-    kind = {"f32": np.float32, "f64": np.float64, "bool": np.bool_}.get(ref.dtype)
-    if kind is None:
-        raise NotImplementedError(f"no {ref.dtype}")
-    size = np.dtype(kind).itemsize
-    start = ref.storage_start + ref.offset * size
-    return np.ndarray(ref.shape, kind, task.arena, start, [stride * size for stride in ref.strides])
-
-
 def kernel(task):
     seed = task.attributes["seed"]
-    q, k, v = (view(task, task.inputs[name]).astype(np.float64) for name in "qkv")
+    q, k, v = (view(task, task.inputs[name]) for name in "qkv")
     is_wrong = globals()[sys.argv[1]](task, seed, q.shape[2])
     seeds.append(seed)
-    k, v = (np.repeat(x, q.shape[1] // x.shape[1], 1) for x in (k, v))
-    scores = q @ k.swapaxes(2, 3) * task.attributes.get("scale", q.shape[3] ** -0.5)
-    if "mask" in task.inputs:
-        scores += view(task, task.inputs["mask"])
-    if task.attributes["causal"] != "none":
-        rows, keys = scores.shape[2:]
-        diagonal = keys - rows if task.attributes["causal"] == "bottom_right" else 0
-        scores[..., ~np.tri(rows, keys, diagonal, dtype=bool)] = -np.inf
-    weights = np.nan_to_num(np.exp(scores - scores.max(3, keepdims=True)))
-    out = task.outputs["out"]
-    view(task, out)[...] = weights @ v / np.maximum(weights.sum(3, keepdims=True), 1) + is_wrong
-    task.produced("out", out.dtype, out.shape)
+    deliver(task, "out", attention(task, q, k, v) + is_wrong)
 
 
 attest_worker.serve({"features": ["bottom_right"]}, kernel)

@@ -1,5 +1,5 @@
-// A simulated GPU, on which CI runs the kernels of the cuda and hip backends. Each thread of a block is a coroutine that
-// runs alone from one barrier to the next, so code that counts on a wavefront's lockstep goes wrong here.
+// A simulated GPU, on which CI runs the kernels of the cuda and hip backends. Each thread of a block is a coroutine
+// that runs alone from one barrier to the next, so code that counts on a wavefront's lockstep goes wrong here.
 #include "runtime.h"
 
 #include <ucontext.h>

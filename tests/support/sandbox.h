@@ -5,6 +5,11 @@
 
 namespace attest {
 
+/// Whether this is `tools/dev test --full`.
+inline bool runs_heavy_tests() { return std::getenv("ATTEST_HEAVY_TESTS") != nullptr; }
+/// Whether tools/dev has installed the environment of that folder under kernels/.
+inline bool is_installed(const std::string& backend) { return exists(build_path("deps") / backend); }
+
 struct Ran {
   int status = 0;
   std::string output;  ///< stdout and stderr.

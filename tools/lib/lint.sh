@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
-mapfile -t cpp < <(find harness kernels tests -name '*.cpp' -o -name '*.h' | sort)
+mapfile -t cpp < <(find harness kernels tests examples -regex '.*\.\(cpp\|h\|cu\|c\)' | sort)
 mapfile -t python_sources < <(find harness kernels examples -name '*.py' | sort)
 
 if [[ ${1:-} == --fix ]]; then
@@ -16,19 +16,30 @@ fi
 clang-format --dry-run --Werror "${cpp[@]}"
 ruff check --quiet .
 ruff format --quiet --check .
-shellcheck --external-sources .ci/run tools/bench tools/dev tools/gpu tools/findings tools/lib/*.sh
+shellcheck --external-sources .ci/run tools/bench tools/dev tools/gpu tools/findings tools/lib/*.sh kernels/*/install.sh
 mypy --cache-dir "$ATTEST_CACHE/mypy" "${python_sources[@]}"
+
+(
+  PATH=$PWD/build/deps/webgpu_dawn/bin:$PWD/build/deps/webgpu_dawn/node_modules/.bin:$PATH
+  oxlint --deny-warnings kernels/webgpu_dawn/src tests/kernels
+  tsc --project kernels/webgpu_dawn
+)
 
 # A file is checked again only if it, a project header that it includes, or the settings have changed.
 tidy() {
   local file=$1 stamp
   stamp=$ATTEST_CACHE/tidy/$({
-    g++ -MM -MG -std=c++20 -Iharness -Ikernels -Itests "$file" | tr ' ' '\n' | grep -E '^(harness|kernels|tests)/' | xargs cat
+    g++ -MM -MG -std=c++20 -Iharness -Ikernels -Ikernels/cuda -Ikernels/sdk/package -Itests "$file" | tr ' ' '\n' |
+      grep -E '^(harness|kernels|tests|examples)/' | xargs cat
     cat .clang-tidy environment.yml
   } | sha256sum | cut -c1-32)
   [[ -e $stamp ]] || { clang-tidy -p build --quiet --extra-arg=-Wno-error "$file" && touch "$stamp"; }
 }
 export -f tidy
 mkdir -p "$ATTEST_CACHE/tidy"
+# The CUDA runtime's file is in the build only where there is nvcc; attention.cu is checked through tests/simulated_gpu.
 # shellcheck disable=SC2016  # expanded by the inner shell
-printf '%s\n' "${cpp[@]}" | grep '\.cpp$' | xargs -P "$(nproc)" -n 1 bash -c 'tidy "$1"' tidy
+for file in "${cpp[@]}"; do
+  [[ $file == *.cpp ]] || continue
+  if grep -qF "$file\"" build/compile_commands.json; then echo "$file"; else echo "Not built, so not tidied: $file" >&2; fi
+done | xargs -P "$(nproc)" -n 1 bash -c 'tidy "$1"' tidy

@@ -27,7 +27,8 @@ nlohmann::json ask_attest(Words arguments) {
 // GoogleTest's filters give meaning to punctuation.
 std::string test_name_of(const std::string& id) {
   std::string name;
-  for (const char c : id) name += std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : c == '-' ? 'm' : c == '.' ? 'p' : '_';
+  for (const char c : id)
+    name += std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : c == '-' ? 'm' : c == '.' ? 'p' : '_';
   return name;
 }
 
@@ -46,7 +47,8 @@ std::string worker_command(const std::string& suite) {
       command += " -u " + in_quotes(name);
   }
   return command + " " + served_suite_variable + "=" + in_quotes(suite) + " " +
-         in_quotes(std::filesystem::canonical("/proc/self/exe")) + " --gtest_filter=" + in_quotes(suite + "." + serving_test);
+         in_quotes(std::filesystem::canonical("/proc/self/exe")) +
+         " --gtest_filter=" + in_quotes(suite + "." + serving_test);
 }
 
 CaseVerdict verdict_of(const nlohmann::json& result, const nlohmann::json& lane) {
@@ -58,7 +60,10 @@ CaseVerdict verdict_of(const nlohmann::json& result, const nlohmann::json& lane)
   }
   using Kind = CaseVerdict::Kind;
   const bool is_green = verdict == "ok" || verdict == "known";
-  return {!is_green ? Kind::failed : outcome == "pass" ? Kind::passed : Kind::skipped, message, result.value("compared", false)};
+  return {!is_green           ? Kind::failed
+          : outcome == "pass" ? Kind::passed
+                              : Kind::skipped,
+          message, result.value("compared", false)};
 }
 
 }  // namespace
@@ -73,11 +78,13 @@ void SuiteRunner::run(const std::vector<size_t>& indices) {
   const ScratchFolder out;
   Words arguments = {"run"};
   for (const size_t index : indices) arguments.push_back(ids_[index]);
-  arguments.insert(arguments.end(), {"--backend", suite_.name + "=exec:" + worker_command(suite_.name), "--out", out.path()});
+  arguments.insert(arguments.end(),
+                   {"--backend", suite_.name + "=exec:" + worker_command(suite_.name), "--out", out.path()});
   arguments.insert(arguments.end(), suite_.flags.begin(), suite_.flags.end());
   const nlohmann::json report = ask_attest(arguments);
   if (report.at("lanes").size() != 1 || report.at("results").size() != indices.size())
-    throw std::runtime_error("KernelSuite::flags must not add lanes or choose cases; KernelSuite::cases takes --filter");
+    throw std::runtime_error(
+        "KernelSuite::flags must not add lanes or choose cases; KernelSuite::cases takes --filter");
   for (size_t i = 0; i < indices.size(); ++i) {
     const CaseVerdict& verdict = verdicts_[indices[i]] = verdict_of(report.at("results")[i], report.at("lanes")[0]);
     has_compared_ |= verdict.compared;

@@ -1,0 +1,111 @@
+#include "support/live_bug.h"
+#include "support/sandbox.h"
+
+namespace attest {
+namespace {
+
+using enum Outcome;
+using Backend = Sandbox;
+
+// With nothing that an activated toolchain would set.
+const std::string bare = "env -i PATH=/usr/bin:/bin \"$(command -v attest)\" run ";
+
+std::string simulated_gpu() {
+  return " --backend sim=exec:" + shell_quoted(shell_quoted(build_path("tests/simulated_gpu").string()));
+}
+
+TEST_F(Backend, GgmlIsGreenOnPrWhichFindsItsLiveBugs) {
+  if (!is_installed("ggml")) GTEST_SKIP() << "not installed";
+  expect_status(0, bare + "pr --backend ggml-cpu");
+  const std::string tail =
+      "mask == none and causal == none and q_len == 64 and dtype == f32 and softcap == 2 and kv_len == ";
+  expect_found(report(), {"ggml-cpu", tail + "65", tail + "64", mismatch});
+  const std::string flat = "inputs == flat and q_len == 1 and kv_len >= 4096 and dtype == ";
+  expect_found(report(), {"ggml-cpu", flat + "f16", flat + "bf16", mismatch});
+}
+
+TEST_F(Backend, OnnxRuntimeIsGreenOnPrAndSaysWhetherItsKernelRan) {
+  if (!is_installed("onnxruntime")) GTEST_SKIP() << "not installed";
+  expect_status(0, bare + "pr --backend onnxruntime-cpu");
+  const Report ran = report();
+  EXPECT_EQ(ran.find("sdpa", "onnxruntime-cpu")->kernel, "attention");
+  EXPECT_EQ(ran.find("sdpa:dtype=f64,kv_heads=2,kv_len=9,q_heads=4,q_len=5", "onnxruntime-cpu")->kernel, "expansion");
+  expect_found(ran, {"onnxruntime-cpu", "softcap > 0 and causal != none", "op == sdpa_with_kv_cache and start_pos > 0",
+                     mismatch});
+}
+
+TEST_F(Backend, ExecuTorchIsGreenOnPrWithItsOwnPython) {
+  if (!is_installed("executorch_cpu")) GTEST_SKIP() << "not installed";
+  expect_status(0, bare + "pr --backend executorch-cpu");
+  const Report ran = report();
+  const Result& prefill = *std::ranges::find(ran.results, "llama1b_prefill", &Result::name);
+  EXPECT_EQ(prefill.outcome, pass);
+  EXPECT_EQ(prefill.kernel, "sdpa_with_kv_cache");
+}
+
+TEST_F(Backend, CompiledLanesFindTheirCompilerAndDoNotTimeOutOnIt) {
+  if (!runs_heavy_tests()) GTEST_SKIP() << "compiles for minutes; run by `tools/dev test --full`";
+  expect_status(0,
+                "env -i PATH=/usr/bin:/bin TORCHINDUCTOR_CACHE_DIR=\"$(mktemp -d -p .)\" \"$(command -v attest)\" run "
+                "sdpa:dtype=bf16,mask=bool sdpa:backward=true --timeout 5 --jobs 1 "
+                "--backend torch-inductor --backend torch-aoti --backend torch-flex");
+  EXPECT_EQ(outcomes(), (std::vector{pass, pass, pass, pass, unsupported, unsupported}));
+}
+
+TEST_F(Backend, TheNativeKernelPassesOnASimulatedGpuWithNoLockstep) {
+  const std::string part = runs_heavy_tests() ? " --shard 1/2" : " --shard 1/12";
+  expect_status(0, "attest run pr --expectations none --filter 'batch * q_heads * q_len * kv_len * head_dim < 500000'" +
+                       part + simulated_gpu());
+  const Report ran = report();
+  for (const char* feature : {"backward=true", "sdpa_with_kv_cache", "mask=", "kv_heads=", "dtype=bf16", "_layout="}) {
+    EXPECT_TRUE(std::ranges::any_of(ran.results, [&](const Result& r) {
+      return r.compared && contains(r.case_id, feature);
+    })) << feature;
+  }
+}
+
+TEST_F(Backend, HipKernelsCompileForFourArches) {
+  if (!is_installed("hip")) GTEST_SKIP() << "not installed";
+  for (const std::string arch : {"gfx90a", "gfx942", "gfx1100", "gfx1201"}) {
+    expect_status(0, shell_quoted(build_path("libexec/attest/attest-hip").string()) + " --compile " + arch + " > code");
+    const std::string code = read_bytes(folder / "code");
+    EXPECT_TRUE(code.starts_with("\177ELF"));
+    for (const std::string& text : Strings{"amdgcn-amd-amdhsa--" + arch, "append_tokens.kd", "attend.kd",
+                                           "differentiate_queries.kd", "differentiate_keys.kd"})
+      EXPECT_TRUE(contains(code, text)) << text;
+  }
+}
+
+TEST_F(Backend, NativeLanesExit3WithoutTheirGpu) {
+  if (!is_installed("hip")) GTEST_SKIP() << "not installed";
+  EXPECT_TRUE(mentions(expect_status(3, "HIP_VISIBLE_DEVICES= attest run --backend hip"),
+                       {"hip is absent: no usable GPU: hipErrorNoDevice"}));
+  EXPECT_TRUE(mentions(expect_status(3, "CUDA_VISIBLE_DEVICES= attest run --backend cuda"), {"cuda is absent"}));
+  EXPECT_TRUE(
+      mentions(expect_status(3, "CUDA_VISIBLE_DEVICES= attest run --backend executorch-triton --backend torch-varlen"),
+               {"executorch-triton is absent: no GPU 0", "torch-varlen is absent: no GPU 0"}));
+}
+
+TEST_F(Backend, TheInstalledSdkBuildsAWorkerAndAGoogleTestSuiteOutOfTree) {
+  expect_status(0, "cmake --install " + shell_quoted(build_path("").string()) +
+                       " --prefix installed && mv installed moved && "
+                       "cp -r $SOURCE/examples/native_kernel mine && test $(cat mine/* | wc -l) -lt 50 && "
+                       "cmake -S mine -B out -G Ninja -DCMAKE_PREFIX_PATH=\"$PWD/moved;$CONDA_PREFIX\" "
+                       "-DCMAKE_CXX_FLAGS=-O1 && cmake --build out");
+  EXPECT_TRUE(mentions(
+      expect_status(0, "moved/bin/attest run smoke --filter 'q_len < 64' --backend exec:out/my_worker"), {" passed"}));
+  EXPECT_EQ(std::ranges::count(outcomes(), pass), std::ssize(outcomes()));
+  const std::string tests = "out/my_tests --gtest_filter='*kv_len_33_q_len_7:*Compares*'";
+  EXPECT_TRUE(mentions(expect_status(0, tests), {"[  PASSED  ] 10 tests"}));
+  EXPECT_TRUE(
+      mentions(expect_status(0, "GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=1 " + tests), {"[  PASSED  ] 5 tests"}));
+
+  expect_status(0, "sed -i 's/j < a.kv_len/j + 1 < a.kv_len/' mine/kernel.h && cmake --build out --target my_tests");
+  EXPECT_TRUE(mentions(expect_status(1, tests),
+                       {"diagnosis: last key ignored", "[  FAILED  ] MyKernel.sdpa_kv_len_33_q_len_7"}));
+  expect_status(0, "sed -i 's/head_dim > 256/head_dim > 0/' mine/kernel.h && cmake --build out --target my_tests");
+  EXPECT_TRUE(mentions(expect_status(1, tests), {"[  SKIPPED ] 9 tests", "no case was compared"}));
+}
+
+}  // namespace
+}  // namespace attest
