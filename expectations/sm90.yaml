@@ -1,4 +1,4 @@
-# LibTorch's CUDA kernels, as seen with torch 2.11 and cuDNN 9.19 on Hopper.
+# PyTorch's CUDA kernels, as seen with torch 2.11 and cuDNN 9.19 on Hopper.
 # A rule names its forced lanes by `backend`, and reaches the auto lane by the `kernel` that ran.
 version: 1
 when: platform == "cuda" and arch == "sm90" and backend matches "torch-*"
@@ -192,3 +192,10 @@ rules:
     signature: invalid argument
     issue: reports/findings/varlen-empty-sequences.md
     reason: A kernel is launched on an empty grid.
+
+  - id: flex-float64
+    when: backend == "torch-flex" and dtype == f64
+    expect: error
+    signature: CompilationError
+    issue: reports/findings/flex-float64.md
+    reason: The call is accepted, and the generated kernel does not compile.

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import tempfile
+import zlib
 from typing import Any
 
 import torch
@@ -70,8 +72,13 @@ class AheadOfTime:
     @staticmethod
     def _compile(model: _Model, tensors: tuple[torch.Tensor, ...]) -> Any:
         from torch._inductor import aoti_compile_and_package, aoti_load_package
+        from torch._inductor.codecache import get_lock_dir
 
-        with tempfile.TemporaryDirectory() as folder:
+        # Workers share Inductor's cache, in which one rewrites a graph's files while another may be packaging them.
+        graph = repr([model.keywords, *((t.dtype, t.shape) for t in tensors)])
+        lock_path = os.path.join(get_lock_dir(), f"attest-{zlib.crc32(graph.encode())}.lock")
+        with open(lock_path, "w") as lock, tempfile.TemporaryDirectory() as folder:
+            fcntl.flock(lock, fcntl.LOCK_EX)
             package = os.path.join(folder, "attention.pt2")
             return aoti_load_package(
                 aoti_compile_and_package(torch.export.export(model, tensors), package_path=package)

@@ -21,7 +21,7 @@ TEST_F(Backend, GgmlIsGreenOnPrWhichFindsItsLiveBugs) {
       "mask == none and causal == none and q_len == 64 and dtype == f32 and softcap == 2 and kv_len == ";
   expect_found(report(), {"ggml-cpu", tail + "65", tail + "64", mismatch});
   const std::string flat = "inputs == flat and q_len == 1 and kv_len >= 4096 and dtype == ";
-  expect_found(report(), {"ggml-cpu", flat + "f16", flat + "bf16", mismatch});
+  expect_found(report(), {"ggml-cpu", flat + "f16", flat + "f32", mismatch});
 }
 
 TEST_F(Backend, OnnxRuntimeIsGreenOnPrAndSaysWhetherItsKernelRan) {
