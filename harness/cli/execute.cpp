@@ -12,11 +12,17 @@ RunInfo begin_run(const Invocation& invocation) {
   return {ATTEST_VERSION, invocation.program, invocation.arguments, utc_timestamp()};
 }
 
+RunInfo with_timeouts(RunInfo run, const WorkerOptions& options) {
+  run.timeout = options.timeout;
+  if (options.compile_timeout != WorkerOptions().compile_timeout) run.compile_timeout = options.compile_timeout;
+  return run;
+}
+
 Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vector<LaneSpec>& specs,
                const Rules& rules, const RunOptions& options, Fuzzing fuzzing) {
   catch_interrupts();
   const auto start = Clock::now();
-  run.timeout = options.worker.timeout;
+  run = with_timeouts(std::move(run), options.worker);
   Runner runner(specs, options);
   Progress progress(plan.size() * specs.size() * run.rounds, "results");
   ResultMerger merger;

@@ -8,6 +8,9 @@ namespace attest {
 /// The run's facts as of now.
 RunInfo begin_run(const Invocation& invocation);
 
+/// `run`, with the limits that a rerun needs.
+RunInfo with_timeouts(RunInfo run, const WorkerOptions& options);
+
 /// Further cases to draw once the plan is done.
 struct Fuzzing {
   std::optional<Fuzzer> fuzzer;

@@ -8,6 +8,8 @@
 namespace attest {
 namespace {
 
+constexpr std::array output_names = {"parity.json", "report.json"};
+
 struct Flags {
   SelectionFlags selection;
   LaneFlags lanes;
@@ -26,11 +28,24 @@ std::optional<Golden> open_golden(const Flags& flags, size_t lanes) {
     return std::nullopt;
   }
   const Path path = flags.golden;
+  for (const char* name : output_names) {
+    if (weakly_canonical(absolute(path)) == weakly_canonical(absolute(Path(flags.out) / name)))
+      throw InputError(formatted("--golden {}: --out would overwrite it", flags.golden));
+  }
   if (exists(path)) return read_golden(path);
   if (!flags.bless) throw InputError(formatted("--golden {}: no such file; --bless creates it", flags.golden));
   if (path.has_parent_path() && !is_directory(path.parent_path()))
     throw InputError(formatted("--golden {}: expected a file in a folder that exists", flags.golden));
   return Golden{path};
+}
+
+ParityReport compare(const Flags& flags, const Report& report) {
+  if (flags.golden.empty()) return compare_lanes(report, flags.bitwise);
+  const Descriptor lock = lock_golden(flags.golden);
+  Golden golden = *open_golden(flags, report.lanes.size());
+  ParityReport result = compare_with_golden(report, golden, flags.bless);
+  if (golden.changed) write_golden(golden);
+  return result;
 }
 
 // The same command for one case, and never with --bless.
@@ -59,19 +74,17 @@ int parity(const Flags& flags, const Invocation& invocation) {
   const auto plan = flags.selection.plan();
   const Expectations expectations = flags.rules.load(backends.vocabulary());
   const auto specs = resolve_lanes(flags.lanes.lanes, backends, expectations.variables());
-  std::optional<Golden> golden = open_golden(flags, specs.size());
+  open_golden(flags, specs.size());  // Refuses a bad one now, not after the run.
   const Document::Style style = flags.page.style();
   RunOptions options = flags.lanes.run_options();
   options.with_digests = true;
   const Path out = flags.out;
   prepare_output_folder(out);
-  for (const char* name : {"parity.json", "report.json"}) remove(out / name);  // A killed run must leave no green one.
+  for (const char* name : output_names) remove(out / name);  // A killed run must leave no green one.
 
   Report report = execute(flags.selection.describe(begin_run(invocation)), plan, specs, expectations.rules, options);
   judge_report(report, expectations);
-  const ParityReport result =
-      golden ? compare_with_golden(report, *golden, flags.bless) : compare_lanes(report, flags.bitwise);
-  if (golden && golden->changed) write_golden(*golden);
+  const ParityReport result = compare(flags, report);
   write_file_atomically(out / "report.json", to_json(report));
   write_file_atomically(out / "parity.json", to_json(result));
   const auto rerun = [&](const std::string& id) { return rerun_command(flags, invocation, id); };

@@ -1,4 +1,4 @@
-#include "cli/flags.h"
+#include "cli/execute.h"
 #include "model/case_id.h"
 #include "report/json_fields.h"
 #include "report/status.h"
@@ -55,7 +55,7 @@ int shrink_case(const Flags& flags, const Invocation& invocation) {
   const Case c = parse_case_id(flags.id);
   WorkerOptions options = flags.lanes.run_options().worker;
   const auto specs = resolve_lanes(flags.lanes.lanes, Backends());
-  const Report context{{.program = invocation.program, .timeout = options.timeout}, lanes_of(specs)};
+  const Report context{with_timeouts({.program = invocation.program}, options), lanes_of(specs)};
   catch_interrupts();
   Json json = {{"lanes", Json::array()}};
   bool found = false;

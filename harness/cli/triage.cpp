@@ -30,6 +30,7 @@ int triage_report(Flags flags) {
   if (std::ranges::any_of(report.results, &Result::is_test))
     throw InputError("these are another runner's tests, which attest cannot rerun; use `attest bisect`");
   if (std::isnan(flags.lanes.timeout)) flags.lanes.timeout = report.run.timeout.value_or(WorkerOptions().timeout);
+  flags.lanes.compile_timeout = report.run.compile_timeout.value_or(flags.lanes.compile_timeout);
   RunOptions options = flags.lanes.run_options();
   options.worker.deadline = flags.budget.start();
   const Path source = absolute(report.location).lexically_proximate(std::filesystem::current_path());

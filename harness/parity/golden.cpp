@@ -1,5 +1,8 @@
 #include "parity/golden.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include "model/case_id.h"
 #include "report/json_fields.h"
 #include "text/format.h"
@@ -44,7 +47,7 @@ auto entry_for(auto& lanes, const Lane& lane) {
 
 Lane essentials_of(const Lane& lane) { return {.name = lane.name, .facts = lane.facts, .env = portable_env(lane)}; }
 
-void add_digest(StoredDigest stored, GoldenLane& entry, const Location& file) {
+void add_digest(const StoredDigest& stored, GoldenLane& entry, const Location& file) {
   const auto place_of = [&](const std::string& text) {
     const size_t at = file.source->text.rfind('"' + text + '"');
     return file.advanced(at == std::string::npos ? 0 : at);
@@ -107,10 +110,17 @@ Golden read_golden(const Path& path) {
     lane.lane.name = trimmed(lane.lane.name);
     lane.lane.facts.arch = trimmed(lane.lane.facts.arch);
     GoldenLane& entry = golden.update(lane.lane);
-    for (StoredDigest& digest : lane.digests) add_digest(std::move(digest), entry, file);
+    for (const StoredDigest& digest : lane.digests) add_digest(digest, entry, file);
   }
   golden.changed = false;
   return golden;
+}
+
+Descriptor lock_golden(const Path& path) {
+  // The folder, since a write replaces the file.
+  Descriptor folder(open(absolute(path).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  flock(folder.get(), LOCK_EX);
+  return folder;
 }
 
 void write_golden(const Golden& golden) {

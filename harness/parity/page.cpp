@@ -27,6 +27,7 @@ constexpr size_t max_listed = 5;
 // The gravest come last, where a log ends.
 constexpr std::pair<Parity, const char*> sections[] = {
     {Parity::blessed, "Blessed"},
+    {Parity::removed, "Digests removed"},
     {Parity::not_compared, "Not compared"},
     {Parity::gap, "Gaps that a rule sanctions"},
     {Parity::no_digest, "Missing digests, which --bless records"},

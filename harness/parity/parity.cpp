@@ -59,8 +59,10 @@ Finding compare_pair(const Report& report, const Result& first, const Result& se
 
 Finding compare_digests(const Report& report, const Result& result, const TextMap* stored) {
   if (auto found = obstacle(report, {&result})) {
-    if (found->status == Parity::not_compared && stored != nullptr)
-      return {Parity::lost, "it has a digest, but now: " + found->message};
+    // A digest records a pass, so a rule that excuses a failure does not cover it. A skip is meant to.
+    const bool is_lost =
+        found->status == Parity::not_compared || (found->status == Parity::gap && is_failure(result.outcome));
+    if (is_lost && stored != nullptr) return {Parity::lost, "it has a digest, but now: " + found->message};
     return *found;
   }
   if (stored == nullptr || *stored == result.digests) {
@@ -80,7 +82,7 @@ void bless_case(const Result& result, Finding& finding, Golden& golden, const La
   const bool is_stale = finding.status == Parity::drift || finding.status == Parity::no_digest;
   if (finding.status == Parity::lost) {
     golden.update(lane).digests.erase(result.case_id);
-    finding = {Parity::not_compared, "its digest was removed: " + words_of(result)};
+    finding = {Parity::removed, words_of(result)};
   } else if (is_stale && !is_failure(result.outcome)) {
     golden.update(lane).digests[result.case_id] = result.digests;
     finding = {Parity::blessed, finding.status == Parity::drift ? "its digest was replaced" : "its digest was added"};
@@ -90,10 +92,13 @@ void bless_case(const Result& result, Finding& finding, Golden& golden, const La
 ParityReport finished(ParityReport parity, const Report& report) {
   if (!report.run.interrupted.empty()) parity.problems.push_back("The run is incomplete: " + report.run.interrupted);
   for (const Lane& lane : report.lanes) {
-    const bool compared = std::ranges::any_of(parity.results, [&](const ParityResult& result) {
-      return result.lane == lane.name && (result.status <= Parity::blessed || result.status == Parity::drift);
+    // An absent engine is reported as that.
+    const bool is_explained = std::ranges::any_of(parity.results, [&](const ParityResult& result) {
+      return result.lane == lane.name &&
+             (result.status <= Parity::blessed || result.status == Parity::drift || result.status == Parity::absent);
     });
-    if (!compared && lane.name != parity.against && report.run.shard_count == 1)
+    const bool is_an_empty_shard = report.results.empty() && report.run.shard_count > 1;
+    if (!is_explained && lane.name != parity.against && !is_an_empty_shard)
       parity.problems.push_back(formatted("No case of {} was compared.", lane.name));
   }
   parity.unmet_requirements = report.run.unmet_requirements;
@@ -128,10 +133,12 @@ ParityReport compare_with_golden(const Report& report, Golden& golden, bool bles
   for (const Lane& lane : report.lanes) {
     if (std::string note = golden.describe_changes(lane); !note.empty()) parity.notes.push_back(std::move(note));
   }
+  auto tallies = tally_lanes(report);
   for (const Result& result : report.results) {
     const Lane& lane = report.lane(result.lane);
     Finding finding = compare_digests(report, result, golden.digests_of(lane, result.case_id));
-    if (bless) bless_case(result, finding, golden, lane);
+    if (bless && (finding.status != Parity::lost || tallies[lane.name].compared > 0))
+      bless_case(result, finding, golden, lane);
     parity.results.push_back({result.case_id, result.lane, finding.status, std::move(finding.message)});
   }
   return finished(std::move(parity), report);

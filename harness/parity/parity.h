@@ -9,6 +9,7 @@ enum class Parity {
   identical,
   within_bound,
   blessed,
+  removed,
   gap,
   not_compared,
   drift,
@@ -19,8 +20,8 @@ enum class Parity {
   no_digest
 };
 constexpr auto enum_names(Parity) {
-  return name_list("identical", "within_bound", "blessed", "gap", "not_compared", "drift", "defect", "lost", "absent",
-                   "harness_error", "no_digest");
+  return name_list("identical", "within_bound", "blessed", "removed", "gap", "not_compared", "drift", "defect", "lost",
+                   "absent", "harness_error", "no_digest");
 }
 
 /// One case on one lane, against the first lane or the golden file.
@@ -44,7 +45,8 @@ struct ParityReport {
 
 ParityReport compare_lanes(const Report& report, bool bitwise);
 
-/// With `bless`, updates `golden` from the outputs that the reference accepts.
+/// With `bless`, updates `golden` from the outputs that the reference accepts. A lane that compared nothing loses no
+/// digest.
 ParityReport compare_with_golden(const Report& report, Golden& golden, bool bless);
 
 }  // namespace attest

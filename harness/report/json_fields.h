@@ -21,6 +21,7 @@ void fields(RunInfo& run, auto&& field) {
   field("rounds", run.rounds);
   field("shuffle", run.shuffle);
   field("timeout", run.timeout);
+  field("compile_timeout", run.compile_timeout);
 }
 
 void fields(Group& group, auto&& field) {

@@ -32,6 +32,8 @@ std::string repro_command(const Report& report, const Result& result) {
   if (result.cause == Cause::flaky) arguments.insert(arguments.end(), {"--repeat", "20"});
   if (result.outcome == Outcome::timeout && report.run.timeout)
     arguments.insert(arguments.end(), {"--timeout", shortest(*report.run.timeout)});
+  if (result.outcome == Outcome::timeout && report.run.compile_timeout)
+    arguments.insert(arguments.end(), {"--compile-timeout", shortest(*report.run.compile_timeout)});
   Strings variables;
   for (const auto& [name, value] : result.triage && !result.triage->settings.empty() ? portable_env(lane) : TextMap()) {
     if (!lane.settings.contains("env." + name)) variables.push_back(name + "=" + value);

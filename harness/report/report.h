@@ -23,6 +23,7 @@ struct RunInfo {
   int rounds = 1;  ///< How often the plan ran.
   std::optional<int64_t> shuffle;
   std::optional<double> timeout;
+  std::optional<double> compile_timeout;  ///< If it is not the default.
 };
 
 /// A lane's failures that seem to have one cause.

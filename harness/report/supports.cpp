@@ -86,8 +86,8 @@ std::string suggest_for(const Report& report, const Lane& lane) {
   if (condition.empty()) return "";
   if (!lane.supports.empty()) condition = formatted("({}) and {}", lane.supports, condition);
   return printable(
-      formatted("\nOn {}, {} read like checks of the arguments. If the kernel refuses those cases by "
-                "design, add:\n  --supports {}\n",
+      formatted("\nOn {}, {} read like checks of the arguments. If the kernel refuses those cases by design, add this, "
+                "widened to any sizes that it takes and these cases lack:\n  --supports {}\n",
                 lane.name, counted(errors, "error"), shell_quoted(condition)));
 }
 

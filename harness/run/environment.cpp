@@ -53,7 +53,9 @@ std::string unmet_numerics(const Lane& lane, const Facts& reported) {
   for (const auto& [name, value] : profile_settings(lane, "numerics.")) {
     if (known.empty()) return formatted("its profile sets {}, but its worker has no numerics flags", name);
     if (!contains(known, name)) return "its profile sets an " + unknown_name("numerics flag", name, known);
-    if (reported.numerics.at(name) != value)
+    // A profile reads 1 and 0 as true and false, but a flag may be a count.
+    const bool is_as_true = parse_boolean(value) && parse_boolean(value) == parse_boolean(reported.numerics.at(name));
+    if (reported.numerics.at(name) != value && !is_as_true)
       return formatted("its profile sets {} to {}, but its worker reports {}", name, value, reported.numerics.at(name));
   }
   return "";

@@ -55,6 +55,12 @@ Launch plan_launch(LaneSpec& spec, const LaneOptions& options, const Backends& b
   set_unless_set(spec, "OMP_WAIT_POLICY", "PASSIVE");
   // glibc then fills fresh memory with huge values, so that an output that a CPU kernel leaves unwritten shows.
   set_unless_set(spec, "MALLOC_PERTURB_", "1");
+  if (!lane.wrap.empty()) {
+    // By default Valgrind checks only a script that starts the worker, and exits 0 whatever it finds.
+    const char* own = std::getenv("VALGRIND_OPTS");
+    spec.environment["VALGRIND_OPTS"] =
+        formatted("--trace-children=yes --error-exitcode=97 {}", own != nullptr ? own : "");
+  }
   if (lane.backend.starts_with("exec:")) {
     // Inside the shell, or a tool that follows no children would check only the shell.
     spec.command = {"/bin/sh", "-c", (lane.wrap.empty() ? "" : lane.wrap + " ") + lane.backend.substr(5)};

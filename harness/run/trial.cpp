@@ -24,8 +24,6 @@ void Trial::run_calls(Worker& worker, const Precision& precision, Result& result
   if (!hello.absent.empty()) {
     result.outcome = Outcome::not_run;
     result.message = "its worker did not start again: " + hello.absent;
-  } else if (result.message = missing_feature(c, hello.features); !result.message.empty()) {
-    result.outcome = Outcome::unsupported;
   } else if (result.message = worker.why_unsupported(c); !result.message.empty()) {
     result.outcome = Outcome::unsupported;
   } else if (c.invalid != Invalid::none) {

@@ -4,6 +4,7 @@
 
 #include "model/symptom.h"
 #include "run/environment.h"
+#include "run/request.h"
 #include "text/format.h"
 
 namespace attest {
@@ -51,6 +52,7 @@ const Hello& Worker::start() {
 }
 
 std::string Worker::why_unsupported(const Case& c) const {
+  if (std::string lacking = missing_feature(c, hello_.features); !lacking.empty()) return lacking;
   const auto unmet = std::ranges::find_if(supports_, [&](const Condition& each) { return !each.holds({&c}); });
   return unmet == supports_.end() ? "" : "the lane supports only " + unmet->text();
 }

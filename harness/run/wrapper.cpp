@@ -31,7 +31,9 @@ bool is_tool_error(const std::string& line) { return line.starts_with("Error: ")
 // A finding's further lines are indented.
 std::string quoted_from(Strings::const_iterator line, Strings::const_iterator end) {
   Strings lines = {*line};
-  while (++line != end && line->starts_with(' ') && lines.size() < max_quoted_lines && !contains(*line, "backtrace"))
+  for (++line;
+       line != end && line->starts_with(' ') && lines.size() < max_quoted_lines && !contains(*line, "backtrace");
+       ++line)
     lines.push_back(*line);
   return joined(lines, "\n");
 }
@@ -41,6 +43,10 @@ std::string unlisted_finding(const WrappedRun& run) {
   const auto failed_calls = [](const Strings& lines) {
     return std::ranges::count_if(lines, [](const std::string& line) { return line.starts_with("Program hit "); });
   };
+  const auto leak = std::ranges::find_if(run.lines, [](const std::string& line) {
+    return line.starts_with("Leaked ") || contains(line, "definitely lost in loss record");
+  });
+  if (leak != run.lines.end()) return quoted_from(leak, run.lines.end());
   for (const std::string& line : run.lines) {
     const Strings parts = words(line);
     if (parts.size() > 2 && parts[1] == "SUMMARY:" &&

@@ -23,6 +23,9 @@ Reply answer(const Call& call, Arena& arena, Channel& channel, const std::functi
   } catch (const std::exception& error) {
     task.reply.status = dynamic_cast<const Refusal*>(&error) != nullptr ? Reply::Status::refused : Reply::Status::error;
     task.reply.message = error.what();
+  } catch (...) {
+    task.reply.status = Reply::Status::error;
+    task.reply.message = "the kernel threw something that is no std::exception";
   }
   return task.reply;
 }

@@ -59,12 +59,13 @@ class Attention:
             window_size = (window_size[0], 0)
         attest_task.reply["kernel"] = "varlen"
         attest_task.add_step("sequences packed end to end")
+        grouping: dict[str, Any] = {"enable_gqa": True} if enable_gqa else {}
         out, lse = varlen_attn(
             *(queries.pack(q), keys.pack(k), keys.pack(v), queries.starts, keys.starts, queries.longest, keys.longest),
             return_aux=AuxRequest(lse=True),
             scale=scale,
             window_size=window_size,
-            **({"enable_gqa": True} if enable_gqa else {}),
+            **grouping,
         )
         out = queries.unpack(out, 0)
         # Its docstring says [tokens,H], but the flash kernel's [H,tokens] comes through.

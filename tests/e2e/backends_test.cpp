@@ -24,6 +24,13 @@ TEST_F(Backend, GgmlIsGreenOnPrWhichFindsItsLiveBugs) {
   expect_found(report(), {"ggml-cpu", flat + "f16", flat + "f32", mismatch});
 }
 
+TEST_F(Backend, GgmlTakesAThreadCountOfOne) {
+  if (!is_installed("ggml")) GTEST_SKIP() << "not installed";
+  write("one.yaml", "version: 1\nnumerics: {threads: 1}\n");
+  expect_status(0, "attest run sdpa --backend ggml-cpu --profile ./one.yaml");
+  EXPECT_EQ(report().lanes[0].facts.numerics.at("threads"), "1");
+}
+
 TEST_F(Backend, OnnxRuntimeIsGreenOnPrAndSaysWhetherItsKernelRan) {
   if (!is_installed("onnxruntime")) GTEST_SKIP() << "not installed";
   expect_status(0, bare + "pr --backend onnxruntime-cpu");

@@ -39,7 +39,8 @@ TEST_F(LaneOption, CompilingHasALimitOfItsOwn) {
       "attest run sdpa:seed=1 sdpa:seed=2 --backend 'exec:python3 engine.py compiles=1,2 hangs=2' --timeout 2";
   expect_status(1, run);
   EXPECT_EQ(outcomes(), (std::vector{pass, timeout}));
-  EXPECT_TRUE(mentions(expect_status(1, run + " --compile-timeout 0.5"), {"still compiling after 0.5 s"}));
+  EXPECT_TRUE(mentions(expect_status(1, run + " --compile-timeout 0.5"),
+                       {"still compiling after 0.5 s", "--compile-timeout 0.5"}));
 }
 
 TEST_F(LaneOption, TritonsCompilerIsNoticedWithoutTheFunctionsHelp) {
@@ -74,10 +75,12 @@ TEST_F(LaneOption, ValgrindsFindingIsTheOutcome) {
   expect_status(0, "g++ -std=c++20 -g1 overread.cpp -I$SOURCE/examples/native_kernel -I " +
                        library("share/attest/sdk") + library("kernels/libattest_sdk.a") +
                        library("harness/libattest_protocol.a"));
-  const std::string run = "attest run sdpa:seed=3 sdpa:seed=4 --backend exec:./a.out";
+  const std::string run = "attest run sdpa:seed=3 sdpa:seed=4 --backend 'exec:env ./a.out'";
   expect_status(0, run);
   EXPECT_TRUE(mentions(expect_status(1, run + " --wrap valgrind"), {"Invalid read of size 4", "overread.cpp:5"}));
   EXPECT_EQ(outcomes(), (std::vector{pass, corruption}));
+  expect_status(1, run + " --wrap 'valgrind --log-file=log'");
+  EXPECT_EQ(outcomes(), (std::vector{pass, error}));
 }
 
 }  // namespace

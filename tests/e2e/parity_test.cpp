@@ -86,9 +86,24 @@ TEST_F(ParityGate, OnlyBlessChangesDigestsAndNeverToAWrongOutput) {
   EXPECT_TRUE(mentions(expect_status(1, "RELEASE=2 " + golden("nudges=3")),
                        {"version.engine was 1 and is 2", "still within the bound"}));
   EXPECT_EQ(counts(1, golden("refuses=5")), "19 identical, 1 lost");
-  EXPECT_EQ(counts(1, golden("nudges=3 errs=4 refuses=5") + " --bless"),
-            "17 identical, 1 blessed, 1 not_compared, 1 drift");
+  EXPECT_EQ(counts(1, golden("nudges=3 errs=4 refuses=5") + " --bless"), "17 identical, 1 blessed, 1 removed, 1 drift");
   EXPECT_EQ(counts(0, golden("nudges=3 refuses=5")), "19 identical, 1 not_compared");
+}
+
+TEST_F(ParityGate, ARuleForAFailureDoesNotExcuseACaseThatWasBlessed) {
+  write("expectations/b.yaml",
+        "version: 1\nrules:\n  - {id: loose, when: seed < 9, expect: mismatch, sometimes: true, issue: 'ABC-1', "
+        "reason: Drifts.}\n");
+  EXPECT_EQ(counts(0, golden("errs=1") + " --bless"), "19 blessed, 1 gap");
+  EXPECT_EQ(counts(1, golden("errs=1,2")), "18 identical, 1 gap, 1 lost");
+}
+
+TEST_F(ParityGate, ShardsBlessAtOnceAndARunThatComparesNothingRemovesNothing) {
+  expect_status(0, "for i in 1 2 3; do " + golden() + " --bless --shard $i/3 --out $i & done; wait");
+  EXPECT_EQ(counts(1, golden() + " --bless --supports 'dtype == f64'"), "20 lost");
+  expect_status(2, "attest parity --golden out/parity.json --out out --bless");
+  expect_status(3, pair("") + " --supports 'dtype == f64' --shard 1/2");
+  EXPECT_EQ(counts(0, golden()), "20 identical");
 }
 
 TEST_F(ParityGate, ADamagedGoldenFileIsRefusedAndKept) {

@@ -58,6 +58,10 @@ CaseVerdict verdict_of(const nlohmann::json& result, const nlohmann::json& lane)
   for (const char* key : {"message", "where", "diagnosis", "rule", "issue", "near_rule", "stderr"}) {
     if (result.contains(key)) message += std::string("\n") + key + ": " + result.at(key).get<std::string>();
   }
+  for (const auto& check : result.value("checks", nlohmann::json::array())) {
+    if (check.contains("worst"))
+      message += "\nworst of " + check.at("tensor").get<std::string>() + ": " + check.at("worst").dump();
+  }
   using Kind = CaseVerdict::Kind;
   const bool is_green = verdict == "ok" || verdict == "known";
   return {!is_green           ? Kind::failed
