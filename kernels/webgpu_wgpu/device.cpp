@@ -33,7 +33,7 @@ Device::Device(bool wants_gpu, const char* shader) {
   wgpuInstanceEnumerateAdapters(instance_.get(), nullptr, adapters.data());
   for (WGPUAdapter adapter : adapters) {
     const Owned<WGPUAdapter> owned(adapter, wgpuAdapterRelease);
-    WGPUAdapterInfo info{};
+    WGPUAdapterInfo info{.adapterType = WGPUAdapterType_Unknown};
     wgpuAdapterGetInfo(adapter, &info);
     if (!device_ && wants_gpu != (info.adapterType == WGPUAdapterType_CPU)) {
       facts_ = facts_of(info);
