@@ -73,9 +73,12 @@ void Trial::attempt(Worker& worker, const Precision& precision, Result& result) 
   if (!invoke(worker, request, result)) return;
   if (problem_.c.dropout == 0) {
     judge(oracle_, request.output_tensors(), precision, result);
-    if (is_failure(result.outcome) && scrutiny_ == Scrutiny::diagnose)
-      diagnose_binding(
-          request, [&](auto& name, auto& values) { return oracle_.accepts(name, values, precision); }, result);
+    // An output for which zeros would do takes any small values, and so says nothing.
+    const auto is_right = [&](const std::string& name, const Tensor& values) {
+      return oracle_.accepts(name, values, precision) &&
+             !oracle_.accepts(name, Tensor::filled(values.dtype, values.shape, 0), precision);
+    };
+    if (is_failure(result.outcome) && scrutiny_ == Scrutiny::diagnose) diagnose_binding(request, is_right, result);
     return;
   }
   Problem dropped = problem_;

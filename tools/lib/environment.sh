@@ -71,7 +71,7 @@ install_backends() {
   for name in "$@"; do
     if [[ $name == --all ]]; then
       folders+=("$root"/kernels/*/)
-    elif folder=$(grep -lF "\"$name\"" "$root"/kernels/*/backend.json); then
+    elif folder=$(grep -lP "(?<!: )\"\\Q$name\\E\"" "$root"/kernels/*/backend.json); then
       folders+=("$(dirname "$folder")/")
     else
       echo "Unknown backend '$name'. 'build/bin/attest backends' lists them." >&2
