@@ -55,6 +55,15 @@ std::string next_steps(const Report& report, const Flags& flags, const Journal& 
   return text + formatted("To find the causes: {}\n", shell_command(report.run.program, {"triage", flags.out}));
 }
 
+std::string hints_for_absent_lanes(const Report& report, const std::vector<LaneSpec>& specs) {
+  Strings hints;
+  for (const LaneSpec& spec : specs) {
+    if (!report.lane(spec.lane.name).absent.starts_with("cannot run ") || spec.hint.empty()) continue;
+    hints.push_back(formatted("To get {}: {}\n", spec.lane.name, spec.hint));
+  }
+  return printable(joined(hints, ""));
+}
+
 int run(const Flags& flags, const Invocation& invocation) {
   if (flags.resume && flags.selection.sources.empty() && flags.lanes.lanes.backends.empty())
     become_journals_command(flags.out, invocation);
@@ -81,7 +90,7 @@ int run(const Flags& flags, const Invocation& invocation) {
   if (journal.taken() > 0) keep_causes(flags.out, report);
   if (baseline) report.run.lost_since_baseline = lost_since(*baseline, report);
   judge_report(report, expectations);
-  std::string remarks = next_steps(report, flags, journal);
+  std::string remarks = hints_for_absent_lanes(report, specs) + next_steps(report, flags, journal);
   if (flags.triage && report.run.interrupted.empty() && !report.groups.empty()) {
     write_reports(report, flags.out);  // In case triage is killed.
     options.worker.deadline = flags.budget.start();

@@ -25,7 +25,7 @@ Hello Worker::read_hello() {
   if (event == Process::Event::timed_out) return {formatted("its worker sent no hello within {} s", start_up_seconds)};
   const Exit exit = process_->stop(dying_seconds);
   const std::string said(trimmed(process_->take_stderr()));
-  if (said.starts_with("cannot run ")) return {spec_.hint.empty() ? said : said + "\n" + spec_.hint};
+  if (said.starts_with("cannot run ")) return {said};
   return {formatted("its worker {} before its hello{}{}", exit.describe(), said.empty() ? "" : ":\n", said)};
 }
 

@@ -71,6 +71,11 @@ TEST_F(Backend, TheNativeKernelPassesOnASimulatedGpuWithNoLockstep) {
   }
 }
 
+TEST_F(Backend, OneThatIsNotInstalledSaysHowToGetIt) {
+  EXPECT_TRUE(mentions(expect_status(3, "attest run --backend executorch-cpu --python ./none"),
+                       {"To get executorch-cpu: Run `tools/dev build executorch-cpu`"}));
+}
+
 TEST_F(Backend, HipKernelsCompileForFourArches) {
   if (!is_installed("hip")) GTEST_SKIP() << "not installed";
   for (const std::string arch : {"gfx90a", "gfx942", "gfx1100", "gfx1201"}) {
