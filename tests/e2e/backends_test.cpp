@@ -7,6 +7,14 @@ namespace {
 using enum Outcome;
 using Backend = Sandbox;
 
+class HeavyBackend : public Sandbox {
+ protected:
+  void SetUp() override {
+    Sandbox::SetUp();
+    if (!runs_heavy_tests()) GTEST_SKIP() << "run by `tools/dev test --full`";
+  }
+};
+
 // With nothing that an activated toolchain would set.
 const std::string bare = "env -i PATH=/usr/bin:/bin \"$(command -v attest)\" run ";
 
@@ -14,7 +22,7 @@ std::string simulated_gpu() {
   return " --backend sim=exec:" + shell_quoted(shell_quoted(build_path("tests/simulated_gpu").string()));
 }
 
-TEST_F(Backend, GgmlIsGreenOnPrWhichFindsItsLiveBugs) {
+TEST_F(HeavyBackend, GgmlIsGreenOnPrWhichFindsItsLiveBugs) {
   if (!is_installed("ggml")) GTEST_SKIP() << "not installed";
   expect_status(0, bare + "pr --backend ggml-cpu");
   const std::string tail =
@@ -31,7 +39,7 @@ TEST_F(Backend, GgmlTakesAThreadCountOfOne) {
   EXPECT_EQ(report().lanes[0].facts.numerics.at("threads"), "1");
 }
 
-TEST_F(Backend, OnnxRuntimeIsGreenOnPrAndSaysWhetherItsKernelRan) {
+TEST_F(HeavyBackend, OnnxRuntimeIsGreenOnPrAndSaysWhetherItsKernelRan) {
   if (!is_installed("onnxruntime")) GTEST_SKIP() << "not installed";
   expect_status(0, bare + "pr --backend onnxruntime-cpu");
   const Report ran = report();
@@ -41,7 +49,7 @@ TEST_F(Backend, OnnxRuntimeIsGreenOnPrAndSaysWhetherItsKernelRan) {
                      mismatch});
 }
 
-TEST_F(Backend, ExecuTorchIsGreenOnPrWithItsOwnPython) {
+TEST_F(HeavyBackend, ExecuTorchIsGreenOnPrWithItsOwnPython) {
   if (!is_installed("executorch_cpu")) GTEST_SKIP() << "not installed";
   expect_status(0, bare + "pr --backend executorch-cpu");
   const Report ran = report();
@@ -50,8 +58,7 @@ TEST_F(Backend, ExecuTorchIsGreenOnPrWithItsOwnPython) {
   EXPECT_EQ(prefill.kernel, "sdpa_with_kv_cache");
 }
 
-TEST_F(Backend, CompiledLanesFindTheirCompilerAndDoNotTimeOutOnIt) {
-  if (!runs_heavy_tests()) GTEST_SKIP() << "compiles for minutes; run by `tools/dev test --full`";
+TEST_F(HeavyBackend, CompiledLanesFindTheirCompilerAndDoNotTimeOutOnIt) {
   expect_status(0,
                 "env -i PATH=/usr/bin:/bin TORCHINDUCTOR_CACHE_DIR=\"$(mktemp -d -p .)\" \"$(command -v attest)\" run "
                 "sdpa:dtype=bf16,mask=bool sdpa:backward=true --timeout 5 --jobs 1 "
@@ -98,7 +105,7 @@ TEST_F(Backend, NativeLanesExit3WithoutTheirGpu) {
                {"executorch-triton is absent: no GPU 0", "torch-varlen is absent: no GPU 0"}));
 }
 
-TEST_F(Backend, TheInstalledSdkBuildsAWorkerAndAGoogleTestSuiteOutOfTree) {
+TEST_F(HeavyBackend, TheInstalledSdkBuildsAWorkerAndAGoogleTestSuiteOutOfTree) {
   expect_status(0, "cmake --install " + shell_quoted(build_path("").string()) +
                        " --prefix installed && mv installed moved && "
                        "cp -r $SOURCE/examples/native_kernel mine && test $(cat mine/* | wc -l) -lt 50 && "

@@ -114,7 +114,7 @@ TEST_F(Running, BadUsageExitsWith2AndNamesTheNearestWord) {
 
 TEST_F(Running, DoctorSaysWhatIsMissingAndHowToGetIt) {
   EXPECT_TRUE(mentions(expect_status(0, "attest doctor --python ./nope"),
-                       {"Found:\n  torch-cpu-math", "cannot run ./nope", "To get it"}));
+                       {"Found:\n", "\n  torch-cpu-math (cpu", "cannot run ./nope", "To get it"}));
   expect_status(0,
                 "attest backends --json --backend torch-cpu-flash | python3 -c \"import json,sys; assert "
                 "json.load(sys.stdin)[0]['caps']['flash']\"");
