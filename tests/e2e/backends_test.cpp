@@ -1,5 +1,6 @@
 #include "support/live_bug.h"
 #include "support/sandbox.h"
+#include "system/scratch.h"
 
 namespace attest {
 namespace {
@@ -59,10 +60,11 @@ TEST_F(HeavyBackend, ExecuTorchIsGreenOnPrWithItsOwnPython) {
 }
 
 TEST_F(HeavyBackend, CompiledLanesFindTheirCompilerAndDoNotTimeOutOnIt) {
-  expect_status(0,
-                "env -i PATH=/usr/bin:/bin TORCHINDUCTOR_CACHE_DIR=\"$(mktemp -d -p .)\" \"$(command -v attest)\" run "
-                "sdpa:dtype=bf16,mask=bool sdpa:backward=true --timeout 5 --jobs 1 "
-                "--backend torch-inductor --backend torch-aoti --backend torch-flex");
+  const ScratchFolder cache;  // Inductor cannot compile in a folder with a space, as the sandbox has.
+  expect_status(0, "env -i PATH=/usr/bin:/bin TORCHINDUCTOR_CACHE_DIR=" + shell_quoted(cache.path().string()) +
+                       " \"$(command -v attest)\" run "
+                       "sdpa:dtype=bf16,mask=bool sdpa:backward=true --timeout 5 --jobs 1 "
+                       "--backend torch-inductor --backend torch-aoti --backend torch-flex");
   EXPECT_EQ(outcomes(), (std::vector{pass, pass, pass, pass, unsupported, unsupported}));
 }
 
