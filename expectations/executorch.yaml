@@ -30,7 +30,7 @@ rules:
     reason: SIGABRT from a check, or SIGFPE.
 
   - id: executorch-triton-zero-scale
-    when: backend == "executorch-triton" and kernel != "aoti" and scale == 0 and kv_len > 1
+    when: backend == "executorch-triton" and kernel != "aoti" and scale == 0 and kv_len > 1 and not head_dim in [1, 2, 4, 8]
     expect: mismatch
     issue: reports/findings/executorch-triton-zero-scale.md
     reason: A scale of 0 means the default.
