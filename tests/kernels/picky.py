@@ -24,6 +24,7 @@ def declared(q, k, v):
 
 
 declared.supports = "dtype == f16"
+declared.precision, declared.versions = 16, "1.2"  # Not meant for attest.
 
 
 def compiles_then_naps(q, k, v, scale=0):

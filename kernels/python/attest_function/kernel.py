@@ -27,13 +27,18 @@ class FunctionKernel:
 
     def hello(self, facts: dict[str, Any]) -> dict[str, Any]:
         """With what the function's attributes declare."""
-        facts["versions"].update(getattr(self._function, "versions", {}))
+        facts["versions"].update(self._declared("versions", dict) or {})
         return {
             "facts": facts,
             "features": features(self._function),
-            "precision": list(getattr(self._function, "precision", [])),
-            "supports": getattr(self._function, "supports", ""),
+            "precision": self._declared("precision", (list, tuple)),
+            "supports": self._declared("supports", str),
         }
+
+    def _declared(self, name: str, kind: Any) -> Any:
+        """A module may have an attribute of that name for its own ends, such as `precision = 16`."""
+        value = getattr(self._function, name, None)
+        return value if isinstance(value, kind) else None
 
     def __call__(self, task: Task) -> None:
         task.reply["kernel"] = self._name
