@@ -21,12 +21,7 @@ struct Flags {
   bool bless = false;
 };
 
-std::optional<Golden> open_golden(const Flags& flags, size_t lanes) {
-  if (flags.golden.empty()) {
-    if (flags.bless) throw InputError("--bless needs --golden FILE");
-    if (lanes < 2) throw InputError("parity needs two lanes, or --golden FILE");
-    return std::nullopt;
-  }
+Golden open_golden(const Flags& flags) {
   const Path path = flags.golden;
   for (const char* name : output_names) {
     if (weakly_canonical(absolute(path)) == weakly_canonical(absolute(Path(flags.out) / name)))
@@ -39,10 +34,20 @@ std::optional<Golden> open_golden(const Flags& flags, size_t lanes) {
   return Golden{path};
 }
 
+// Refuses bad flags or a bad golden file now, not after the run.
+void check_input(const Flags& flags, size_t lanes) {
+  if (!flags.golden.empty())
+    open_golden(flags);
+  else if (flags.bless)
+    throw InputError("--bless needs --golden FILE");
+  else if (lanes < 2)
+    throw InputError("parity needs two lanes, or --golden FILE");
+}
+
 ParityReport compare(const Flags& flags, const Report& report) {
   if (flags.golden.empty()) return compare_lanes(report, flags.bitwise);
   const Descriptor lock = lock_golden(flags.golden);
-  Golden golden = *open_golden(flags, report.lanes.size());
+  Golden golden = open_golden(flags);
   ParityReport result = compare_with_golden(report, golden, flags.bless);
   if (golden.changed) write_golden(golden);
   return result;
@@ -74,7 +79,7 @@ int parity(const Flags& flags, const Invocation& invocation) {
   const auto plan = flags.selection.plan();
   const Expectations expectations = flags.rules.load(backends.vocabulary());
   const auto specs = resolve_lanes(flags.lanes.lanes, backends, expectations.variables());
-  open_golden(flags, specs.size());  // Refuses a bad one now, not after the run.
+  check_input(flags, specs.size());
   const Document::Style style = flags.page.style();
   RunOptions options = flags.lanes.run_options();
   options.with_digests = true;
@@ -86,9 +91,10 @@ int parity(const Flags& flags, const Invocation& invocation) {
   judge_report(report, expectations);
   const ParityReport result = compare(flags, report);
   write_file_atomically(out / "report.json", to_json(report));
-  write_file_atomically(out / "parity.json", to_json(result));
+  const std::string json = to_json(result);
+  write_file_atomically(out / "parity.json", json);
   const auto rerun = [&](const std::string& id) { return rerun_command(flags, invocation, id); };
-  print(flags.page.json ? to_json(result) : parity_page(result, style, flags.page.all, rerun));
+  print(flags.page.json ? json : parity_page(result, style, flags.page.all, rerun));
   if (!flags.page.json && !flags.page.markdown)
     print(formatted("\n{}: {} in {:.1f} s. Details: {}\n", status_word(result.exit_status()),
                     counted(plan.size(), "case"), report.run.seconds, (out / "parity.json").string()));

@@ -58,11 +58,11 @@ void add_digest(const StoredDigest& stored, GoldenLane& entry, const Location& f
   } catch (const InputError& error) {
     throw InputError(place_of(stored.case_id), first_line(error.what()));
   }
+  const Strings names = {"out", "lse", "dq", "dk", "dv", "dmask"};
   TextMap outputs;
   for (const auto& [name, typed] : stored.outputs) {
     const std::string& digest = outputs[name] = lowercase(trimmed(typed));
-    if (!contains({"out", "lse", "dq", "dk", "dv", "dmask"}, name))
-      throw InputError(place_of(name), unknown_name("output", name, {"out", "lse", "dq", "dk", "dv", "dmask"}));
+    if (!contains(names, name)) throw InputError(place_of(name), unknown_name("output", name, names));
     if (digest.size() != 16 || digest.find_first_not_of("0123456789abcdef") != std::string::npos)
       throw InputError(place_of(typed), "expected a digest of 16 hexadecimal digits");
   }

@@ -1,7 +1,5 @@
 #include "report/supports.h"
 
-#include <set>
-
 #include "expr/atoms.h"
 #include "expr/clauses.h"
 #include "model/case_id.h"

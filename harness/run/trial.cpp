@@ -98,9 +98,11 @@ void Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& preci
     result.diagnosis = diagnose(oracle, outputs, precision);
   if (!with_digests_) return;
   clear_padding(problem_.c, outputs);
-  if (first_outputs_.empty()) first_outputs_ = outputs;
   result.digests = digests_of(outputs);
-  result.difference = describe_difference(first_outputs_, outputs);
+  if (first_outputs_.empty())
+    first_outputs_ = outputs;
+  else
+    result.difference = describe_difference(first_outputs_, outputs);
 }
 
 }  // namespace attest
