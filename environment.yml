@@ -12,6 +12,7 @@ dependencies:
   - cli11=2.7
   - fmt=12
   - libboost-headers=1.91
+  - libsqlite=3
   # Kernels under test
   - libtorch=2.14.1=cpu*
   - pytorch=2.14.1=cpu*
@@ -26,3 +27,4 @@ dependencies:
   - ruff=0.16
   - mypy=1.20
   - shellcheck=0.11
+  - actionlint=1.7

@@ -32,5 +32,5 @@ target_include_directories(package_sources PRIVATE ${package})
 target_compile_definitions(package_sources PRIVATE ATTEST_PROGRAM="attest")
 target_link_libraries(package_sources PRIVATE attest::sdk attest_system GTest::gtest)
 
-add_executable(attest_bench EXCLUDE_FROM_ALL bench/main.cpp)
-target_link_libraries(attest_bench PRIVATE attest_support)
+add_executable(attest_bench EXCLUDE_FROM_ALL bench/main.cpp bench/history.cpp)
+target_link_libraries(attest_bench PRIVATE attest_support attest_history)

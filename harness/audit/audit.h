@@ -21,7 +21,8 @@ struct Finding {
     arch_list,
     every_vendor,
     needless_skip,
-    coverage_given_up
+    coverage_given_up,
+    flaky
   };
 
   Kind kind{};
@@ -34,7 +35,7 @@ struct Finding {
 constexpr auto enum_names(Finding::Kind) {
   return name_list("expired", "issue_closed", "issue_unknown", "missing_issue", "placeholder_issue", "matches_nothing",
                    "shadowed", "conflicting", "stale", "too_broad", "other_failure", "arch_list", "every_vendor",
-                   "needless_skip", "coverage_given_up");
+                   "needless_skip", "coverage_given_up", "flaky");
 }
 
 using Findings = std::vector<Finding>;

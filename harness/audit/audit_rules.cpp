@@ -100,6 +100,7 @@ void audit_rules(const Expectations& expectations, const AuditBasis& basis, Audi
   const std::vector<Viewpoint> given = basis.viewpoints();
   const Reach reach(rules, basis.universe, given, basis.vocabulary);
   Evidence evidence(basis.reports, basis.vocabulary);
+  if (basis.history != nullptr) evidence.consult(*basis.history, rules);
   ResultTable& table = evidence.table();
   Vendors vendors(table);
   std::vector<const Lane*> lanes;

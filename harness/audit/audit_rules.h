@@ -2,7 +2,7 @@
 
 #include "audit/issue_cache.h"
 #include "audit/universe.h"
-#include "report/report.h"
+#include "history/history.h"
 
 namespace attest {
 
@@ -13,6 +13,7 @@ struct AuditBasis {
   const IssueCache& issues;
   const Vocabulary& vocabulary;
   Strings only;  ///< If not empty, the ids of the rules to audit; their cases are listed.
+  History* history = nullptr;
 
   /// The distinct lanes of the reports.
   std::vector<Viewpoint> viewpoints() const;

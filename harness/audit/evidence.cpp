@@ -25,20 +25,27 @@ Bits Evidence::still_needed(Rule rule, const Bits& matched) const {
 }
 
 std::optional<Review> Evidence::review(const Rule& rule, const Bits& matched) {
-  const Bits passes = matched & table_.with(Outcome::pass);
+  const RuleRecord record =
+      past_ ? past_->record_of(rule, matched) : RuleRecord{Bits(table_.size()), Bits(table_.size())};
+  if (record.flaky.any() && !rule.sometimes && !rule.skips())
+    return Review{problem(flaky, rule, "Its cases fail only at times. " + record.flakiness, "sometimes: true")};
+  const Bits may_fail_again = rule.sometimes ? record.flaky | record.recent : record.flaky;
+  const Bits passes = (matched & table_.with(Outcome::pass)) - may_fail_again;
   if (passes.none()) return std::nullopt;
-  const Bits needed = still_needed(rule, matched);
+  const Bits needed = still_needed(rule, matched) | may_fail_again;
+  const bool may_be_luck = rule.sometimes && (needed.any() || !record.has_failed);
   Narrowing narrowing(rule, table_.subjects(), vocabulary_);
   narrowing.drop_alternatives(needed, passes);
   const Bits left = passes & narrowing.rows();
   const std::string passing = counted(passes.count(), "result") + " that passed";
   Review review{.remove = needed.none() && left.any()};
   if (needed.none()) {
-    const char* then = rule.sometimes  ? "It says `sometimes`, so more runs or other machines may differ."
+    const char* then = may_be_luck     ? "It says `sometimes`, so more runs or other machines may differ."
                        : review.remove ? "It can go, unless it serves lanes or cases that the reports lack."
                                        : "Only its alternatives that no result tried need stay.";
-    review.finding =
-        problem(stale, rule, formatted("It matches {} and none that fails as it expects. {}", passing, then));
+    review.finding = problem(stale, rule,
+                             formatted("It matches {} and none that fails as it expects. {}{}", passing,
+                                       record.last_failure.empty() ? "" : record.last_failure + " ", then));
   } else {
     const std::optional<Inferred> inferred = inferrer_.infer(needed, left);
     if (rule.sometimes && (!inferred || inferred->terms > max_terms_for_sometimes)) return std::nullopt;
@@ -55,7 +62,7 @@ std::optional<Review> Evidence::review(const Rule& rule, const Bits& matched) {
     narrowing.require(inferred->text);
   }
   if (!review.remove) review.finding.suggestion = "when: " + yaml_scalar(review.narrower = narrowing.text());
-  review.finding.gates = !rule.sometimes;
+  review.finding.gates = !may_be_luck;
   return review;
 }
 

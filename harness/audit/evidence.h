@@ -1,6 +1,7 @@
 #pragma once
 
 #include "audit/finding.h"
+#include "audit/past.h"
 #include "expr/infer.h"
 #include "report/result_table.h"
 
@@ -19,6 +20,9 @@ class Evidence {
   Evidence(std::span<const Report> reports, const Vocabulary& vocabulary)
       : table_(reports), vocabulary_(vocabulary), inferrer_(table_.subjects(), vocabulary) {}
 
+  /// From now on, earlier nights tell the stale among these rules from the flaky.
+  void consult(History& history, const Rules& rules) { past_.emplace(history, table_, rules); }
+
   ResultTable& table() { return table_; }
   /// In both, `matched` is what table() says that the rule matches.
   std::optional<Review> review(const Rule& rule, const Bits& matched);
@@ -31,6 +35,7 @@ class Evidence {
   ResultTable table_;
   Vocabulary vocabulary_;
   Inferrer inferrer_;
+  std::optional<Past> past_;
 };
 
 }  // namespace attest

@@ -3,6 +3,7 @@
 #include "audit/audit_rules.h"
 #include "audit/github.h"
 #include "audit/render.h"
+#include "cli/audited_cases.h"
 #include "cli/flags.h"
 #include "expect/issue.h"
 #include "expect/rule_file.h"
@@ -17,6 +18,7 @@ struct Flags {
   Strings reports;
   RuleFlags rules;
   ElsewhereFlags elsewhere;
+  HistoryFlags history;
   PageFlags page;
   Strings cases;
   Strings only;
@@ -29,19 +31,6 @@ struct Flags {
   bool sync = false;
 };
 
-Strings ids_of(const Strings& sources) {
-  Strings ids;
-  for (PlannedCase& planned : make_plan({sources}, Installation().suites())) ids.push_back(std::move(planned.id));
-  return ids;
-}
-
-Strings case_sources(const Flags& flags) {
-  if (!flags.cases.empty()) return flags.cases;
-  Strings sources = {"nightly", "large"};
-  if (is_directory(Path("cases")) && !yaml_files("cases").empty()) sources.emplace_back("./cases");
-  return sources;
-}
-
 void compare_with_commit(const Flags& flags, const Expectations& now, const AuditBasis& basis, Audit& audit) {
   const ScratchFolder scratch;
   if (flags.rules.path().empty()) throw InputError("--against needs rules to compare, not --expectations none");
@@ -51,7 +40,7 @@ void compare_with_commit(const Flags& flags, const Expectations& now, const Audi
   std::ranges::move(rules_given_up(before, now, basis.universe, basis.viewpoints(), basis.vocabulary),
                     std::back_inserter(audit.findings));
   int copies = 0;
-  for (const std::string& source : case_sources(flags)) {
+  for (const std::string& source : audited_sources(flags.cases)) {
     const bool is_a_suite = !contains(source, "/") && is_directory(Installation().suites() / source);
     if (is_a_suite || !exists(Path(source))) continue;
     const Path old = export_from_git(flags.against, source, scratch.path() / std::to_string(++copies));
@@ -70,19 +59,18 @@ void compare_with_commit(const Flags& flags, const Expectations& now, const Audi
 void audit_own_rules(const Flags& flags, const Expectations& expectations, const Vocabulary& vocabulary,
                      const IssueCache& issues, Audit& audit) {
   std::vector<Report> reports = read_reports(flags.reports);
+  const auto database = flags.history.open();
+  std::optional<History> history;
+  if (database) history.emplace(*database);
+  if (history && reports.empty()) reports = history->latest_reports();
   for (Report& other : flags.elsewhere.read(vocabulary)) reports.push_back({.lanes = std::move(other.lanes)});
-  Strings ids = ids_of(case_sources(flags)), known_rules;
-  std::vector<const Result*> tests;
-  for (const Report& report : reports) {
-    for (const Result& result : report.results)
-      result.is_test() ? tests.push_back(&result) : ids.push_back(result.case_id);
-  }
+  Strings known_rules;
   for (const Rule& rule : expectations.rules) known_rules.push_back(rule.id);
   for (const std::string& id : flags.only) {
     if (!contains(known_rules, id)) throw InputError(unknown_name("rule", id, known_rules));
   }
-  Universe universe(ids, tests);
-  const AuditBasis basis{universe, reports, issues, vocabulary, flags.only};
+  Universe universe = audited_cases(flags.cases, reports);
+  const AuditBasis basis{universe, reports, issues, vocabulary, flags.only, history ? &*history : nullptr};
   audit_rules(expectations, basis, audit);
   if (!flags.against.empty()) compare_with_commit(flags, expectations, basis, audit);
 }
@@ -120,8 +108,8 @@ int audit(const Flags& flags) {
   Audit audit{parse_date(flags.today, argument_location("--today", flags.today))};
   std::vector<ForeignList> lists;
   for (const std::string& argument : flags.imports) lists.push_back(read_foreign_list(argument));
-  const bool own =
-      lists.empty() || !flags.rules.expectations.empty() || !flags.reports.empty() || !flags.against.empty();
+  const bool own = lists.empty() || !flags.rules.expectations.empty() || !flags.reports.empty() ||
+                   !flags.against.empty() || !flags.history.path.empty();
   const Vocabulary vocabulary = Backends().vocabulary();
   const Expectations expectations = own ? flags.rules.load(vocabulary) : Expectations();
   const IssueCache issues = issue_states(flags, expectations.rules, lists, audit);
@@ -149,6 +137,8 @@ Command audit_command() {
       .with(flags->elsewhere.options())
       .with(
           {{"--cases", &flags->cases, "SUITE|FILE|DIR", "The cases to count (default: the shipped suites and ./cases)"},
+           flags->history.option(
+               "Tell stale rules from flaky ones by this history; with no report, audit its latest runs"),
            {"--rule", &flags->only, "ID", "Audit only this rule, and list its cases; repeatable"},
            {"--import", &flags->imports, "FORMAT:FILE", "Audit a list of dawn, deqp or pytorch; repeatable"},
            {"--against", &flags->against, "GITREF", "Also show the coverage given up since that commit"},

@@ -38,7 +38,8 @@ struct Command {
 
 inline Option json_option(bool& json) { return {"--json", &json, "", "Print JSON"}; }
 
-inline void print(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+/// Under GitHub Actions, nothing in the text can be taken for a workflow command.
+void print(const std::string& text, std::FILE* stream = stdout);
 
 Command run_command();
 Command list_command();
@@ -58,5 +59,12 @@ Command backends_command();
 Command doctor_command();
 Command selftest_command();
 Command parity_command();
+Command merge_command();
+Command summary_command();
+Command dashboard_command();
+Command history_command();
+Command history_add_command();
+Command history_show_command();
+Command history_forget_command();
 
 }  // namespace attest

@@ -24,7 +24,7 @@ int conclude(const Report& report, const Path& out, bool json, const std::string
   write_reports(report, out);
   const int status = exit_status(report);
   if (json)
-    std::fputs(remarks.c_str(), stderr);
+    print(remarks, stderr);
   else
     print(formatted("\n{}{}: {}. Report: {}\n", remarks, status_word(status), what, report_path(out).string()));
   return status;

@@ -12,10 +12,13 @@ struct Flags {
   std::string now;
   Strings fail_on;
   PageFlags page;
+  bool annotations = false;
 };
 
 int diff(const Flags& flags) {
   const Document::Style style = flags.page.style();
+  if (flags.annotations && (flags.page.json || flags.page.markdown))
+    throw InputError("choose --annotations, --json or --markdown");
   Strings valid = names_of<Shift>();
   valid.emplace_back("none");
   const Strings fail_on =
@@ -27,7 +30,10 @@ int diff(const Flags& flags) {
                      : std::ranges::any_of(found.entries, [&](const auto& entry) { return gates(entry.first); })
                          ? exit_failure
                          : exit_ok;
-  print(flags.page.json ? to_json(found) : render_diff(found, status_word(status), style, flags.page.all));
+  if (flags.annotations)
+    std::fputs(workflow_commands(annotations_of(found, gates)).c_str(), stdout);
+  else
+    print(flags.page.json ? to_json(found) : render_diff(found, status_word(status), style, flags.page.all));
   return status;
 }
 
@@ -41,7 +47,8 @@ Command diff_command() {
                  {{"base", &flags->base, "BASE", "Trunk's report, or its folder", true},
                   {"new", &flags->now, "NEW", "The change's", true},
                   {"--fail-on", &flags->fail_on, "KIND,...",
-                   "What exits 1 (default: new,lost), of: " + joined(names_of<Shift>(), ", ") + ", none"}},
+                   "What exits 1 (default: new,lost), of: " + joined(names_of<Shift>(), ", ") + ", none"},
+                  {"--annotations", &flags->annotations, "", "Print annotations for GitHub Actions"}},
                  [flags](const Invocation&) { return diff(*flags); }}
       .with(flags->page.options());
 }

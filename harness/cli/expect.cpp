@@ -15,6 +15,7 @@ namespace {
 struct Flags {
   Strings reports;
   RuleFlags rules;
+  HistoryFlags history;
   Rule rule;
   std::string filter;
   std::string to;
@@ -100,6 +101,10 @@ int prune(const Flags& flags) {
   const Expectations expectations = flags.rules.load(vocabulary);
   const std::vector<Report> reports = read_reports(flags.reports);
   Evidence evidence(reports, vocabulary);
+  if (const auto database = flags.history.open()) {
+    History history(*database);
+    evidence.consult(history, expectations.rules);
+  }
   std::vector<RuleEditor> editors;
   Strings notes, removed, narrowed;
   const Source* open_file = nullptr;
@@ -158,7 +163,8 @@ Command expect_prune_command() {
   return editing_command({"expect prune",
                           "Remove the rules whose cases pass, and narrow those whose cases pass in part",
                           {"attest expect prune nightly/*/report.json --dry-run"},
-                          {{"--sometimes", &flags->rule.sometimes, "", "Also prune rules that say `sometimes`"}},
+                          {{"--sometimes", &flags->rule.sometimes, "", "Also prune rules that say `sometimes`"},
+                           flags->history.option("Keep the rules that this history shows to be flaky")},
                           [flags](const Invocation&) { return prune(*flags); }},
                          *flags);
 }

@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 
 #include "expect/rule_file.h"
+#include "history/schema.h"
 #include "report/coverage.h"
 #include "report/json.h"
 #include "report/lane_file.h"
@@ -22,6 +23,8 @@ Selection SelectionFlags::selection(const std::string& fallback) const {
 std::vector<PlannedCase> SelectionFlags::plan(const std::string& fallback) const {
   return make_plan(selection(fallback), Installation().suites());
 }
+
+std::vector<PlannedCase> SelectionFlags::whole_plan() const { return SelectionFlags{sources, filter}.plan(); }
 
 RunInfo SelectionFlags::describe(RunInfo run) const {
   const Shard part = parse_shard(shard);
@@ -68,6 +71,22 @@ std::optional<Report> BaselineFlags::read(const std::vector<Lane>& lanes) const 
   return baseline;
 }
 
+Option HistoryFlags::option(const std::string& help) { return {"--history", &path, "FILE", help}; }
+
+std::unique_ptr<Database> HistoryFlags::open(bool may_create) const {
+  const Path file = path;
+  if (file.empty()) return nullptr;
+  if (is_directory(file))
+    throw InputError(formatted("--history {} is a folder; expected a file such as history.db", path));
+  if (!may_create && !exists(file))
+    throw InputError(formatted("--history {}: no such file; `attest history add` makes one", path));
+  std::error_code reported_on_opening;
+  create_directories(file.parent_path(), reported_on_opening);
+  auto database = std::make_unique<Database>(file);
+  prepare_history(*database);
+  return database;
+}
+
 std::vector<Option> PageFlags::options() {
   return {{"--all", &all, "", "Cut no list short"}, {"--markdown", &markdown, "", "Print Markdown"}, json_option(json)};
 }
@@ -96,13 +115,11 @@ Deadline BudgetFlags::start() const {
   return Deadline(seconds);
 }
 
-int LaneFlags::default_jobs() { return std::min(core_count(), 8); }
-
 std::vector<Option> LaneFlags::machine_options() {
   return {
       {"--python", &lanes.python, "EXE", "The interpreter of lanes in Python (default: the backend's own, or python3)"},
       {"--device", &lanes.device, "cpu|cuda[:N]",
-       "The device of lanes that run on either, and the GPU of GPU lanes (default: cpu)"}};
+       "The device of lanes that run on either (default: cpu); without N, GPU lanes use every GPU"}};
 }
 
 std::vector<Option> LaneFlags::options() {
@@ -125,15 +142,19 @@ std::vector<Option> LaneFlags::options() {
 }
 
 Option LaneFlags::jobs_option() {
-  return {"--jobs", &jobs, "N", "Cases at a time, each with its own workers (default: the cores, at most 8)"};
+  return {"--jobs", &jobs, "N",
+          "Cases at a time, each with its own workers (default: the cores, at most 8, or one for each GPU)"};
 }
 
 RunOptions LaneFlags::run_options() const {
   if (!(timeout > 0)) throw InputError(formatted("--timeout must be above 0, found {}", timeout));
-  if (jobs < 1 || jobs > 256) throw InputError(formatted("--jobs must be from 1 to 256, found {}", jobs));
+  if (jobs != automatic && (jobs < 1 || jobs > 256))
+    throw InputError(formatted("--jobs must be from 1 to 256, found {}", jobs));
   if (!(compile_timeout > 0))
     throw InputError(formatted("--compile-timeout must be above 0, found {}", compile_timeout));
-  return {.worker = {.timeout = timeout, .compile_timeout = compile_timeout}, .jobs = jobs};
+  return {.worker = {.timeout = timeout, .compile_timeout = compile_timeout},
+          .jobs = jobs == automatic ? std::min(core_count(), 8) : jobs,
+          .job_per_gpu = jobs == automatic};
 }
 
 Strings chosen_words(const Strings& lists, const Strings& valid, std::string_view kind) {

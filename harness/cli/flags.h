@@ -1,6 +1,9 @@
 #pragma once
 
+#include <climits>
+
 #include "cli/command.h"
+#include "history/sqlite.h"
 #include "report/document.h"
 #include "report/report.h"
 #include "run/runner.h"
@@ -17,6 +20,8 @@ struct SelectionFlags {
   /// With no source, the suite `fallback`.
   Selection selection(const std::string& fallback) const;
   std::vector<PlannedCase> plan(const std::string& fallback = "smoke") const;
+  /// The cases of all shards.
+  std::vector<PlannedCase> whole_plan() const;
   /// `run`, with what it records of the selection.
   RunInfo describe(RunInfo run) const;
 };
@@ -47,6 +52,14 @@ struct BaselineFlags {
   std::optional<Report> read(const std::vector<Lane>& lanes) const;
 };
 
+struct HistoryFlags {
+  std::string path;
+
+  Option option(const std::string& help);
+  /// Null without the flag. Throws InputError if the file does not exist, unless it may be made.
+  std::unique_ptr<Database> open(bool may_create = false) const;
+};
+
 /// How to print a page of findings.
 struct PageFlags {
   bool json = false;
@@ -75,9 +88,8 @@ struct LaneFlags {
   LaneOptions lanes;
   double timeout = WorkerOptions().timeout;
   double compile_timeout = WorkerOptions().compile_timeout;
-  int jobs = default_jobs();
-
-  static int default_jobs();
+  static constexpr int automatic = INT_MIN;
+  int jobs = automatic;
   /// --python and --device.
   std::vector<Option> machine_options();
   /// Those, and the others that make lanes.

@@ -62,10 +62,11 @@ void refuse_unknown_words(const Strings& arguments, const std::vector<Command>& 
 
 int dispatch(int argc, char** argv) {
   const std::vector<Command> commands = {
-      run_command(),    list_command(),     repro_command(),      triage_command(),       shrink_command(),
-      diff_command(),   ingest_command(),   bisect_command(),     explain_command(),      judge_command(),
-      audit_command(),  expect_command(),   expect_add_command(), expect_prune_command(), backends_command(),
-      doctor_command(), selftest_command(), parity_command()};
+      run_command(),       list_command(),     repro_command(),       triage_command(),       shrink_command(),
+      diff_command(),      ingest_command(),   bisect_command(),      explain_command(),      judge_command(),
+      audit_command(),     expect_command(),   expect_add_command(),  expect_prune_command(), backends_command(),
+      doctor_command(),    selftest_command(), parity_command(),      merge_command(),        summary_command(),
+      dashboard_command(), history_command(),  history_add_command(), history_show_command(), history_forget_command()};
   const Invocation invocation{program_name(argv[0]), {argv + 1, argv + argc}};
   CLI::App app("Holds attention kernels to a float64 reference.", "attest");
   app.set_version_flag("--version", "attest " ATTEST_VERSION);
@@ -101,7 +102,7 @@ int main(int argc, char** argv) {
     throw std::system_error(errno, std::generic_category(), "cannot write the output");
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    std::cerr << "error: " << error.what() << '\n';
+    print(std::string("error: ") + error.what() + '\n', stderr);
     return dynamic_cast<const InputError*>(&error) != nullptr ? exit_bad_input : exit_infrastructure;
   }
 }

@@ -1,8 +1,10 @@
 #include "cli/conclude.h"
+#include "cli/dashboard.h"
 #include "cli/execute.h"
 #include "cli/resume.h"
 #include "report/coverage.h"
 #include "report/judgement.h"
+#include "report/merge.h"
 #include "text/format.h"
 
 namespace attest {
@@ -17,18 +19,21 @@ struct Flags {
   BudgetFlags budget;
   std::string out = "attest-out";
   std::string shuffle;
+  std::string id;
   double fuzz = 0;
   int seed = 0;
   bool fail_fast = false;
   bool run_skipped = false;
   bool triage = false;
   bool resume = false;
+  bool dashboard = false;
   bool json = false;
 };
 
 RunInfo describe_run(const Flags& flags, const Invocation& invocation) {
   RunInfo info = flags.selection.describe(begin_run(invocation));
   info.rounds = flags.repeat.rounds();
+  info.id = trimmed(flags.id);
   if (flags.shuffle.empty()) return info;
   const double seed = parse_number(flags.shuffle).value_or(-1);
   if (seed < 0 || seed >= 0x1p53 || seed != std::floor(seed))
@@ -76,7 +81,9 @@ int run(const Flags& flags, const Invocation& invocation) {
   options.fail_fast = flags.fail_fast;
   options.run_skipped = flags.run_skipped;
   Fuzzing fuzzing = plan_fuzzing(flags, backends.installation);
-  const RunInfo info = describe_run(flags, invocation);
+  RunInfo info = describe_run(flags, invocation);
+  const auto whole_plan = info.shard_count > 1 ? flags.selection.whole_plan() : std::vector<PlannedCase>();
+  info.plan = plan_digest(info.shard_count > 1 ? whole_plan : plan);
   flags.budget.start();  // Refuses a bad one now, not after the run.
   if (!flags.triage && flags.budget.seconds != BudgetFlags().seconds)
     throw InputError("--budget is the time for --triage, which is missing");
@@ -87,6 +94,7 @@ int run(const Flags& flags, const Invocation& invocation) {
 
   Report report = execute(info, plan, specs, expectations.rules, options, std::move(fuzzing));
   report.location = flags.out;
+  if (info.shard_count > 1) note_positions(report, whole_plan);
   if (journal.taken() > 0) keep_causes(flags.out, report);
   if (baseline) report.run.lost_since_baseline = lost_since(*baseline, report);
   judge_report(report, expectations);
@@ -103,14 +111,17 @@ int run(const Flags& flags, const Invocation& invocation) {
   const size_t cases = report.results.size() / std::max<size_t>(specs.size(), 1);
   const std::string drawn =
       flags.fuzz > 0 ? formatted(" ({} drawn with seed {})", cases - plan.size(), flags.seed) : "";
+  int status = 0;
   try {
-    return conclude(report, flags.out, flags.json,
-                    formatted("{} on {} in {:.1f} s", counted(cases, "case") + drawn, counted(specs.size(), "lane"),
-                              report.run.seconds),
-                    remarks);
+    status = conclude(report, flags.out, flags.json,
+                      formatted("{} on {} in {:.1f} s", counted(cases, "case") + drawn, counted(specs.size(), "lane"),
+                                report.run.seconds),
+                      remarks);
   } catch (const std::system_error& error) {
     throw std::runtime_error(formatted("{}\nThe journal is kept. Make room, and add --resume.", error.what()));
   }
+  if (flags.dashboard) show_run_in_dashboard(report, flags.rules, flags.json ? stderr : stdout);
+  return status;
 }
 
 }  // namespace
@@ -127,19 +138,22 @@ Command run_command() {
       .with(flags->lanes.options())
       .with(flags->rules.options())
       .with(flags->baseline.options())
-      .with({flags->lanes.jobs_option(),
-             {"--run-skipped", &flags->run_skipped, "", "Also run the cases that rules skip"},
-             {"--out", &flags->out, "DIR", "Where the reports and the journal go (default: attest-out)"},
-             {"--resume", &flags->resume, "", "Keep the results in that journal, and run the rest"},
-             {"--shuffle", &flags->shuffle, "SEED", "Run the cases in a random order"},
-             flags->repeat.option(),
-             {"--triage", &flags->triage, "", "Then find the cause of each new failure"},
-             flags->budget.option("Time for --triage"),
-             {"--fuzz", &flags->fuzz, "SECONDS",
-              "Then draw further cases for so long, from the named matrices or else from pr's"},
-             {"--seed", &flags->seed, "N", "Seed of --fuzz (default: 0)"},
-             {"--fail-fast", &flags->fail_fast, "", "Start no more cases on a lane after its first new failure"},
-             json_option(flags->json)});
+      .with(
+          {flags->lanes.jobs_option(),
+           {"--run-skipped", &flags->run_skipped, "", "Also run the cases that rules skip"},
+           {"--out", &flags->out, "DIR", "Where the reports and the journal go (default: attest-out)"},
+           {"--resume", &flags->resume, "", "Keep the results in that journal, and run the rest"},
+           {"--run-id", &flags->id, "TEXT", "Names the run in its history; `merge` takes only shards that agree on it"},
+           {"--dashboard", &flags->dashboard, "", "Also write a dashboard of the run under --out"},
+           {"--shuffle", &flags->shuffle, "SEED", "Run the cases in a random order"},
+           flags->repeat.option(),
+           {"--triage", &flags->triage, "", "Then find the cause of each new failure"},
+           flags->budget.option("Time for --triage"),
+           {"--fuzz", &flags->fuzz, "SECONDS",
+            "Then draw further cases for so long, from the named matrices or else from pr's"},
+           {"--seed", &flags->seed, "N", "Seed of --fuzz (default: 0)"},
+           {"--fail-fast", &flags->fail_fast, "", "Start no more cases on a lane after its first new failure"},
+           json_option(flags->json)});
 }
 
 }  // namespace attest

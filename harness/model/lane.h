@@ -20,6 +20,8 @@ struct Lane {
   bool simulated = false;                 ///< Its facts were written down, not reported by the machine that ran it.
   std::string supports;                   ///< From --supports.
   std::string wrap;                       ///< From --wrap.
+  std::vector<int> gpus;                  ///< Those that shared its cases, if the machine has several.
+  Strings idle_gpus;                      ///< Why the others got none; one sentence each.
 };
 
 /// Such a variable belongs to the machine, not to the lane.

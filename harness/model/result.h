@@ -102,8 +102,10 @@ struct Result {
 
   std::optional<Fault> blamed;  ///< Only where the outcome alone would mislead.
   std::optional<Turn> turn;
-  TextMap left_changed;           ///< Flags and variables that the kernel left at these values; they were restored.
-  std::vector<Attempt> attempts;  ///< All of them in order, if there were several.
+  std::optional<int> gpu;           ///< Which ran it, if the machine has several.
+  std::optional<int64_t> position;  ///< In a shard's report: the case's place in the whole plan.
+  TextMap left_changed;             ///< Flags and variables that the kernel left at these values; they were restored.
+  std::vector<Attempt> attempts;    ///< All of them in order, if there were several.
   std::optional<Cause> cause;
   Strings sequence;  ///< For `order_dependent`: case ids, ending with its own.
   std::optional<TriageRecord> triage;
@@ -121,6 +123,14 @@ struct Result {
     Reruns reruns;
     for (const Attempt& attempt : attempts) reruns.count(is_failure(attempt.outcome));
     return reruns;
+  }
+
+  /// Whether its own run showed it to fail only at times.
+  bool is_flaky() const {
+    // One that triage could not bring back may be a regression that needs the machine on which it failed.
+    if (cause && (!triage || triage->failed_again())) return cause == Cause::flaky;
+    const Reruns reruns = repeats();
+    return outcome == Outcome::nondeterministic || (reruns.failed > 0 && reruns.failed < reruns.runs);
   }
 
   /// The largest share of a bound among the outputs.

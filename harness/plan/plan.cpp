@@ -75,6 +75,12 @@ Shard parse_shard(const std::string& text) {
   return {static_cast<int>(index), static_cast<int>(count)};
 }
 
+std::string plan_digest(const std::vector<PlannedCase>& plan) {
+  uint64_t sum = 0;
+  for (const PlannedCase& planned : plan) sum += hash_text(planned.id);
+  return formatted("{}:{:016x}", plan.size(), sum);
+}
+
 std::vector<PlannedCase> make_plan(const Selection& selection, const Path& suites) {
   const std::vector<Matrix> matrices = read_sources(selection.sources, suites);
   const Condition filter = parse_filter(selection.filter, matrices);

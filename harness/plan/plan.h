@@ -34,6 +34,9 @@ bool is_case_id(const std::string& source);
 std::vector<Matrix> read_sources(const Strings& sources, const Path& suites);
 Condition parse_filter(const std::string& text, const std::vector<Matrix>& matrices);
 
+/// Such as "348:00c0ffee00c0ffee": the number of cases, and a hash of their ids that ignores order.
+std::string plan_digest(const std::vector<PlannedCase>& plan);
+
 /// The selected cases in file order, each once. `suites` is the folder of the shipped suites. Throws InputError.
 std::vector<PlannedCase> make_plan(const Selection& selection, const Path& suites);
 

@@ -12,6 +12,7 @@ void fields(Hello& hello, auto&& field) {
   field("precision", hello.precision);
   field("default_numerics", hello.default_numerics);
   field("supports", hello.supports);
+  field("gpus", hello.gpus);
 }
 
 void fields(TensorRef& tensor, auto&& field) {

@@ -36,6 +36,7 @@ struct Hello {
   std::vector<std::string> precision;  ///< The precision classes that it needs.
   TextMap default_numerics;            ///< Its flags before the profile or the kernel's own code set any.
   std::string supports;                ///< If not empty, a condition: other cases are unsupported, and are not sent.
+  int gpus = 0;                        ///< How many it could have chosen from, if it runs on one.
 };
 
 /// A strided view of a storage, which is a range of the arena.

@@ -1,40 +1,50 @@
 #include "report/coverage.h"
 
 #include <set>
+#include <utility>
 
 #include "text/format.h"
 
 namespace attest {
 namespace {
 
-std::string what_became_of(const ResultTable& table, const Bits& rows) {
-  if (rows.none()) return "no other was planned";
+std::string what_became_of_others(const Quota& quota) {
   Strings parts;
-  for (const Outcome outcome : table.outcomes_among(rows)) {
-    parts.push_back(formatted("{} {}", (rows & table.with(outcome)).count(), name_of(outcome)));
+  for (const std::string& outcome : names_of<Outcome>()) {
+    if (quota.others.contains(outcome)) parts.push_back(formatted("{} {}", quota.others.at(outcome), outcome));
   }
-  return "the others: " + joined(parts, ", ");
+  return parts.empty() ? "no other was planned" : "the others: " + joined(parts, ", ");
 }
 
 }  // namespace
 
-Strings unmet_requirements(const Report& report, ResultTable& table, const std::vector<Requirement>& requirements) {
-  if (requirements.empty() || report.run.shard_count > 1 || report.run.spot_check) return {};
-  Strings gaps;
+std::vector<Quota> measure_quotas(const Report& report, ResultTable& table,
+                                  const std::vector<Requirement>& requirements) {
+  if (report.run.spot_check) return {};
+  std::vector<Quota> quotas;
   for (const Requirement& required : requirements) {
     const Bits family = table.subjects().select(required.when);
     for (const Lane& lane : report.lanes) {
       if (!lane.absent.empty() || !required.applies_to(lane)) continue;
-      const Bits planned = table.where(family, [&](size_t row) { return &table.lane(row) == &lane; });
-      const Bits compared = table.where(planned, [&](size_t row) { return table.result(row).compared; });
-      if (compared.count() >= required.at_least) continue;
-      gaps.push_back(
-          formatted("{} compared {}{}, and '{}' ({}) requires {}; {}.", lane.name, counted(compared.count(), "case"),
-                    required.when.text().empty() ? "" : " with " + required.when.text(), required.id,
-                    required.location.label(), required.at_least, what_became_of(table, planned - compared)));
+      Quota& quota = quotas.emplace_back(
+          Quota{lane.name, required.id, required.location.label(), required.when.text(), required.at_least});
+      for (const size_t row : members(table.where(family, [&](size_t row) { return &table.lane(row) == &lane; })))
+        ++(table.result(row).compared ? quota.compared : quota.others[name_of(table.result(row).outcome)]);
     }
   }
-  return gaps;
+  return quotas;
+}
+
+void settle_quotas(RunInfo& run) {
+  run.unmet_requirements.clear();
+  if (run.shard_count > 1) return;
+  for (const Quota& quota : std::exchange(run.quotas, {})) {
+    if (quota.compared >= quota.at_least) continue;
+    run.unmet_requirements.push_back(formatted("{} compared {}{}, and '{}' ({}) requires {}; {}.", quota.lane,
+                                               counted(quota.compared, "case"),
+                                               quota.when.empty() ? "" : " with " + quota.when, quota.id, quota.where,
+                                               quota.at_least, what_became_of_others(quota)));
+  }
 }
 
 Strings lost_since(const Report& baseline, const Report& report) {

@@ -2,13 +2,18 @@
 
 #include "report/result_table.h"
 
-// Coverage that has vanished although nothing failed. Each function gives one sentence for each gap.
+// Coverage that has vanished although nothing failed.
 namespace attest {
 
-/// Empty for a shard or a spot check, which hold only a part of a lane's cases.
-Strings unmet_requirements(const Report& report, ResultTable& table, const std::vector<Requirement>& requirements);
+/// One for each requirement and lane that it applies to. Empty for a spot check.
+std::vector<Quota> measure_quotas(const Report& report, ResultTable& table,
+                                  const std::vector<Requirement>& requirements);
 
-/// Cases that passed in the baseline, on the lane of the same name, and are now unsupported or inconclusive.
+/// Turns the run's quotas into its unmet requirements. A shard keeps them for `merge` to add up.
+void settle_quotas(RunInfo& run);
+
+/// One sentence for each kind of case that passed in the baseline, on the lane of the same name, and is now
+/// unsupported or inconclusive.
 Strings lost_since(const Report& baseline, const Report& report);
 
 /// Throws InputError if the baseline has no pass on any of these lanes: the comparison could never fail.

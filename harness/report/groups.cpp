@@ -62,6 +62,20 @@ std::string suspect_switches(const Lane& lane, const Result& example) {
   return suspects.empty() ? "" : formatted("suspect: {}; triage tests that", describe_settings(suspects));
 }
 
+std::string suspect_gpu(const ResultTable& table, const Bits& rows) {
+  constexpr double max_chance = 1e-3;
+  const size_t first = rows.find_first();
+  const std::optional<int> gpu = table.result(first).gpu;
+  // A failure that comes back alone, on the first GPU, is no other GPU's doing.
+  const auto is_elsewhere = [&](size_t row) {
+    return table.result(row).gpu != gpu || (gpu != 0 && table.result(row).cause == Cause::deterministic);
+  };
+  const double chance =
+      std::pow(static_cast<double>(table.lane(first).gpus.size()), 1 - static_cast<double>(rows.count()));
+  if (!gpu || table.where(rows, is_elsewhere).any() || chance > max_chance) return "";
+  return formatted("suspect: all ran on GPU {0}; try --device cuda:{0}", *gpu);
+}
+
 Group make_group(const Report& report, ResultTable& table, const Cluster& cluster, const Bits& passes) {
   const auto kinds = by_kind(table, cluster.rows);
   const size_t first = std::ranges::min(kinds[0], {}, [&](size_t row) {
@@ -84,7 +98,7 @@ Group make_group(const Report& report, ResultTable& table, const Cluster& cluste
     others.push_back(formatted("{} ({})", title_of(table, kinds[i]), kinds[i].size()));
   if (kinds.size() > max_other_kinds + 1) others.push_back(counted(kinds.size() - others.size() - 1, "other kind"));
   group.notes = {others.empty() ? "" : "also: " + joined(others, "; "), count_causes(table, cluster.rows),
-                 suspect_switches(table.lane(first), example)};
+                 suspect_switches(table.lane(first), example), suspect_gpu(table, cluster.rows)};
   std::erase(group.notes, "");
   if (group.fault != Fault::infrastructure) group.command = repro_command(report, example);
   return group;

@@ -6,6 +6,24 @@
 // The JSON names of a report's parts.
 namespace attest {
 
+void fields(Quota& quota, auto&& field) {
+  field("lane", quota.lane, Required{});
+  field("id", quota.id);
+  field("where", quota.where);
+  field("when", quota.when);
+  field("at_least", quota.at_least);
+  field("compared", quota.compared);
+  field("others", quota.others);
+}
+
+void fields(ShardProblem& problem, auto&& field) {
+  field("kind", problem.kind, Required{});
+  field("index", problem.index);
+  field("count", problem.count);
+  field("lanes", problem.lanes);
+  field("message", problem.message);
+}
+
 void fields(RunInfo& run, auto&& field) {
   field("attest_version", run.attest_version);
   field("program", run.program);
@@ -22,6 +40,11 @@ void fields(RunInfo& run, auto&& field) {
   field("shuffle", run.shuffle);
   field("timeout", run.timeout);
   field("compile_timeout", run.compile_timeout);
+  field("id", run.id);
+  field("plan", run.plan);
+  field("merged", run.merged);
+  field("quotas", run.quotas);
+  field("shard_problems", run.shard_problems);
 }
 
 void fields(Group& group, auto&& field) {
@@ -48,6 +71,8 @@ void fields(Lane& lane, auto&& field) {
   field("simulated", lane.simulated);
   field("supports", lane.supports);
   field("wrap", lane.wrap);
+  field("gpus", lane.gpus);
+  field("idle_gpus", lane.idle_gpus);
 }
 
 void fields(Element& element, auto&& field) {
@@ -115,6 +140,8 @@ void fields(Result& result, auto&& field) {
   field("near_rule", result.near_rule);
   field("fault", result.blamed);
   field("turn", result.turn);
+  field("gpu", result.gpu);
+  field("position", result.position);
   field("left_changed", result.left_changed);
   field("attempts", result.attempts);
   field("cause", result.cause);

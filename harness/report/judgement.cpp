@@ -30,7 +30,8 @@ void assign_verdicts(Report& report, ResultTable& table, const Rules& rules) {
 void judge_report(Report& report, const Expectations& expectations) {
   ResultTable table(report);
   assign_verdicts(report, table, expectations.rules);
-  report.run.unmet_requirements = unmet_requirements(report, table, expectations.requirements);
+  report.run.quotas = measure_quotas(report, table, expectations.requirements);
+  settle_quotas(report.run);
   report.groups = group_failures(report, table);
 }
 

@@ -8,6 +8,29 @@ namespace attest {
 
 constexpr int report_version = 1;
 
+/// What a shard gave toward one `require` on one lane.
+struct Quota {
+  std::string lane;
+  std::string id;
+  std::string where;  ///< "file:line"
+  std::string when;
+  size_t at_least = 1;
+  size_t compared = 0;
+  std::map<std::string, size_t> others;  ///< By outcome.
+};
+
+/// Why merged shards do not make one whole run.
+struct ShardProblem {
+  enum class Kind { missing, repeated, foreign, unfinished };
+
+  Kind kind{};
+  int index = 1;
+  int count = 1;
+  Strings lanes;
+  std::string message;
+};
+constexpr auto enum_names(ShardProblem::Kind) { return name_list("missing", "repeated", "foreign", "unfinished"); }
+
 struct RunInfo {
   std::string attest_version;
   std::string program = "attest";  ///< How to call attest from where the run started.
@@ -24,6 +47,11 @@ struct RunInfo {
   std::optional<int64_t> shuffle;
   std::optional<double> timeout;
   std::optional<double> compile_timeout;  ///< If it is not the default.
+  std::string id;                         ///< From --run-id.
+  std::string plan;                       ///< The digest of the cases of all shards.
+  bool merged = false;
+  std::vector<Quota> quotas;
+  std::vector<ShardProblem> shard_problems;
 };
 
 /// A lane's failures that seem to have one cause.

@@ -38,6 +38,7 @@ std::map<std::string, Tally> tally_lanes(const Report& report) {
 Strings infrastructure_problems(const Report& report) {
   Strings problems;
   if (!report.run.interrupted.empty()) problems.push_back("The run is incomplete: " + report.run.interrupted);
+  for (const ShardProblem& problem : report.run.shard_problems) problems.push_back(problem.message);
   if (report.lanes.empty()) problems.emplace_back("No lane ran.");
   auto tallies = tally_lanes(report);
   for (const Lane& lane : report.lanes) {

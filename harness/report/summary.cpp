@@ -100,12 +100,21 @@ std::string describe_group(const Report& report, const Group& group) {
          details + "  such as " + example;
 }
 
+std::map<std::string, std::vector<const Result*>> unexpected_passes_by_rule(const Report& report) {
+  std::map<std::string, std::vector<const Result*>> passes;
+  for (const Result& result : report.results) {
+    if (result.verdict == Verdict::unexpected_pass) passes[result.rule].push_back(&result);
+  }
+  return passes;
+}
+
 std::string summarize(const Report& report) {
   std::string text;
   auto tallies = tally_lanes(report);
   for (const Lane& lane : report.lanes) {
     text += formatted("{} ({}): {}\n", printable(lane.name), lane.absent.empty() ? describe_lane(lane) : "absent",
                       lane_counts(tallies[lane.name]));
+    for (const std::string& reason : lane.idle_gpus) text += "  " + printable(reason) + "\n";
     text += commonest_refusals(report, lane);
   }
   for (const std::string& problem : infrastructure_problems(report))

@@ -7,6 +7,8 @@ namespace attest {
 /// Its title, its condition and its example in full.
 std::string describe_group(const Report& report, const Group& group);
 
+std::map<std::string, std::vector<const Result*>> unexpected_passes_by_rule(const Report& report);
+
 /// Counts per lane, then what needs attention. Failures come last, by the report's groups.
 std::string summarize(const Report& report);
 

@@ -44,6 +44,7 @@ std::string describe_lane(const Lane& lane) {
   std::string text = lane.facts.platform + " " + lane.facts.arch;
   for (const auto& [library, version] : lane.facts.versions) text += formatted(", {} {}", library, version);
   for (const PrecisionClass allowed : lane.precision) text += ", allows " + name_of(allowed);
+  if (lane.gpus.size() > 1) text += ", on " + counted(lane.gpus.size(), "GPU");
   if (!lane.wrap.empty()) text += ", under " + lane.wrap;
   if (trimmed(text).empty()) text = "no facts";
   return printable(trimmed(text)) + (lane.simulated ? ", simulated" : "");
@@ -61,6 +62,7 @@ std::string describe_outcome(const Result& result) {
   if (!result.where.empty()) text += indented(result.where, "  where: ", 1);
   if (!result.diagnosis.empty()) text += indented(result.diagnosis, "  diagnosis: ", 1);
   if (!result.route.empty()) text += indented(joined(result.route, "; "), "  route: ", 1);
+  if (result.gpu) text += formatted("  gpu: {}\n", *result.gpu);
   if (!result.rule.empty()) text += printable(formatted("  rule: {} ({})\n", result.rule, result.issue));
   if (!result.near_rule.empty()) text += printable(formatted("  rule: {}\n", result.near_rule));
   if (!result.stderr_tail.empty()) text += indented(without_outer_frames(result.stderr_tail), "  stderr| ", 8);

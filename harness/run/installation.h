@@ -12,6 +12,7 @@ struct Installation {
   Path share() const { return root / "share/attest"; }
   /// The environments that tools/dev installed for the backends.
   Path deps() const { return root / "deps"; }
+  Path dashboard() const { return share() / "dashboard"; }
   Path profiles() const { return share() / "profiles"; }
   Path suites() const { return share() / "cases"; }
   Path expectations() const { return share() / "expectations"; }

@@ -4,7 +4,6 @@
 
 #include <fstream>
 
-#include "model/hash.h"
 #include "report/json_fields.h"
 #include "text/encoding.h"
 #include "text/format.h"
@@ -36,12 +35,6 @@ void fields(Entry& entry, auto&& field) {
   field("result", entry.result);
 }
 
-std::string fingerprint(const std::vector<PlannedCase>& plan, int rounds) {
-  uint64_t sum = 0;
-  for (const PlannedCase& planned : plan) sum += hash_text(planned.id);
-  return formatted("{}x{}:{:016x}", rounds, plan.size(), sum);
-}
-
 // Empty if the file is missing, or was cut off in its first line.
 std::optional<Header> read_header(std::istream& file, const Path& path) {
   std::string line;
@@ -65,8 +58,8 @@ Entry read_entry(const std::string& line) try {
 
 Journal::Journal(const Path& folder, const RunInfo& run, const std::vector<PlannedCase>& plan, bool resume)
     : path_(folder / file_name) {
-  const Header header{fingerprint(plan, run.rounds), run};
-  const bool continues = resume && read_earlier(header.plan);
+  const Header header{formatted("{}x{}", run.rounds, plan_digest(plan)), run};
+  const bool continues = resume && read_earlier(header.plan, run.id);
   if (!continues) {
     hide_reports(folder);
     Json first = {{"version", journal_version}};
@@ -87,12 +80,13 @@ void Journal::refuse(const std::string& reason) const {
                                        path_.string(), reason, command_)));
 }
 
-bool Journal::read_earlier(const std::string& plan) {
+bool Journal::read_earlier(const std::string& plan, const std::string& run_id) {
   std::ifstream file(path_);
   const auto header = read_header(file, path_);
   if (!header) return false;
   command_ = shell_command(header->run.program, header->run.arguments);
   if (header->plan != plan) refuse("its cases or its --repeat are not those of this run");
+  if (header->run.id != run_id) refuse("its --run-id is not that of this run");
   for (std::string line; std::getline(file, line);) {
     Entry entry = read_entry(line);
     damaged_ += !trimmed(line).empty() && entry.lanes.empty() && !entry.result;

@@ -31,7 +31,7 @@ class Journal {
   int64_t last_worker() const { return last_worker_; }
 
  private:
-  bool read_earlier(const std::string& plan);
+  bool read_earlier(const std::string& plan, const std::string& run_id);
   void append(const std::string& line);
   [[noreturn]] void refuse(const std::string& reason) const;
 

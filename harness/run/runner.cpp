@@ -9,24 +9,39 @@
 namespace attest {
 
 Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
-    : specs_(std::move(specs)), options_(options), seats_(specs_.size() * options.jobs), failed_(specs_.size()) {
-  std::vector<Lane*> lanes(specs_.size());
-  parallel_for(specs_.size(), core_count(), [&](size_t index, size_t) {
-    Lane& lane = *(lanes[index] = &specs_[index].lane);
-    try {
-      adopt_hello(lane, seat(0, index).worker->start());
-    } catch (const Interrupted& interrupt) {
-      lane.absent = formatted("{} while it started", interrupt.what());
-    }
-  });
+    : specs_(std::move(specs)),
+      options_(options),
+      placements_(specs_.size()),
+      seats_(specs_.size()),
+      failed_(specs_.size()) {
+  parallel_for(specs_.size(), core_count(), [&](size_t index, size_t) { start_lane(index); });
+  std::vector<Lane*> lanes;
+  for (size_t index = 0; index < specs_.size(); ++index) {
+    lanes.push_back(&specs_[index].lane);
+    options_.jobs = std::max<int>(options_.jobs, placements_[index].size());
+  }
+  for (auto& of_lane : seats_) of_lane.resize(options_.jobs);
   if (options.journal == nullptr) return;
   options.journal->begin(lanes);
   processes_ = options.journal->last_worker();
 }
 
+void Runner::start_lane(size_t index) {
+  LaneSpec& spec = specs_[index];
+  try {
+    placements_[index] = place_on_gpus(spec, options_.worker, options_.job_per_gpu ? SIZE_MAX : options_.jobs);
+  } catch (const Interrupted& interrupt) {
+    spec.lane.absent = formatted("{} while it started", interrupt.what());
+  }
+}
+
 Runner::Seat& Runner::seat(size_t job, size_t lane) {
-  Seat& found = seats_[job * specs_.size() + lane];
-  if (!found.worker) found.worker = std::make_unique<Worker>(specs_[lane], options_.worker);
+  Seat& found = seats_[lane][job];
+  if (found.worker) return found;
+  Placement& placement = placements_[lane][job % placements_[lane].size()];
+  found.gpu = placement.gpu;
+  found.worker = job < placements_[lane].size() ? std::move(placement.worker)
+                                                : std::make_unique<Worker>(*placement.spec, options_.worker);
   return found;
 }
 
@@ -57,6 +72,7 @@ void Runner::take_turn(Trial& trial, Seat& seat, const Lane& lane, Result& resul
   if (std::exchange(seat.start, start) != start) seat.last = {++processes_};
   ++seat.last.number;
   result.turn = seat.last;
+  result.gpu = seat.gpu;
 }
 
 void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job, std::span<Result> results) {
@@ -97,7 +113,7 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job
     } catch (const std::exception& error) {
       conclude(Outcome::not_run, formatted("the harness failed: {}", error.what()));
       result.blamed = Fault::harness;
-      seat(job, index).worker->stop();
+      if (const auto& worker = seats_[index][job].worker) worker->stop();
     }
     assign_verdict(result, matching_rules(rules, subject));
     if (result.verdict == Verdict::new_failure) failed_[index] = true;

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "expect/rule.h"
+#include "run/gpus.h"
 #include "run/journal.h"
 #include "run/memory.h"
 #include "run/trial.h"
@@ -13,6 +14,7 @@ namespace attest {
 struct RunOptions {
   WorkerOptions worker;
   int jobs = 1;
+  bool job_per_gpu = false;  ///< Raises `jobs` to the number of GPUs.
   bool fail_fast = false;
   bool run_skipped = false;
   Scrutiny scrutiny = Scrutiny::diagnose;
@@ -42,10 +44,12 @@ class Runner {
   /// A job's worker of one lane.
   struct Seat {
     std::unique_ptr<Worker> worker;
+    std::optional<int> gpu;
     int64_t start = 0;  ///< Which of the worker's processes `last` is of.
     Turn last;
   };
 
+  void start_lane(size_t index);
   Seat& seat(size_t job, size_t lane);
   void run_case(const PlannedCase& planned, const Rules& rules, size_t job, std::span<Result> results);
   void take_turn(Trial& trial, Seat& seat, const Lane& lane, Result& result);
@@ -53,7 +57,8 @@ class Runner {
 
   std::vector<LaneSpec> specs_;
   RunOptions options_;
-  std::vector<Seat> seats_;
+  std::vector<std::vector<Placement>> placements_;  ///< By lane.
+  std::vector<std::vector<Seat>> seats_;            ///< By lane, then by job.
   std::vector<std::atomic<bool>> failed_;
   std::atomic<int64_t> processes_ = 0;
   MemoryBudget memory_;

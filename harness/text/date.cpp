@@ -1,6 +1,7 @@
 #include "text/date.h"
 
 #include <chrono>
+#include <cstring>
 #include <ctime>
 
 #include "text/format.h"
@@ -35,12 +36,28 @@ std::string parse_date(std::string_view text, const Location& where) {
                              year_last ? "; with the year last, day and month are ambiguous" : ""));
 }
 
-std::string utc_timestamp() {
-  const std::time_t now = std::time(nullptr);
+std::optional<int64_t> parse_timestamp(std::string_view text) {
+  const std::string written(trimmed(text));
   std::tm parts{};
+  const char* rest = strptime(written.c_str(), "%Y-%m-%d", &parts);
+  if (rest != nullptr && is_time_of_day(rest)) rest = strptime(rest + 1, "%H:%M", &parts);
+  if (rest != nullptr && *rest == ':') rest = strptime(rest + 1, "%S", &parts);
+  if (rest != nullptr && *rest == '.') rest += std::strspn(rest, ".0123456789");
+  if (rest != nullptr && *rest != 0) rest = strptime(*rest == 'z' ? "Z" : rest, "%z", &parts);
+  if (rest == nullptr || *rest != 0 || parts.tm_year < 70) return std::nullopt;
+  const int64_t offset = parts.tm_gmtoff;
+  return timegm(&parts) - offset;
+}
+
+std::string timestamp_of(int64_t seconds) {
+  const std::time_t time = seconds;
+  std::tm parts{};
+  gmtime_r(&time, &parts);
   char stamp[32];
-  std::strftime(stamp, sizeof stamp, "%FT%TZ", gmtime_r(&now, &parts));
+  std::strftime(stamp, sizeof stamp, "%FT%TZ", &parts);
   return stamp;
 }
+
+std::string utc_timestamp() { return timestamp_of(std::time(nullptr)); }
 
 }  // namespace attest

@@ -8,7 +8,14 @@ namespace attest {
 /// Takes the year first, or a month's name. Refuses 01/03/2027, whose order depends on the country. Throws InputError.
 std::string parse_date(std::string_view text, const Location& where);
 
-/// Now, in UTC and ISO 8601.
+/// Seconds since 1970, from ISO 8601. A time without a zone is in UTC.
+std::optional<int64_t> parse_timestamp(std::string_view text);
+
+/// In UTC and ISO 8601.
+std::string timestamp_of(int64_t seconds);
+inline std::string date_of(int64_t seconds) { return timestamp_of(seconds).substr(0, 10); }
+
+/// Now.
 std::string utc_timestamp();
 inline std::string utc_date() { return utc_timestamp().substr(0, 10); }
 

@@ -3,6 +3,7 @@
 #include "model/symptom.h"
 #include "plan/plan.h"
 #include "report/groups.h"
+#include "report/merge.h"
 #include "report/status.h"
 #include "text/format.h"
 
@@ -14,13 +15,6 @@ constexpr double growth_factor = 1.5;
 constexpr double growth_step = 0.2;
 constexpr double modest_share = 1000;
 constexpr double worsening_factor = 10;
-
-bool is_flaky(const Result& result) {
-  // One that triage could not bring back may be a regression that needs the machine on which it failed.
-  if (result.cause && (!result.triage || result.triage->failed_again())) return result.cause == Cause::flaky;
-  const Reruns repeats = result.repeats();
-  return result.outcome == Outcome::nondeterministic || (repeats.failed > 0 && repeats.failed < repeats.runs);
-}
 
 bool has_grown(const TensorCheck& before, const TensorCheck& now) {
   const auto grew = [&](double TensorCheck::* share) {
@@ -41,8 +35,8 @@ std::optional<Shift> classify_failure(const Result* before, const Result& now) {
   if (now.verdict == Verdict::known) return failed_before ? std::nullopt : std::optional(Shift::excused);
   // A rule that excused it on trunk no longer does, so the change would turn trunk red.
   if (failed_before && before->verdict == Verdict::known) return Shift::new_failure;
-  if (is_flaky(now) || (failed_before && is_flaky(*before) && !now.cause)) return Shift::flaky;
-  return failed_before && !is_flaky(*before) ? Shift::on_trunk : Shift::new_failure;
+  if (now.is_flaky() || (failed_before && before->is_flaky() && !now.cause)) return Shift::flaky;
+  return failed_before && !before->is_flaky() ? Shift::on_trunk : Shift::new_failure;
 }
 
 std::optional<Shift> classify(const Result* before, const Result& now, DiffEntry& entry) {
@@ -58,8 +52,8 @@ std::optional<Shift> classify(const Result* before, const Result& now, DiffEntry
   if (is_failure(before->outcome)) {
     if (now.verdict == Verdict::unexpected_pass)
       entry.note = formatted("the rule {} still expects it to fail", now.rule);
-    if (is_flaky(*before)) entry.note = "it passes now, but was flaky";
-    return is_flaky(*before) ? Shift::flaky : Shift::fixed;
+    if (before->is_flaky()) entry.note = "it passes now, but was flaky";
+    return before->is_flaky() ? Shift::flaky : Shift::fixed;
   }
   for (size_t i = 0; i < std::min(before->checks.size(), now.checks.size()); ++i) {
     if (!has_grown(before->checks[i], now.checks[i]) || now.checks[i].share() <= entry.share_now.value_or(0)) continue;
@@ -111,7 +105,7 @@ Diff diff_reports(const Report& base, const Report& now) {
   }
   const Shard shard{now.run.shard_index, std::max(now.run.shard_count, 1)};
   for (const auto& [key, before] : unmatched) {
-    if (!is_judged(before->outcome) || !shard.holds(before->case_id)) continue;
+    if (!is_judged(before->outcome) || !shard.holds(before->case_id) || is_in_missing_shard(now.run, *before)) continue;
     const bool has_lane = std::ranges::count(now.lanes, before->lane, &Lane::name) > 0;
     diff.entries[Shift::lost].push_back({before->case_id, before->lane, before->outcome, std::nullopt,
                                          has_lane ? "no longer planned" : "the lane is gone"});

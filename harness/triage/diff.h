@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+
+#include "report/annotations.h"
 #include "report/document.h"
 #include "report/report.h"
 
@@ -34,6 +37,8 @@ struct Diff {
 /// Lanes are matched by name. Throws InputError if none is.
 Diff diff_reports(const Report& base, const Report& now);
 
+/// What gates is an error, what a change made worse a warning, and the rest is left out.
+std::vector<Annotation> annotations_of(const Diff& diff, const std::function<bool(Shift)>& gates);
 std::string to_json(const Diff& diff);
 std::string render_diff(const Diff& diff, const char* status, Document::Style style, bool all);
 

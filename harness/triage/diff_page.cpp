@@ -1,4 +1,6 @@
 // A diff as JSON, text and Markdown.
+#include <set>
+
 #include "model/symptom.h"
 #include "report/groups.h"
 #include "report/json_fields.h"
@@ -69,6 +71,27 @@ std::vector<Item> items_of(const Diff& diff, Shift shift) {
 }
 
 }  // namespace
+
+std::vector<Annotation> annotations_of(const Diff& diff, const std::function<bool(Shift)>& gates) {
+  std::vector<Annotation> annotations;
+  annotations.reserve(diff.incomplete.size());
+  for (const std::string& problem : diff.incomplete) annotations.push_back({true, "Infrastructure", problem});
+  for (const auto& [shift, heading] : headings) {
+    if (diff.count(shift) == 0 || (!gates(shift) && shift >= Shift::on_trunk)) continue;
+    for (Item& item : items_of(diff, shift)) {
+      item.details.insert(item.details.begin(), item.text);
+      if (!item.code.empty()) item.details.push_back("rerun: " + item.code);
+      annotations.push_back({gates(shift), heading, joined(item.details, "\n")});
+    }
+  }
+  // Unless the change also removes the rule, it turns trunk red.
+  std::set<std::string> outdated;
+  for (const DiffEntry& entry : diff.count(Shift::fixed) > 0 ? diff.entries.at(Shift::fixed) : std::vector<DiffEntry>()) {
+    if (!entry.note.empty() && !gates(Shift::fixed) && outdated.insert(entry.note).second)
+      annotations.push_back({false, "Fixed", formatted("{} passes, but {}", subject_of(1, entry.case_id, entry.lane), entry.note)});
+  }
+  return annotations;
+}
 
 std::string to_json(const Diff& diff) {
   Json json = {

@@ -37,6 +37,12 @@ attest::Facts open_device(int index) {
           .versions = {{"cuda", to_string(CUDART_VERSION / 1000) + "." + to_string(CUDART_VERSION % 1000 / 10)}}};
 }
 
+int device_count() {
+  int count = 0;
+  check(cudaGetDeviceCount(&count));
+  return count;
+}
+
 DeviceMemory allocate(size_t bytes) {
   void* memory = nullptr;
   const cudaError_t status = cudaMalloc(&memory, bytes);

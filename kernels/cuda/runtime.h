@@ -17,6 +17,7 @@ using DeviceMemory = std::unique_ptr<std::byte, void (*)(std::byte*)>;
 
 /// Makes that GPU current, and loads the kernels.
 attest::Facts open_device(int index);
+int device_count();
 /// Throws attest::Refusal if the device has no room.
 DeviceMemory allocate(size_t bytes);
 void copy_to_device(std::byte* device, const std::byte* host, size_t bytes);

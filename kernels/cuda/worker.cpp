@@ -89,6 +89,7 @@ int serve_attention() {
   attest::Hello hello{.features = {"backward", "bottom_right", "causal_with_mask", "kv_cache"}};
   try {
     hello.facts = open_device(attest::gpu_index().value_or(0));
+    hello.gpus = device_count();
   } catch (const std::runtime_error& error) {
     hello.absent = std::string("no usable GPU: ") + error.what();
   }

@@ -40,6 +40,12 @@ attest::Facts open_device(int index) {
           .versions = {{"rocm", to_string(version / 10'000'000) + "." + to_string(version / 100'000 % 100)}}};
 }
 
+int device_count() {
+  int count = 0;
+  check(hipGetDeviceCount(&count));
+  return count;
+}
+
 DeviceMemory allocate(size_t bytes) {
   void* memory = nullptr;
   const hipError_t status = hipMalloc(&memory, bytes);

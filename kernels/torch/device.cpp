@@ -86,6 +86,8 @@ Facts device_facts(const std::string& platform, c10::Device device) {
   return facts;
 }
 
+int gpu_count() { return static_cast<int>(at::detail::getCUDAHooks().getNumGPUs()); }
+
 double score_count(const Call& call) {
   const Shape &q = call.inputs.at("q").shape, &k = call.inputs.at("k").shape;
   auto count = static_cast<double>(k[k.size() - 2]);

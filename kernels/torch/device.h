@@ -15,6 +15,8 @@ std::string why_absent(const std::string& platform, c10::Device device, Kernel k
 
 Facts device_facts(const std::string& platform, c10::Device device);
 
+int gpu_count();
+
 double score_count(const Call& call);
 
 /// The math kernel holds every score several times over, and on the CPU Linux would kill it rather than say no.

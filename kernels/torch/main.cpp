@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
   Hello hello{why_absent(platform, device, *kernel)};
   if (hello.absent.empty()) {
     hello.facts = device_facts(platform, device);
+    if (!device.is_cpu()) hello.gpus = gpu_count();
     if (*kernel != Kernel::automatic) hello.forced_kernel = name_of(*kernel);
     hello.features = {"backward", "dropout", "any_rank"};
     // The CPU flash kernel adds up dk and dv in the storage type.

@@ -2,6 +2,7 @@
 #include <chrono>
 #include <random>
 
+#include "history.h"
 #include "report/json.h"
 #include "support/checks.h"
 #include "support/simulated.h"
@@ -61,9 +62,14 @@ void rules() {
 int main(int argc, char** argv) try {
   using namespace attest;
   const Strings arguments(argv + 1, argv + argc);
-  if (arguments.empty()) rules();
-  for (const std::string& list : arguments)
-    time_command("audit: " + Path(list).filename().string(), {"audit", "--import", list});
+  for (const std::string& measure : arguments.empty() ? Strings{"rules", "history"} : arguments) {
+    if (measure == "rules")
+      rules();
+    else if (measure == "history")
+      time_history();
+    else
+      time_command("audit: " + Path(measure).filename().string(), {"audit", "--import", measure});
+  }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
   return 1;

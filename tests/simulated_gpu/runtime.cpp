@@ -65,6 +65,7 @@ void run_block(bool backwards) {
 }  // namespace
 
 attest::Facts open_device(int) { return {"other", "simulated"}; }
+int device_count() { return 1; }
 
 DeviceMemory allocate(size_t bytes) {
   return {static_cast<std::byte*>(std::malloc(bytes)), [](std::byte* held) { std::free(held); }};

@@ -4,6 +4,7 @@
 #include "model/case_id.h"
 #include "plan/plan.h"
 #include "support/checks.h"
+#include "text/date.h"
 
 namespace attest {
 
@@ -18,6 +19,10 @@ Lane simulated_lane(const std::string& platform, const std::string& arch, bool f
           .backend = "torch-" + platform + "-auto",
           .facts = {platform, arch, "", {{"flash", flash}}, {{"torch", torch}}},
           .simulated = true};
+}
+
+std::string simulated_night(int night) {
+  return timestamp_of(*parse_timestamp("2026-01-01T02:00Z") + int64_t{86400} * night);
 }
 
 Report simulate(const Strings& ids, const std::vector<Lane>& lanes, const Behaviour& behaviour) {

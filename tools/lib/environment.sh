@@ -87,6 +87,29 @@ install_backends() {
   [[ ${#failed[@]} -eq 0 ]]
 }
 
+# Node and the packages that build, check and test the dashboard's page.
+install_dashboard() {
+  local prefix modules=$root/reports/dashboard/node_modules
+  install_environment "$root/reports/dashboard/environment.yml" || return
+  link_dependency dashboard
+  [[ -d $modules && ! -L $modules || $(readlink "$modules") == "$prefix/node_modules" ]] || ln -sfn "$prefix/node_modules" "$modules"
+}
+
+# Takes PROGRAM:PACKAGE pairs. Only root installs; the tests that need a missing program are skipped.
+install_debian_packages() {
+  local pair packages=()
+  for pair in "$@"; do PATH=$PATH:/usr/sbin command -v "${pair%:*}" >/dev/null || packages+=("${pair#*:}"); done
+  [[ ${#packages[@]} -gt 0 ]] || return 0
+  if [[ $EUID != 0 ]] || ! command -v apt-get >/dev/null; then
+    echo "Some tests will be skipped. On Debian they need: apt-get install ${packages[*]}" >&2
+    return 0
+  fi
+  echo "Installing Debian's ${packages[*]}" >&2
+  mkdir -p "$cache"
+  { apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${packages[@]}"; } \
+    >"$cache/apt.log" 2>&1 || { tail -n 30 "$cache/apt.log" >&2 && return 1; }
+}
+
 activate_environment() {
   local script
   install_environment "$root/environment.yml"

@@ -6,7 +6,13 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 mapfile -t cpp < <(find harness kernels tests examples -regex '.*\.\(cpp\|h\|cu\|c\)' | sort)
 mapfile -t python_sources < <(find harness kernels examples -name '*.py' | sort)
 
+with_dashboard_tools() (
+  PATH=$PWD/build/deps/dashboard/bin:$PWD/reports/dashboard/node_modules/.bin:$PATH
+  cd reports/dashboard && "$@"
+)
+
 if [[ ${1:-} == --fix ]]; then
+  with_dashboard_tools oxfmt src tests ./*.ts >/dev/null
   clang-format -i "${cpp[@]}"
   ruff check --quiet --select I --fix .
   ruff format --quiet .
@@ -16,7 +22,12 @@ fi
 clang-format --dry-run --Werror "${cpp[@]}"
 ruff check --quiet .
 ruff format --quiet --check .
-shellcheck --external-sources .ci/run tools/bench tools/dev tools/gpu tools/findings tools/lib/*.sh kernels/*/install.sh
+shellcheck --external-sources .ci/run tools/bench tools/dev tools/gpu tools/findings tools/lib/*.sh kernels/*/install.sh \
+  reports/dashboard/install.sh ci/slurm/* tests/slurm/*
+actionlint -config-file ci/github/actionlint.yaml ci/github/workflows/*.yml
+with_dashboard_tools oxfmt --check src tests ./*.ts
+with_dashboard_tools oxlint --deny-warnings src tests ./*.ts
+with_dashboard_tools tsc
 mypy --cache-dir "$ATTEST_CACHE/mypy" "${python_sources[@]}"
 
 (

@@ -25,6 +25,10 @@ def select(device: str) -> str:
     return ""
 
 
+def gpu_count(device: str) -> int:
+    return 0 if device == "cpu" else torch.cuda.device_count()
+
+
 def context_is_lost(device: str) -> bool:
     try:
         torch.ones(1, device=device).item()

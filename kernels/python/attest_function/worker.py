@@ -78,4 +78,4 @@ def main(backend: str) -> None:
         kernel = FunctionKernel(load_function(source, name), name, target)
     except Absent as absent:
         return attest_worker.report_absent(str(absent))
-    attest_worker.serve(kernel.hello(device.facts(target)), kernel, guard)
+    attest_worker.serve({**kernel.hello(device.facts(target)), "gpus": device.gpu_count(target)}, kernel, guard)

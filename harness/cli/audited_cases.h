@@ -1,0 +1,17 @@
+#pragma once
+
+#include "audit/universe.h"
+#include "report/report.h"
+
+// The cases over which an audit counts. `sources` are those of --cases.
+namespace attest {
+
+/// With none given, the shipped suites and ./cases.
+Strings audited_sources(const Strings& sources);
+
+Strings ids_of(const Strings& sources);
+
+/// Those of the sources, and those of the reports, which must outlive it.
+Universe audited_cases(const Strings& sources, const std::vector<Report>& reports);
+
+}  // namespace attest

@@ -1,0 +1,55 @@
+#include "report/merge.h"
+
+#include "cli/conclude.h"
+#include "report/find.h"
+#include "report/json.h"
+#include "report/judgement.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+struct Flags {
+  Strings reports;
+  std::string out;
+  RuleFlags rules;
+  bool json = false;
+};
+
+int merge(const Flags& flags) {
+  const FoundReports found = find_reports(flags.reports, flags.out);
+  for (const Path& file : found.files) {
+    std::error_code missing;
+    if (equivalent(file, report_path(flags.out), missing))
+      throw InputError(
+          formatted("--out {} would overwrite the input {}; choose another folder", flags.out, file.string()));
+  }
+  Report report = merge_reports(read_reports({found.files.begin(), found.files.end()}));
+  report.location = flags.out;
+  if (!flags.rules.expectations.empty()) judge_report(report, flags.rules.load(Backends().vocabulary()));
+  prepare_output_folder(flags.out);
+  std::string remarks;
+  for (const std::string& remark : found.remarks) remarks += printable(remark) + "\n";
+  return conclude(report, flags.out, flags.json,
+                  formatted("{} on {} from {}", counted(report.results.size(), "result"),
+                            counted(report.lanes.size(), "lane"), counted(found.files.size(), "report")),
+                  remarks);
+}
+
+}  // namespace
+
+Command merge_command() {
+  const auto flags = std::make_shared<Flags>();
+  return {
+      "merge",
+      "Join the reports of shards and lanes into one, which is not green if a shard is missing, repeated or foreign",
+      {"attest merge shard-1 shard-2 shard-3 --out nightly"},
+      {{"reports", &flags->reports, "REPORT|DIR", "Reports, or folders to search for them", true},
+       {"--out", &flags->out, "DIR", "Where report.json and junit.xml go", true},
+       {"--expectations", &flags->rules.expectations, "DIR|FILE|none",
+        "Judge again under these rules (default: keep the shards' verdicts)"},
+       json_option(flags->json)},
+      [flags](const Invocation&) { return merge(*flags); }};
+}
+
+}  // namespace attest

@@ -1,0 +1,44 @@
+#include "cli/flags.h"
+#include "report/annotations.h"
+#include "report/groups.h"
+#include "report/json.h"
+#include "report/page.h"
+#include "report/status.h"
+
+namespace attest {
+namespace {
+
+struct Flags {
+  std::string report;
+  PageFlags page;
+  bool annotations = false;
+};
+
+int summary(const Flags& flags) {
+  const Document::Style style = flags.page.style();
+  if (flags.annotations && (flags.page.json || flags.page.markdown))
+    throw InputError("choose --annotations, --json or --markdown");
+  Report report = read_report(flags.report);
+  report.groups = group_failures(report, ResultTable(report));
+  if (flags.annotations)
+    std::fputs(workflow_commands(annotations_of(report)).c_str(), stdout);
+  else
+    print(flags.page.json ? to_json(report) : render_report(report, style, flags.page.all));
+  return exit_status(report);
+}
+
+}  // namespace
+
+Command summary_command() {
+  const auto flags = std::make_shared<Flags>();
+  return Command{
+      "summary",
+      "Show a report as a short page or as annotations, and exit as its run did",
+      {"attest summary attest-out --markdown >> \"$GITHUB_STEP_SUMMARY\"", "attest summary attest-out --annotations"},
+      {{"report", &flags->report, "REPORT", "A report, or its folder", true},
+       {"--annotations", &flags->annotations, "", "Print annotations for GitHub Actions"}},
+      [flags](const Invocation&) { return summary(*flags); }}
+      .with(flags->page.options());
+}
+
+}  // namespace attest

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "dashboard/model.h"
+#include "history/history.h"
+
+namespace attest {
+
+struct SiteOptions {
+  std::string title = "attest";
+  double stale_hours = 18;
+  Strings expected_lanes;  ///< Each NAME or NAME/ARCH.
+};
+
+/// All but the rules. `latest` is the history's latest_reports().
+Site collect_site(History& history, const std::vector<Report>& latest, const SiteOptions& options);
+
+}  // namespace attest

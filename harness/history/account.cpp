@@ -1,0 +1,151 @@
+#include "history/account.h"
+
+#include "model/case_id.h"
+#include "plan/plan.h"
+#include "protocol/json_fields.h"
+#include "text/date.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+constexpr size_t max_listed = 20;
+
+Strings stored_ids(History& history, const Strings& ids) {
+  Strings stored;
+  for (const std::string& given : ids) {
+    const std::string id = history.has_case(given) || !is_case_id(given) ? given : case_id(parse_case_id(given));
+    if (!history.has_case(id)) throw InputError(formatted("the history has no case or test {}", printable(id)));
+    if (!contains(stored, id)) stored.push_back(id);
+  }
+  return stored;
+}
+
+std::string label_of(const Series& series) {
+  return series.arch.empty() ? series.lane : formatted("{} ({})", series.lane, series.arch);
+}
+
+void list_nights(const CaseAccount& account, bool all, Document& page) {
+  std::vector<Strings> rows = {{"started", "run", "outcome", "verdict", "error, % of the bound"}};
+  for (size_t night = account.timeline.size(); night-- > 0;) {
+    const Observation& seen = account.timeline[night];
+    if (!seen.was_planned()) continue;
+    const Night& when = account.series->nights[night];
+    rows.push_back({timestamp_of(when.started), when.run.id, name_of(seen.outcome), name_of(seen.verdict),
+                    seen.share ? formatted("{:.3g}", 100 * *seen.share) : ""});
+  }
+  const size_t hidden = all ? 0 : rows.size() - std::min(rows.size(), max_listed + 1);
+  rows.resize(rows.size() - hidden);
+  page.table(std::move(rows));
+  if (hidden > 0) page.paragraph(formatted("{} earlier with --all.", hidden));
+}
+
+void list_overview(const Account& account, bool all, Document& page) {
+  std::vector<Strings> rows = {{"lane", "arch", "runs", "first", "latest"}};
+  for (const Series* series : account.series) {
+    rows.push_back({series->lane, series->arch, std::to_string(series->nights.size()),
+                    date_of(series->nights.front().started), describe_night(series->nights.back())});
+  }
+  account.series.empty() ? page.paragraph("The history is empty.") : page.table(std::move(rows));
+  const auto heading_of = [](const Trend& trend) {
+    return std::string(trend.flaky ? "Flaky" : trend.is_drifting() ? "Drifting" : "Failing under no rule");
+  };
+  for (const std::string heading : {"Failing under no rule", "Flaky", "Drifting"}) {
+    size_t count = 0;
+    for (const CaseAccount& each : account.cases) {
+      if (heading_of(each.trend) != heading) continue;
+      if (count == 0) page.heading(heading);
+      if (++count <= max_listed || all)
+        page.item(formatted("{} on {}", each.id, label_of(*each.series)),
+                  {joined(describe_trend(each.trend, *each.series), " ")});
+    }
+    if (count > max_listed && !all) page.item(formatted("{} more with --all.", count - max_listed));
+  }
+}
+
+Json case_json(const CaseAccount& account) {
+  const Trend& trend = account.trend;
+  const auto& nights = account.series->nights;
+  const auto when = [&](const std::optional<size_t>& night) {
+    return night ? Json(timestamp_of(nights[*night].started)) : Json();
+  };
+  Json json = {{"case", account.id},
+               {"lane", account.series->lane},
+               {"arch", account.series->arch},
+               {"runs", trend.runs},
+               {"failures", trend.failures},
+               {"flips", trend.flips},
+               {"flaky", trend.flaky},
+               {"first_failure", when(trend.first_failure)},
+               {"last_failure", when(trend.last_failure)},
+               {"failing_since", when(trend.failing_since)},
+               {"last_pass", when(trend.last_pass)},
+               {"drift", trend.drift ? Json{{"from", trend.drift->from}, {"to", trend.drift->to}} : Json()}};
+  for (size_t night = 0; night < account.timeline.size(); ++night) {
+    const Observation& seen = account.timeline[night];
+    if (!seen.was_planned()) continue;
+    json["results"].push_back({{"started", when(night)},
+                               {"run_id", nights[night].run.id},
+                               {"outcome", name_of(seen.outcome)},
+                               {"verdict", name_of(seen.verdict)},
+                               {"share", seen.share ? Json(std::stod(formatted("{}", *seen.share))) : Json()}});
+  }
+  return json;
+}
+
+}  // namespace
+
+Account give_account(History& history, const Strings& ids, const std::string& lane) {
+  Account account{.is_overview = ids.empty()};
+  Strings lanes;
+  for (const Series& series : history.series()) {
+    if (!contains(lanes, series.lane)) lanes.push_back(series.lane);
+    if (lane.empty() || lane == series.lane) account.series.push_back(&series);
+  }
+  if (!lane.empty() && account.series.empty()) throw InputError(unknown_name("lane", lane, lanes));
+  const Strings named = stored_ids(history, ids);
+  for (const Series* series : account.series) {
+    const Strings wanted = account.is_overview ? history.cases_of(series->nights.back()) : named;
+    std::vector<Timeline> timelines = history.timelines(*series, wanted);
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      const Trend trend = trend_of(timelines[i]);
+      if (!account.is_overview && std::ranges::any_of(timelines[i], &Observation::was_planned))
+        account.cases.push_back({wanted[i], series, std::move(timelines[i]), trend});
+      else if (account.is_overview &&
+               (trend.flaky || trend.is_drifting() || timelines[i].back().verdict == Verdict::new_failure))
+        account.cases.push_back({wanted[i], series, {}, trend});
+    }
+  }
+  if (!account.is_overview && account.cases.empty())
+    throw InputError(formatted("no run of {} has planned {}", printable(lane), printable(named[0])));
+  return account;
+}
+
+std::string to_json(const Account& account) {
+  Json json = {{"version", 1}, {"lanes", Json::array()}, {"cases", Json::array()}};
+  for (const Series* series : account.series) {
+    json["lanes"].push_back({{"lane", series->lane},
+                             {"arch", series->arch},
+                             {"runs", series->nights.size()},
+                             {"first", timestamp_of(series->nights.front().started)},
+                             {"latest", timestamp_of(series->nights.back().started)}});
+  }
+  for (const CaseAccount& each : account.cases) json["cases"].push_back(case_json(each));
+  return dump(json, 1) + "\n";
+}
+
+std::string render_account(const Account& account, Document::Style style, bool all) {
+  Document page(style);
+  if (account.is_overview) {
+    list_overview(account, all, page);
+    return page.text();
+  }
+  for (const CaseAccount& each : account.cases) {
+    page.heading(formatted("{} on {}", each.id, label_of(*each.series)));
+    for (const std::string& line : describe_trend(each.trend, *each.series)) page.item(line);
+    list_nights(each, all, page);
+  }
+  return page.text();
+}
+
+}  // namespace attest

@@ -1,0 +1,209 @@
+#include <set>
+
+#include "report/json.h"
+#include "support/sandbox.h"
+#include "text/format.h"
+#include "text/yaml.h"
+
+namespace attest {
+namespace {
+
+class Shards : public Sandbox {
+ protected:
+  void SetUp() override {
+    Sandbox::SetUp();
+    write_cases(60);
+  }
+
+  void write_cases(int count) const {
+    std::string cases = "version: 1\ndefaults: {q_len: 2, kv_len: 2, head_dim: 4}\ncases:\n";
+    for (int seed = 1; seed <= count; ++seed) cases += formatted("- {{seed: {}}}\n", seed);
+    write("c.yaml", cases);
+  }
+
+  void excuse_failures(const std::string& more = "") const {
+    write("expectations/r.yaml",
+          "version: 1\nrules:\n  - {id: r, when: seed % 13 == 5, expect: mismatch, issue: generated/data#1}\n" + more);
+  }
+
+  void run_shards(const std::string& command, int count = 3) const {
+    for (int i = 1; i <= count; ++i)
+      EXPECT_LT(shell(formatted("{0} --shard {1}/{2} --out s/{1}", command, i, count)).status, 2);
+  }
+
+  auto facts(const std::string& out) const {
+    std::vector<std::tuple<std::string, std::string, Outcome, Verdict, double>> all;
+    for (const Result& result : report(out).results)
+      all.emplace_back(result.case_id, result.lane, result.outcome, result.verdict, result.share());
+    return all;
+  }
+
+  // Runs a step of a workflow as GitHub would, but for its `if` and `env`.
+  std::string step(int status, const std::string& workflow, const std::string& job, const std::string& name,
+                   const std::string& variables) const {
+    const YamlNode root = parse_yaml(read_text_file(source_path("ci/github/workflows/attest-" + workflow + ".yml")));
+    for (const YamlNode& each : root.find("jobs")->find(job)->find("steps")->items) {
+      if (each.optional_text("name") == name) write("step.sh", each.optional_text("run"));
+    }
+    return expect_status(
+        status, formatted("GITHUB_ACTIONS=true GITHUB_STEP_SUMMARY=summary.md GITHUB_SHA=abc GITHUB_RUN_NUMBER=7 "
+                          "SUITE=c.yaml {} bash -e step.sh; status=$?; rm step.sh; exit $status",
+                          variables));
+  }
+
+  const std::string lane = " --backend 'k=exec:python3 nightly_worker.py slow'";
+  const std::string run = "attest run c.yaml" + lane;
+};
+
+TEST_F(Shards, ThreeMergeToTheOutcomesOfOneRun) {
+  const std::string command =
+      run + " --backend 'varied=exec:python3 stateful_worker.py varied' --backend torch-cpu-flash";
+  expect_status(1, command + " --out whole");
+  run_shards(command);
+  expect_status(1, "attest merge s/3 s/1/report.json s/2 --out merged");
+  EXPECT_EQ(facts("merged"), facts("whole"));
+  const Report merged = report("merged");
+  EXPECT_EQ(merged.groups.size(), report("whole").groups.size());
+  std::set<Turn> turns;
+  for (const Result& result : merged.results) EXPECT_TRUE(!result.turn || turns.insert(*result.turn).second);
+  expect_status(0, "for out in merged s/1; do python3 $SOURCE/tests/check_reports.py $out || exit; done");
+}
+
+TEST_F(Shards, ACaseKeepsItsShardAsTheSuiteGrows) {
+  const Strings before = words(expect_status(0, "attest list c.yaml --shard 2/3 2>/dev/null"));
+  write_cases(200);
+  const Strings after = words(expect_status(0, "attest list c.yaml --shard 2/3 2>/dev/null"));
+  ASSERT_GT(after.size(), before.size());
+  EXPECT_EQ(Strings(after.begin(), after.begin() + before.size()), before);
+}
+
+TEST_F(Shards, AMissingRepeatedOrForeignOneIsNotGreen) {
+  excuse_failures();
+  run_shards(run);
+  expect_status(0, "attest merge s --out s/merged && attest merge s --out s/merged && mv s/merged whole");
+  EXPECT_TRUE(mentions(expect_status(3, "attest merge s/1 s/3 --out m"), {"Shard 2/3 of k is missing."}));
+  EXPECT_TRUE(mentions(read("m/junit.xml"), {"<error message=\"Shard 2/3"}));
+  EXPECT_TRUE(mentions(expect_status(3, "attest judge m"), {"Shard 2/3"}));
+  EXPECT_FALSE(contains(expect_status(3, "attest diff whole m"), "no longer planned"));
+  EXPECT_TRUE(mentions(expect_status(3, "attest merge s s/2 --out m"), {"Shard 2/3 of k is repeated"}));
+  EXPECT_EQ(facts("m"), facts("whole"));
+
+  const std::pair<std::string, std::string> strangers[] = {
+      {run + " --shard 2/4", "a run in 3 shards"},
+      {run + " --shard 2/3 --filter 'seed < 50'", "other cases (49, not 60)"},
+      {run + " --shard 2/3 --run-id yesterday", "its --run-id is 'yesterday'"},
+      {run + " --shard 2/3 --repeat 2", "its --repeat is 2"},
+      {"ARCH=other " + run + " --shard 2/3", "arch was seeded and is other"},
+      {"attest run c.yaml --backend k=torch-cpu-math --expectations none --shard 2/3",
+       "its backend is torch-cpu-math"}};
+  for (const auto& [command, reason] : strangers) {
+    expect_status(0, command + " --out x");
+    EXPECT_TRUE(mentions(expect_status(3, "attest merge x s/1 s/3 --out m"),
+                         {"in x/report.json is foreign", reason, "Shard 2/3 of k is missing"}));
+    expect_status(3, "attest merge s x --out m");
+    EXPECT_EQ(facts("m"), facts("whole"));
+  }
+  Report cut = report("s/2");
+  cut.results.pop_back();
+  write("x/report.json", to_json(cut));
+  EXPECT_TRUE(mentions(expect_status(3, "attest merge s/1 x s/3 --out m"),
+                       {"hold 59 results, which are not the cases of their run"}));
+  EXPECT_TRUE(mentions(expect_status(2, "attest merge s --out s/1 s/1"), {"would overwrite"}));
+  EXPECT_TRUE(mentions(expect_status(3, "rm s/2/report.json; attest merge s --out m"),
+                       {"The run in s/2 has not ended", "2/3 of k is missing"}));
+}
+
+TEST_F(Shards, OnlyTheMergeHoldsALaneToItsCoverage) {
+  excuse_failures(
+      "require:\n  - {id: enough, when: seed > 10, at_least: 50}\n  - {id: too-many, when: seed <= 10, at_least: "
+      "11}\n");
+  const std::string gap = line_after(expect_status(1, run), "Lost coverage: ");
+  run_shards(run);
+  expect_status(0, "mv expectations elsewhere && attest summary s/1");
+  expect_status(1, "attest merge s --out m");
+  EXPECT_EQ(report("m").run.unmet_requirements, Strings{gap});
+  run_shards(run + " --supports 'seed == 0'");
+  EXPECT_TRUE(mentions(expect_status(3, "attest merge s --out m"), {"k compared no valid case"}));
+}
+
+TEST_F(Shards, OneRunSpreadsOverTheSimulatedGpusOfOneKind) {
+  const std::string command = "attest run c.yaml --backend 'k=exec:python3 nightly_worker.py gpus'";
+  EXPECT_TRUE(mentions(expect_status(1, command + " --device cuda"),
+                       {"on 3 GPUs", "GPU 2 was left out: it is older, not newer",
+                        "GPU 3 was left out: it has fallen off the bus", "suspect: all ran on GPU 4"}));
+  std::set<int> used;
+  for (const Result& result : report().results) {
+    used.insert(result.gpu.value_or(-1));
+    EXPECT_EQ(result.route, Strings{result.gpu == 0 ? "cuda" : formatted("cuda:{}", *result.gpu)});
+  }
+  EXPECT_EQ(used, (std::set{0, 1, 4}));
+  EXPECT_TRUE(mentions(expect_status(0, command + " --jobs 2"), {"on 2 GPUs", "3 of 5 GPUs had no job"}));
+  EXPECT_FALSE(contains(expect_status(0, command + " --device cuda:1"), "GPU"));
+}
+
+TEST_F(Shards, TheWorkflowsGateAndPublish) {
+  write("k", "#!/bin/sh\nexec python3 nightly_worker.py ${MODE:-unstable}\n");
+  const std::string lanes = "LANES='--backend k=exec:./k --jobs 1' ";
+  shell("chmod +x k");
+  step(0, "pull-request", "gate", "Run", lanes + "NIGHT=5");
+  EXPECT_TRUE(
+      mentions(step(1, "pull-request", "gate", "Judge", ""), {"::error title=attest%3A 1 new failure on k::"}));
+  step(0, "pull-request", "gate", "Keep the report as trunk's", "");
+  EXPECT_EQ(step(0, "pull-request", "gate", "Judge", ""), "");
+  step(0, "pull-request", "gate", "Run", lanes + "NIGHT=6");
+  EXPECT_TRUE(mentions(step(1, "pull-request", "gate", "Judge", ""),
+                       {"::error title=attest%3A New failures::", "seed=1 on k"}));
+  EXPECT_TRUE(mentions(read("summary.md"), {"### attest, FAILED", "### Already failing on trunk (1)"}));
+  step(1, "pull-request", "gate", "Run", "LANES=--no-such-flag");
+
+  excuse_failures();
+  for (const int shard : {1, 2}) {
+    step(0, "nightly", "shard", "Run", formatted("{}MODE=slow SHARD={} SHARDS=2", lanes, shard));
+    shell(formatted("install -D attest-out/report.json shards/shard-one-{}/report.json", shard));
+  }
+  step(0, "nightly", "report", "Merge", "ARCHES=one");
+  EXPECT_TRUE(mentions(step(1, "nightly", "report", "Merge", "ARCHES='two one'"), {"::error::No shard of two"}));
+  if (!exists(build_path("share/attest/dashboard/index.html"))) GTEST_SKIP() << "the dashboard's page is not built";
+  step(0, "nightly", "report", "Build the dashboard", "");
+  EXPECT_TRUE(mentions(expect_status(0, "attest history show --history history.db"), {"(run abc-7)"}));
+}
+
+TEST_F(Shards, SlurmResumesAfterPreemptionAndAtTheTimeLimit) {
+  if (!runs_heavy_tests()) GTEST_SKIP() << "only in tools/dev test --full";
+  if (shell("PATH=$PATH:/usr/sbin; command -v slurmctld && command -v slurmd && command -v munged && test $(id -u) = 0")
+          .status != 0)
+    GTEST_SKIP() << "it needs Slurm, munge and root";
+  excuse_failures();
+  expect_status(0, run + " --out whole && rm calls");
+  write("scenario", formatted(R"sh(set -e
+until_calls() {{ timeout 120 sh -c "until [ \$(cat calls | wc -l) -ge $1 ]; do sleep 0.1; done" 2>/dev/null; }}
+finish() {{ timeout 400 sh -c 'while [ -n "$(squeue --noheader)" ]; do sleep 0.5; done'; scontrol show job $merge | grep -o 'ExitCode=[0-9]*'; }}
+submit() {{ NAP=0.5 "$SOURCE/ci/slurm/submit" nightly 3 --time 10 -- c.yaml --jobs 1{} >ids; read array merge <ids; }}
+submit
+until_calls 9
+sbatch --wait --partition urgent --cpus-per-task 3 --wrap true
+until_calls 27
+scancel --batch --signal USR1 ${{array}}_1
+echo "whole: $(finish)"
+cp -r nightly/runs/$array first
+cat nightly/logs/$array-[123].log >log
+mv calls first-calls
+submit
+until_calls 3
+scancel ${{array}}_2
+echo "part: $(finish)"
+cat nightly/logs/$array-merge.log
+)sh",
+                              lane));
+  EXPECT_TRUE(mentions(expect_status(0, "$SOURCE/tests/slurm/cluster bash scenario"),
+                       {"whole: ExitCode=0", "part: ExitCode=3", "Shard 2/3 of k"}));
+  EXPECT_EQ(facts("first/merged"), facts("whole"));
+  EXPECT_EQ(expect_status(0, "grep -c 'DUE TO PREEMPTION' log; grep -c '^INCOMPLETE' log"), "3\n4\n");
+  EXPECT_GE(std::stoi(expect_status(0, "grep -c 'The journal gave' log")), 3);
+  // Each of the four interruptions may cost the call that was under way.
+  EXPECT_LE(words(read("first-calls")).size(), 64);
+  EXPECT_TRUE(exists(folder / "nightly/site/index.html"));
+}
+
+}  // namespace
+}  // namespace attest
