@@ -2,6 +2,7 @@
 
 #include "audit/narrow.h"
 #include "expect/verdict.h"
+#include "text/date.h"
 #include "text/format.h"
 #include "text/yaml_edit.h"
 
@@ -12,8 +13,15 @@ using enum Finding::Kind;
 
 // A longer condition that fits the failures of a `sometimes` rule is more likely chance than cause.
 constexpr size_t max_terms_for_sometimes = 2;
+constexpr size_t max_terms = 50;
 
 }  // namespace
+
+void Evidence::consult(History& history, const Rules& rules) {
+  int64_t reported = 0;
+  for (const Report& report : reports_) reported = std::max(reported, parse_timestamp(report.run.started).value_or(0));
+  past_.emplace(history, table_, rules, reported);
+}
 
 // The failures of its kind, whatever their size, and the skipped cases that no run of their lane has tried.
 Bits Evidence::still_needed(Rule rule, const Bits& matched) const {
@@ -25,11 +33,10 @@ Bits Evidence::still_needed(Rule rule, const Bits& matched) const {
 }
 
 std::optional<Review> Evidence::review(const Rule& rule, const Bits& matched) {
-  const RuleRecord record =
-      past_ ? past_->record_of(rule, matched) : RuleRecord{Bits(table_.size()), Bits(table_.size())};
+  const RuleRecord record = past_ ? past_->record_of(rule, matched) : RuleRecord(table_.size());
   if (record.flaky.any() && !rule.sometimes && !rule.skips())
     return Review{problem(flaky, rule, "Its cases fail only at times. " + record.flakiness, "sometimes: true")};
-  const Bits may_fail_again = rule.sometimes ? record.flaky | record.recent : record.flaky;
+  const Bits may_fail_again = record.later | (rule.sometimes ? record.flaky | record.recent : record.flaky);
   const Bits passes = (matched & table_.with(Outcome::pass)) - may_fail_again;
   if (passes.none()) return std::nullopt;
   const Bits needed = still_needed(rule, matched) | may_fail_again;
@@ -47,15 +54,16 @@ std::optional<Review> Evidence::review(const Rule& rule, const Bits& matched) {
                              formatted("It matches {} and none that fails as it expects. {}{}", passing,
                                        record.last_failure.empty() ? "" : record.last_failure + " ", then));
   } else {
-    const std::optional<Inferred> inferred = inferrer_.infer(needed, left);
-    if (rule.sometimes && (!inferred || inferred->terms > max_terms_for_sometimes)) return std::nullopt;
+    const std::optional<Inferred> inferred =
+        inferrer_.infer(needed, left, rule.sometimes ? max_terms_for_sometimes : max_terms);
+    if (rule.sometimes && !inferred) return std::nullopt;
     const size_t example = passes.find_first();
     review.finding = problem(
         too_broad, rule,
         formatted("Beside {} that it needs, it matches {}, such as {} on {}.", counted(needed.count(), "result"),
                   passing, table_.result(example).case_id, table_.lane(example).name));
     if (!inferred) {
-      review.finding.message += " Some case both passed and failed.";
+      review.finding.message += " Some case both passed and failed, or they are too scattered for a condition.";
       review.finding.suggestion = "sometimes: true";
       return review;
     }

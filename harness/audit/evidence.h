@@ -18,10 +18,10 @@ struct Review {
 class Evidence {
  public:
   Evidence(std::span<const Report> reports, const Vocabulary& vocabulary)
-      : table_(reports), vocabulary_(vocabulary), inferrer_(table_.subjects(), vocabulary) {}
+      : reports_(reports), table_(reports), vocabulary_(vocabulary), inferrer_(table_.subjects(), vocabulary) {}
 
   /// From now on, earlier nights tell the stale among these rules from the flaky.
-  void consult(History& history, const Rules& rules) { past_.emplace(history, table_, rules); }
+  void consult(History& history, const Rules& rules);
 
   ResultTable& table() { return table_; }
   /// In both, `matched` is what table() says that the rule matches.
@@ -32,6 +32,7 @@ class Evidence {
  private:
   Bits still_needed(Rule rule, const Bits& matched) const;
 
+  std::span<const Report> reports_;
   ResultTable table_;
   Vocabulary vocabulary_;
   Inferrer inferrer_;

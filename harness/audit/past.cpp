@@ -15,7 +15,8 @@ void pool(Timeline& pooled, const Timeline& timeline) {
 
 }  // namespace
 
-Past::Past(History& history, ResultTable& table, const Rules& rules) : table_(table), rows_(table.size()) {
+Past::Past(History& history, ResultTable& table, const Rules& rules, int64_t reported)
+    : table_(table), reported_(reported), rows_(table.size()) {
   Bits ruled(table.size());
   for (const Rule& rule : rules) ruled |= table.matching(rule);
   std::map<const Series*, std::map<std::string, std::vector<size_t>>> wanted;
@@ -49,7 +50,7 @@ Timeline Past::timeline_under(const Rule& rule, size_t row) const {
 }
 
 RuleRecord Past::record_of(const Rule& rule, const Bits& matched) const {
-  RuleRecord record{Bits(table_.size()), Bits(table_.size())};
+  RuleRecord record(table_.size());
   struct Pool {
     Timeline timeline;
     std::vector<size_t> once_failed;
@@ -70,6 +71,7 @@ RuleRecord Past::record_of(const Rule& rule, const Bits& matched) const {
                     trend.failures, counted(trend.runs, "run"), describe_night(series->nights[*trend.last_failure]));
     }
     if (table_.result(row).outcome != Outcome::pass) continue;
+    record.later[row] = trend.failing_since && series->nights[*trend.last_failure].started > reported_;
     pool(passes[series].timeline, timeline);
     if (trend.failures > 0) passes[series].once_failed.push_back(row);
   }

@@ -9,8 +9,11 @@ namespace attest {
 
 /// What a history adds to the results that one rule matches.
 struct RuleRecord {
+  explicit RuleRecord(size_t rows) : flaky(rows), recent(rows), later(rows) {}
+
   Bits flaky;   ///< The rows whose cases fail as it expects on some nights only.
   Bits recent;  ///< The passes whose cases did so too recently to count as fixed.
+  Bits later;   ///< The passes whose cases did so after the reports were made.
   bool has_failed = false;
   std::string flakiness;     ///< A sentence on the flaky ones.
   std::string last_failure;  ///< A sentence on when the passes last failed, if the history has them.
@@ -19,8 +22,8 @@ struct RuleRecord {
 /// The earlier nights of a table's rows.
 class Past {
  public:
-  /// It reads those that some rule matches. The table must outlive it.
-  Past(History& history, ResultTable& table, const Rules& rules);
+  /// It reads those that some rule matches. The table must outlive it; its newest run started at `reported`.
+  Past(History& history, ResultTable& table, const Rules& rules, int64_t reported);
 
   RuleRecord record_of(const Rule& rule, const Bits& matched) const;
 
@@ -33,6 +36,7 @@ class Past {
   Timeline timeline_under(const Rule& rule, size_t row) const;
 
   const ResultTable& table_;
+  int64_t reported_;
   std::deque<Series> series_;
   std::vector<Row> rows_;
 };

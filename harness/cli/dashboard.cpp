@@ -95,6 +95,7 @@ Command dashboard_command() {
         "A lane that is missing if it has never reported; repeatable"},
        {"--stale-after", &flags->site.stale_hours, "HOURS",
         "How far a lane may lag behind the newest run (default: 18)"},
+       {"--live", &flags->site.is_live, "", "Count that from now, so that a night with no report at all shows"},
        {"--title", &flags->site.title, "TEXT", "The site's name (default: attest)"}},
       [flags](const Invocation&) { return dashboard(*flags); }}
       .with(flags->rules.options())

@@ -24,12 +24,16 @@ int diff(const Flags& flags) {
   const Strings fail_on =
       chosen_words(flags.fail_on.empty() ? Strings{"new,lost"} : flags.fail_on, valid, "kind of change");
   const Diff found = diff_reports(read_report(flags.base), read_report(flags.now));
-  const auto gates = [&](Shift shift) { return found.count(shift) > 0 && contains(fail_on, name_of(shift)); };
-  const int status = gates(Shift::new_failure)   ? exit_failure
-                     : !found.incomplete.empty() ? exit_infrastructure
-                     : std::ranges::any_of(found.entries, [&](const auto& entry) { return gates(entry.first); })
-                         ? exit_failure
-                         : exit_ok;
+  const auto gates = [&](Shift shift) {
+    return (found.count(shift) > 0 || (shift == Shift::lost && !found.unmet.empty())) &&
+           contains(fail_on, name_of(shift));
+  };
+  const int status =
+      gates(Shift::new_failure)   ? exit_failure
+      : !found.incomplete.empty() ? exit_infrastructure
+      : gates(Shift::lost) || std::ranges::any_of(found.entries, [&](const auto& entry) { return gates(entry.first); })
+          ? exit_failure
+          : exit_ok;
   if (flags.annotations)
     std::fputs(workflow_commands(annotations_of(found, gates)).c_str(), stdout);
   else

@@ -1,4 +1,6 @@
 // `history add`, `history show` and `history forget`.
+#include <ctime>
+
 #include "cli/flags.h"
 #include "history/account.h"
 #include "history/import.h"
@@ -52,7 +54,11 @@ int forget(const Flags& flags) {
       flags.before.empty()
           ? INT64_MAX
           : parse_timestamp(parse_date(flags.before, argument_location("--before", flags.before))).value_or(0);
+  if (!flags.before.empty() && before > std::time(nullptr))
+    throw InputError(formatted("--before {} is in the future", flags.before));
   const size_t count = forget_runs(*open_history(flags), before, flags.lane, flags.arch);
+  if (count == 0 && flags.before.empty())
+    throw InputError("no run has that lane and arch; `attest history show` lists them");
   print(flags.page.json ? formatted("{{\"forgotten\": {}}}\n", count)
                         : formatted("Forgot {}.\n", counted(count, "run")));
   return exit_ok;

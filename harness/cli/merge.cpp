@@ -16,24 +16,33 @@ struct Flags {
   bool json = false;
 };
 
+bool holds_a_merge(const Path& out) try {
+  return is_directory(out) && read_report(out).run.merged;
+} catch (const InputError&) {
+  return false;
+}
+
 int merge(const Flags& flags) {
-  const FoundReports found = find_reports(flags.reports, flags.out);
+  const bool is_a_rerun = holds_a_merge(flags.out);
+  const FoundReports found = find_reports(flags.reports, is_a_rerun ? flags.out : "");
   for (const Path& file : found.files) {
     std::error_code missing;
     if (equivalent(file, report_path(flags.out), missing))
       throw InputError(
           formatted("--out {} would overwrite the input {}; choose another folder", flags.out, file.string()));
   }
+  if (is_a_rerun) hide_reports(flags.out);
   Report report = merge_reports(read_reports({found.files.begin(), found.files.end()}));
   report.location = flags.out;
+  // Such a run may be all that there is of some lane.
+  for (const std::string& remark : found.remarks)
+    report.run.shard_problems.push_back({.kind = ShardProblem::Kind::unfinished, .message = remark});
   if (!flags.rules.expectations.empty()) judge_report(report, flags.rules.load(Backends().vocabulary()));
   prepare_output_folder(flags.out);
-  std::string remarks;
-  for (const std::string& remark : found.remarks) remarks += printable(remark) + "\n";
+
   return conclude(report, flags.out, flags.json,
                   formatted("{} on {} from {}", counted(report.results.size(), "result"),
-                            counted(report.lanes.size(), "lane"), counted(found.files.size(), "report")),
-                  remarks);
+                            counted(report.lanes.size(), "lane"), counted(found.files.size(), "report")));
 }
 
 }  // namespace

@@ -14,6 +14,8 @@ namespace {
 constexpr size_t max_changes_of_a_kind = 100;
 constexpr size_t max_cases_of_a_part = 25;
 
+constexpr const char* first_time = "the example had not run on this lane before";
+
 class Comparison {
  public:
   Comparison(History& history, const LaneNights& nights, Report latest)
@@ -79,6 +81,8 @@ class Comparison {
       part.details.push_back(formatted("the first failed in {} of {}", trend.failures, counted(trend.runs, "run")));
     else if (kind == Shift::on_trunk && trend.failing_since)
       part.details.push_back("failing since " + describe_night(nights_.series.nights[*trend.failing_since]));
+    else if (trend.runs == 1 && !base_.results.empty())
+      part.details.emplace_back(first_time);
     else if (trend.last_pass)
       part.details.push_back("last passed on " + describe_night(nights_.series.nights[*trend.last_pass]));
     if (const std::string& near = after_.at(group.cases[0])->near_rule; !near.empty())
@@ -87,11 +91,12 @@ class Comparison {
   }
 
   void add_entry(Shift kind, const DiffEntry& entry, std::map<std::string, Change>& alike) const {
-    const Result* decided = kind == Shift::fixed     ? before_.at(entry.case_id)
-                            : kind == Shift::excused ? after_.at(entry.case_id)
-                                                     : nullptr;
+    const Result* decided = kind == Shift::fixed                                       ? before_.at(entry.case_id)
+                            : kind == Shift::excused || kind == Shift::unexpected_pass ? after_.at(entry.case_id)
+                                                                                       : nullptr;
     const bool has_rule = decided != nullptr && !decided->rule.empty();
-    const std::string title = kind == Shift::growing ? "error in " + entry.note
+    const std::string title = kind == Shift::growing           ? "error in " + entry.note
+                              : kind == Shift::unexpected_pass ? "passes, though a rule expects a failure"
                               : has_rule
                                   ? (kind == Shift::fixed ? "passes, and was under a rule" : "fails under a rule")
                               : decided != nullptr ? "was: " + kind_of(*decided)
@@ -102,6 +107,7 @@ class Comparison {
       part.details = {formatted("the first went from {:.0f}% to {:.0f}% of its bound", 100 * *entry.share_before,
                                 100 * *entry.share_now)};
     if (part.count == 1 && kind == Shift::fixed && !entry.note.empty()) part.details = {entry.note};
+    if (part.count == 1 && !entry.before && !base_.results.empty()) part.details = {first_time};
     part.cases.push_back(entry.case_id);
   }
 

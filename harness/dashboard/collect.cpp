@@ -1,6 +1,6 @@
 #include "dashboard/collect.h"
 
-#include <unordered_set>
+#include <ctime>
 
 #include "dashboard/cells.h"
 #include "dashboard/changes.h"
@@ -14,20 +14,6 @@ namespace attest {
 namespace {
 
 constexpr size_t max_unstable = 500;
-
-// Older cases would let a nightly --fuzz grow the site without end.
-Strings recent_cases(History& history) {
-  Strings ids;
-  std::unordered_set<std::string> seen;
-  for (const Series& series : history.series()) {
-    for (const Night& night : std::span(series.nights).last(std::min<size_t>(2, series.nights.size()))) {
-      for (std::string& id : history.cases_of(night)) {
-        if (seen.insert(id).second) ids.push_back(std::move(id));
-      }
-    }
-  }
-  return ids;
-}
 
 std::vector<ParameterView> view_parameters(const Strings& ids, const std::vector<bool>& is_a_case) {
   std::vector<Case> cases(ids.size());
@@ -102,7 +88,8 @@ class Collector {
     const bool is_plain = last.outcome == Outcome::pass && last.verdict == Verdict::ok;
     if (is_plain && !trend.last_failure && !trend.drift) return;
     // An unexpected pass must show its rule, and a known failure does that too.
-    const bool was_known = last.outcome == Outcome::pass && trend.last_failure && timeline[*trend.last_failure].verdict == Verdict::known;
+    const bool was_known =
+        last.outcome == Outcome::pass && trend.last_failure && timeline[*trend.last_failure].verdict == Verdict::known;
     CaseNote note{row, nights.lane, trend.runs > 1 ? describe_trend(trend, nights.series) : Strings(),
                   is_plain || was_known ? trend.last_failure : last_planned};
     if (note.night) add_result(nights, note);
@@ -152,12 +139,14 @@ class Collector {
 }  // namespace
 
 Site collect_site(History& history, const std::vector<Report>& latest, const SiteOptions& options) {
-  Site site{.title = options.title, .stale_hours = options.stale_hours, .ids = recent_cases(history)};
+  Site site{.title = options.title, .stale_hours = options.stale_hours, .ids = history.recent_cases(history.series())};
   site.chunks.resize((site.ids.size() + chunk_rows - 1) / chunk_rows);
   Collector collector(history, site);
   const std::vector<Series>& all = history.series();
+  int64_t newest = options.is_live ? std::time(nullptr) : 0;
+  for (const Series& series : all) newest = std::max(newest, series.nights.back().started);
   for (size_t i = 0; i < all.size(); ++i) {
-    if (auto view = view_lane(all[i], latest[i], all, options.stale_hours))
+    if (auto view = view_lane(all[i], latest[i], all, static_cast<double>(newest) - 3600 * options.stale_hours))
       collector.add_lane(all[i], latest[i], std::move(*view));
   }
   collector.finish();

@@ -8,6 +8,7 @@ namespace attest {
 struct SiteOptions {
   std::string title = "attest";
   double stale_hours = 18;
+  bool is_live = false;    ///< Staleness counts from now, not from the newest run.
   Strings expected_lanes;  ///< Each NAME or NAME/ARCH.
 };
 

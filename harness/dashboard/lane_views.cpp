@@ -15,11 +15,9 @@ bool is_present(const Night& night) { return night.lane.absent.empty(); }
 }  // namespace
 
 std::optional<LaneView> view_lane(const Series& series, const Report& latest, const std::vector<Series>& all,
-                                  double stale_hours) {
-  const auto last_start = [](const Series& each) { return each.nights.back().started; };
+                                  double stale_before) {
   const Night& night = series.nights.back();
-  const bool lags =
-      static_cast<double>(last_start(std::ranges::max(all, {}, last_start)) - night.started) > 3600 * stale_hours;
+  const bool lags = static_cast<double>(night.started) < stale_before;
   if (lags && series.arch.empty() && !is_present(night) && std::ranges::count(all, series.lane, &Series::lane) > 1)
     return std::nullopt;
   const int status = exit_status(latest);

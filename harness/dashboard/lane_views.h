@@ -7,7 +7,7 @@ namespace attest {
 
 /// Without its nights. Nothing for an old absence that could not be given an arch.
 std::optional<LaneView> view_lane(const Series& series, const Report& latest, const std::vector<Series>& all,
-                                  double stale_hours);
+                                  double stale_before);
 
 std::vector<NightView> view_nights(const Series& series, const std::vector<Timeline>& timelines);
 

@@ -31,6 +31,7 @@ void fields(LaneView& lane, auto&& field) {
 
 void fields(ChangePart& part, auto&& field) {
   field("lane", part.lane);
+  field("condition", part.condition);
   field("details", part.details, Required{});
   field("command", part.command);
   field("cases", part.cases, Required{});

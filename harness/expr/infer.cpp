@@ -18,13 +18,14 @@ struct Goal {
 
 class Search {
  public:
-  explicit Search(const std::vector<Test>& tests) : tests_(tests) {}
+  Search(const std::vector<Test>& tests, size_t max_terms) : tests_(tests), max_terms_(max_terms) {}
 
   // Common factors first, then one alternative after another.
   std::optional<Formula> solve(Goal goal) const {
     Tests common;
     for (;;) {
       std::optional<Formula> rest = exact(goal);
+      if (max_terms_ <= 3) return rest;
       const Tests factors = rest ? Tests() : candidates(goal, /*as_factor=*/true);
       if (factors.empty()) {
         if (!rest) rest = alternatives(goal);
@@ -89,7 +90,7 @@ class Search {
     for (const Test& test : tests_) {
       if (solves(test, goal)) return Formula{{&test}};
     }
-    if (auto formula = two_terms(goal)) return formula;
+    if (auto formula = two_terms(goal); formula || max_terms_ <= 2) return formula;
     for (const bool as_factor : {true, false}) {
       for (const Test* test : candidates(goal, as_factor)) {
         std::optional<Formula> rest = two_terms(after(goal, *test, as_factor));
@@ -130,7 +131,8 @@ class Search {
       Goal clause = goal;
       for (formula.any.emplace_back(); clause.unwanted.any();) {
         const Test* test = most_informative(clause);
-        if (test == nullptr) return std::nullopt;
+        // Many of the greedy terms prove needless afterwards.
+        if (test == nullptr || formula.terms() / 4 > max_terms_) return std::nullopt;
         formula.any.back().push_back(test);
         clause = {clause.wanted & test->wanted, clause.unwanted & test->unwanted};
       }
@@ -140,6 +142,7 @@ class Search {
   }
 
   const std::vector<Test>& tests_;
+  size_t max_terms_;
 };
 
 Bits projected(const Bits& bits, const std::vector<size_t>& rows) {
@@ -152,7 +155,7 @@ Bits projected(const Bits& bits, const std::vector<size_t>& rows) {
 
 }  // namespace
 
-std::optional<Inferred> Inferrer::infer(const Bits& wanted, const Bits& unwanted) {
+std::optional<Inferred> Inferrer::infer(const Bits& wanted, const Bits& unwanted, size_t max_terms) {
   if (wanted.none()) return Inferred{"false", 1};
   if (unwanted.none()) return Inferred{};
   if (!atoms_) atoms_ = make_atoms(table_, vocabulary_);
@@ -166,9 +169,11 @@ std::optional<Inferred> Inferrer::infer(const Bits& wanted, const Bits& unwanted
     Test test{&atom, projected(atom.rows, wanted_rows), projected(atom.rows, unwanted_rows)};
     if (seen.emplace(test.wanted, test.unwanted).second) tests.push_back(std::move(test));
   }
-  std::optional<Formula> formula = Search(tests).solve({~Bits(wanted_rows.size()), ~Bits(unwanted_rows.size())});
+  std::optional<Formula> formula =
+      Search(tests, max_terms).solve({~Bits(wanted_rows.size()), ~Bits(unwanted_rows.size())});
   if (!formula) return std::nullopt;
   formula->drop_needless_terms();
+  if (formula->terms() > max_terms) return std::nullopt;
   if (formula->terms() <= max_polished_terms) formula->prefer_earlier(tests);
   return Inferred{formula->text(), formula->terms()};
 }

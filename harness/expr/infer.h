@@ -16,8 +16,8 @@ class Inferrer {
 
   /// A condition that holds on every wanted row and on no unwanted one, or nothing if no comparison tells two of them
   /// apart. Up to three terms it tries the 400 most useful comparisons at each step; longer conditions are built
-  /// greedily.
-  std::optional<Inferred> infer(const Bits& wanted, const Bits& unwanted);
+  /// greedily. Scattered rows take a term or more each, and minutes, so it also gives up past `max_terms`.
+  std::optional<Inferred> infer(const Bits& wanted, const Bits& unwanted, size_t max_terms = SIZE_MAX);
 
  private:
   SubjectTable& table_;

@@ -105,14 +105,14 @@ Account give_account(History& history, const Strings& ids, const std::string& la
   if (!lane.empty() && account.series.empty()) throw InputError(unknown_name("lane", lane, lanes));
   const Strings named = stored_ids(history, ids);
   for (const Series* series : account.series) {
-    const Strings wanted = account.is_overview ? history.cases_of(series->nights.back()) : named;
+    const Strings wanted = account.is_overview ? history.recent_cases({series, 1}) : named;
     std::vector<Timeline> timelines = history.timelines(*series, wanted);
     for (size_t i = 0; i < wanted.size(); ++i) {
       const Trend trend = trend_of(timelines[i]);
+      const bool is_red = trend.failing_since && timelines[i][*trend.last_failure].verdict == Verdict::new_failure;
       if (!account.is_overview && std::ranges::any_of(timelines[i], &Observation::was_planned))
         account.cases.push_back({wanted[i], series, std::move(timelines[i]), trend});
-      else if (account.is_overview &&
-               (trend.flaky || trend.is_drifting() || timelines[i].back().verdict == Verdict::new_failure))
+      else if (account.is_overview && (trend.flaky || trend.is_drifting() || is_red))
         account.cases.push_back({wanted[i], series, {}, trend});
     }
   }

@@ -1,5 +1,7 @@
 #include "history/history.h"
 
+#include <unordered_set>
+
 #include "history/schema.h"
 #include "report/json_fields.h"
 #include "text/format.h"
@@ -54,17 +56,24 @@ void History::read_series(size_t max_nights) {
   Statement row = database_.prepare(
       "WITH sole AS (SELECT lane, min(arch) AS arch FROM runs WHERE arch != '' GROUP BY lane HAVING min(arch) = "
       "max(arch)) "
-      "SELECT id, lane, coalesce(sole.arch, runs.arch) AS known_arch, started, report, runs.arch "
+      "SELECT id, lane, coalesce(sole.arch, runs.arch) AS known_arch, started, report "
       "FROM runs LEFT JOIN sole USING (lane) ORDER BY lane, known_arch, started, id");
   while (row.step()) {
     auto header = stored_value<Report>(database_, row.text(4));
     if (header.lanes.empty()) throw InputError(database_.path().string() + ": a damaged entry has no lane");
     if (series_.empty() || series_.back().lane != row.text(1) || series_.back().arch != row.text(2))
       series_.push_back({row.text(1), row.text(2)});
-    add_run(series_.back(), {row.integer(3), {row.integer(0)}, std::move(header.run), std::move(header.lanes[0])});
+    series_.back().nights.push_back(
+        {row.integer(3), {row.integer(0)}, std::move(header.run), std::move(header.lanes[0])});
   }
-  for (Series& series : series_)
+  for (Series& series : series_) {
+    std::vector<Night> runs = std::exchange(series.nights, {});
+    // A few cases named by id must not pass for the lane's night.
+    const auto is_a_spot_check = [](const Night& night) { return night.run.spot_check; };
+    if (!std::ranges::all_of(runs, is_a_spot_check)) std::erase_if(runs, is_a_spot_check);
+    for (Night& run : runs) add_run(series, std::move(run));
     series.nights.erase(series.nights.begin(), series.nights.end() - std::min(series.nights.size(), max_nights));
+  }
 }
 
 void History::add_run(Series& series, Night night) const {
@@ -96,11 +105,18 @@ const Series* History::find(const Lane& lane) const {
 
 bool History::has_case(const std::string& id) { return find_case_.with(id).run().has_value(); }
 
-Strings History::cases_of(const Night& night) {
+Strings History::recent_cases(std::span<const Series> series) {
   Strings ids;
+  std::unordered_set<std::string> seen;
   Statement row = database_.prepare(R"(SELECT name FROM results JOIN cases ON id = "case" WHERE run = ?)");
-  for (const int64_t run : night.runs) {
-    for (row.with(run); row.step();) ids.push_back(row.text(0));
+  for (const Series& each : series) {
+    for (const Night& night : std::span(each.nights).last(std::min<size_t>(2, each.nights.size()))) {
+      for (const int64_t run : night.runs) {
+        for (row.with(run); row.step();) {
+          if (seen.insert(row.text(0)).second) ids.push_back(row.text(0));
+        }
+      }
+    }
   }
   return ids;
 }

@@ -49,7 +49,9 @@ class History {
   const Series* find(const Lane& lane) const;
 
   bool has_case(const std::string& id);
-  Strings cases_of(const Night& night);
+  /// Those of each series' last two nights, so that a missing shard hides none. Older ones may be --fuzz's, without
+  /// end.
+  Strings recent_cases(std::span<const Series> series);
   /// One for each id. The ids must differ.
   std::vector<Timeline> timelines(const Series& series, const Strings& ids);
 

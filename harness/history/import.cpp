@@ -23,12 +23,31 @@ bool has_lanes_of(const Report& report, const Report& other) {
       other.lanes, [&](const Lane& lane) { return std::ranges::count(report.lanes, lane.name, &Lane::name) > 0; });
 }
 
-bool completes(const Report& shard, const std::vector<Report>& run) {
+bool belongs(const Report& shard, const std::vector<Report>& run) {
   return std::ranges::all_of(run, [&](const Report& other) {
     const auto agrees = [&](const Lane& lane) { return why_foreign(shard, other, lane.name).empty(); };
-    return other.run.shard_index != shard.run.shard_index && is_same_night(shard.run, other.run) &&
-           has_lanes_of(other, shard) && std::ranges::all_of(shard.lanes, agrees);
+    return is_same_night(shard.run, other.run) && has_lanes_of(other, shard) &&
+           std::ranges::all_of(shard.lanes, agrees);
   });
+}
+
+// A whole second set of shards is a second run, but a few more are repeats within the first.
+std::vector<std::vector<Report>> sort_into_runs(std::vector<Report> shards) {
+  std::ranges::stable_sort(shards, {}, [](const Report& shard) { return shard.run.started; });
+  std::vector<std::vector<Report>> sets, runs;
+  const auto index_of = [](const Report& shard) { return shard.run.shard_index; };
+  for (const Report& shard : shards) {
+    const auto set = std::ranges::find_if(sets, [&](const auto& each) {
+      return std::ranges::count(each, index_of(shard), index_of) == 0 && belongs(shard, each);
+    });
+    (set == sets.end() ? sets.emplace_back() : *set).push_back(shard);
+  }
+  for (std::vector<Report>& set : sets) {
+    const auto run = std::ranges::find_if(
+        runs, [&](const auto& each) { return std::ssize(set) < set[0].run.shard_count && belongs(set[0], each); });
+    std::ranges::move(set, std::back_inserter(run == runs.end() ? runs.emplace_back() : *run));
+  }
+  return runs;
 }
 
 }  // namespace
@@ -45,17 +64,11 @@ Stored import_reports(const Database& database, const std::vector<Path>& files) 
     store_report(database, report, stored);
     if (report.run.merged) merged.push_back(header_of(report));
   }
-  std::ranges::stable_sort(shards, {}, [](const Report& shard) { return shard.run.started; });
-  std::vector<std::vector<Report>> runs;
-  for (const Report& shard : shards) {
-    const auto holds_it = [&](const Report& whole) {
-      return is_same_night(whole.run, shard.run) && has_lanes_of(whole, shard);
-    };
-    if (std::ranges::any_of(merged, holds_it)) continue;
-    const auto run = std::ranges::find_if(runs, [&](const auto& each) { return completes(shard, each); });
-    (run == runs.end() ? runs.emplace_back() : *run).push_back(shard);
-  }
-  for (std::vector<Report>& run : runs) {
+  std::erase_if(shards, [&](const Report& shard) {
+    return std::ranges::any_of(
+        merged, [&](const Report& whole) { return is_same_night(whole.run, shard.run) && has_lanes_of(whole, shard); });
+  });
+  for (std::vector<Report>& run : sort_into_runs(std::move(shards))) {
     const Path place = run[0].location;
     for (Report& shard : run) shard = read_report(shard.location);
     Report whole = merge_reports(std::move(run));

@@ -26,8 +26,10 @@ CREATE TABLE details (        -- Results that differ only in case, lane and shar
   outcome TEXT NOT NULL,
   verdict TEXT NOT NULL,
   cause TEXT NOT NULL,
-  result TEXT NOT NULL UNIQUE -- JSON, as in a report.
+  digest INTEGER NOT NULL,    -- Of `result`, which is too long to index.
+  result TEXT NOT NULL        -- JSON, as in a report.
 );
+CREATE INDEX details_by_digest ON details (digest);
 CREATE TABLE results (
   run INTEGER NOT NULL REFERENCES runs,
   "case" INTEGER NOT NULL REFERENCES cases,

@@ -149,8 +149,9 @@ class Writer {
     if (number != 0) return number;
     const Result& result = *row.result;
     if (!result.rule.empty()) note_rule_.with(result.rule, started_).run();
-    if (const auto known = find_detail_.with(row.details).run()) return number = *known;
-    add_detail_.with(name_of(result.outcome), name_of(result.verdict), cause_of(result), row.details).run();
+    const auto digest = static_cast<int64_t>(hash_text(row.details));
+    if (const auto known = find_detail_.with(digest, row.details).run()) return number = *known;
+    add_detail_.with(name_of(result.outcome), name_of(result.verdict), cause_of(result), digest, row.details).run();
     return number = database_.last_row();
   }
 
@@ -160,8 +161,8 @@ class Writer {
   std::unordered_map<std::string, int64_t> details_;
   Statement find_case_ = database_.prepare("SELECT id FROM cases WHERE name = ?");
   Statement add_case_ = database_.prepare("INSERT INTO cases VALUES (NULL, ?)");
-  Statement find_detail_ = database_.prepare("SELECT id FROM details WHERE result = ?");
-  Statement add_detail_ = database_.prepare("INSERT INTO details VALUES (NULL, ?, ?, ?, ?)");
+  Statement find_detail_ = database_.prepare("SELECT id FROM details WHERE digest = ? AND result = ?");
+  Statement add_detail_ = database_.prepare("INSERT INTO details VALUES (NULL, ?, ?, ?, ?, ?)");
   Statement note_rule_ = database_.prepare(
       "INSERT INTO rules VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET first_seen = min(first_seen, ?2)");
 };

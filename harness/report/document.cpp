@@ -42,6 +42,8 @@ std::string Document::inline_text(std::string_view text) const {
                : special  ? std::string{'\\', c}
                           : std::string{c};
     if (c == '@' && !is_letter(i - 1)) escaped += "&#8203;";  // Or a comment would notify somebody.
+    // Or a stack trace's "frame #3" would link to an issue.
+    if (c == '#' && !is_letter(i - 1) && is_letter(i + 1)) escaped += "&#8203;";
   }
   return escaped;
 }

@@ -42,6 +42,7 @@ void fields(RunInfo& run, auto&& field) {
   field("compile_timeout", run.compile_timeout);
   field("id", run.id);
   field("plan", run.plan);
+  field("rules", run.rules);
   field("merged", run.merged);
   field("quotas", run.quotas);
   field("shard_problems", run.shard_problems);

@@ -1,8 +1,10 @@
 #include "report/judgement.h"
 
 #include "expect/verdict.h"
+#include "model/hash.h"
 #include "report/coverage.h"
 #include "report/groups.h"
+#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -30,6 +32,11 @@ void assign_verdicts(Report& report, ResultTable& table, const Rules& rules) {
 void judge_report(Report& report, const Expectations& expectations) {
   ResultTable table(report);
   assign_verdicts(report, table, expectations.rules);
+  uint64_t digest = 0;
+  for (const RuleFile& file : expectations.files) digest += hash_text(file.start.source->text);
+  report.run.rules = formatted("{:016x}", digest);
+  std::erase_if(report.run.shard_problems,
+                [](const ShardProblem& problem) { return problem.kind == ShardProblem::Kind::other_rules; });
   report.run.quotas = measure_quotas(report, table, expectations.requirements);
   settle_quotas(report.run);
   report.groups = group_failures(report, table);

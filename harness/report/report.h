@@ -21,7 +21,7 @@ struct Quota {
 
 /// Why merged shards do not make one whole run.
 struct ShardProblem {
-  enum class Kind { missing, repeated, foreign, unfinished };
+  enum class Kind { missing, repeated, foreign, unfinished, other_rules };
 
   Kind kind{};
   int index = 1;
@@ -29,7 +29,9 @@ struct ShardProblem {
   Strings lanes;
   std::string message;
 };
-constexpr auto enum_names(ShardProblem::Kind) { return name_list("missing", "repeated", "foreign", "unfinished"); }
+constexpr auto enum_names(ShardProblem::Kind) {
+  return name_list("missing", "repeated", "foreign", "unfinished", "other_rules");
+}
 
 struct RunInfo {
   std::string attest_version;
@@ -49,6 +51,7 @@ struct RunInfo {
   std::optional<double> compile_timeout;  ///< If it is not the default.
   std::string id;                         ///< From --run-id.
   std::string plan;                       ///< The digest of the cases of all shards.
+  std::string rules;                      ///< The digest of the files that it was judged by.
   bool merged = false;
   std::vector<Quota> quotas;
   std::vector<ShardProblem> shard_problems;

@@ -87,6 +87,10 @@ Strings compare_lanes(const Report& base, const Report& now) {
 
 Diff diff_reports(const Report& base, const Report& now) {
   Diff diff{.lane_changes = compare_lanes(base, now), .incomplete = infrastructure_problems(now)};
+  const auto gist = [](const std::string& gap) { return without_numbers(gap.substr(0, gap.rfind(';'))); };
+  for (const std::string& gap : now.run.unmet_requirements) {
+    if (std::ranges::count(base.run.unmet_requirements, gist(gap), gist) == 0) diff.unmet.push_back(gap);
+  }
   std::map<std::pair<std::string_view, std::string_view>, const Result*> unmatched;
   for (const Result& result : base.results) unmatched[{result.lane, result.case_id}] = &result;
   ResultTable table(now);
@@ -98,6 +102,9 @@ Diff diff_reports(const Report& base, const Report& now) {
     diff.shared += before != nullptr;
     DiffEntry entry{result.case_id, result.lane, before != nullptr ? std::optional(before->outcome) : std::nullopt,
                     result.outcome};
+    if (result.verdict == Verdict::unexpected_pass && (before == nullptr || before->verdict != result.verdict))
+      diff.entries[Shift::unexpected_pass].emplace_back(entry).note =
+          formatted("the rule {} expects a failure", result.rule);
     const auto shift = classify(before, result, entry);
     if (!shift) continue;
     diff.entries[*shift].push_back(std::move(entry));

@@ -9,9 +9,9 @@
 namespace attest {
 
 /// How a case on a lane has changed between two reports.
-enum class Shift { new_failure, lost, growing, excused, flaky, on_trunk, fixed };
+enum class Shift { new_failure, lost, growing, unexpected_pass, excused, flaky, on_trunk, fixed };
 constexpr auto enum_names(Shift) {
-  return name_list("new", "lost", "growing", "excused", "flaky", "on_trunk", "fixed");
+  return name_list("new", "lost", "growing", "unexpected_pass", "excused", "flaky", "on_trunk", "fixed");
 }
 
 struct DiffEntry {
@@ -29,6 +29,7 @@ struct Diff {
   std::map<Shift, std::vector<Group>> groups;  ///< Of the kinds that fail now.
   Strings lane_changes;
   Strings incomplete;  ///< Why the newer run cannot be green; one sentence each.
+  Strings unmet;       ///< The requirements that only the newer run misses. They count as `lost`.
   size_t shared = 0;   ///< The pairs of case and lane that both have.
 
   size_t count(Shift shift) const { return entries.contains(shift) ? entries.at(shift).size() : 0; }

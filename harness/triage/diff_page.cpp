@@ -1,5 +1,4 @@
 // A diff as JSON, text and Markdown.
-#include <set>
 
 #include "model/symptom.h"
 #include "report/groups.h"
@@ -28,6 +27,7 @@ constexpr size_t max_name_length = 300;
 constexpr std::pair<Shift, const char*> headings[] = {{Shift::new_failure, "New failures"},
                                                       {Shift::lost, "Lost coverage"},
                                                       {Shift::growing, "Error growing toward its bound"},
+                                                      {Shift::unexpected_pass, "Newly passing against a rule"},
                                                       {Shift::excused, "Newly failing under a rule"},
                                                       {Shift::flaky, "Flaky"},
                                                       {Shift::on_trunk, "Already failing on trunk"},
@@ -74,8 +74,9 @@ std::vector<Item> items_of(const Diff& diff, Shift shift) {
 
 std::vector<Annotation> annotations_of(const Diff& diff, const std::function<bool(Shift)>& gates) {
   std::vector<Annotation> annotations;
-  annotations.reserve(diff.incomplete.size());
+  annotations.reserve(diff.incomplete.size() + diff.unmet.size());
   for (const std::string& problem : diff.incomplete) annotations.push_back({true, "Infrastructure", problem});
+  for (const std::string& gap : diff.unmet) annotations.push_back({gates(Shift::lost), "Lost coverage", gap});
   for (const auto& [shift, heading] : headings) {
     if (diff.count(shift) == 0 || (!gates(shift) && shift >= Shift::on_trunk)) continue;
     for (Item& item : items_of(diff, shift)) {
@@ -83,12 +84,6 @@ std::vector<Annotation> annotations_of(const Diff& diff, const std::function<boo
       if (!item.code.empty()) item.details.push_back("rerun: " + item.code);
       annotations.push_back({gates(shift), heading, joined(item.details, "\n")});
     }
-  }
-  // Unless the change also removes the rule, it turns trunk red.
-  std::set<std::string> outdated;
-  for (const DiffEntry& entry : diff.count(Shift::fixed) > 0 ? diff.entries.at(Shift::fixed) : std::vector<DiffEntry>()) {
-    if (!entry.note.empty() && !gates(Shift::fixed) && outdated.insert(entry.note).second)
-      annotations.push_back({false, "Fixed", formatted("{} passes, but {}", subject_of(1, entry.case_id, entry.lane), entry.note)});
   }
   return annotations;
 }
@@ -98,6 +93,7 @@ std::string to_json(const Diff& diff) {
       {"version", 1}, {"shared", diff.shared}, {"incomplete", diff.incomplete}, {"lane_changes", diff.lane_changes}};
   for (const auto& [shift, heading] : headings)
     json[name_of(shift)] = diff.count(shift) > 0 ? as_json(diff.entries.at(shift)) : Json::array();
+  json["unmet_requirements"] = diff.unmet;
   json["groups"] = Json::object();
   for (const auto& [shift, groups] : diff.groups) json["groups"][name_of(shift)] = as_json(groups);
   return dump(json, 1) + "\n";
@@ -110,8 +106,10 @@ std::string render_diff(const Diff& diff, const char* status, Document::Style st
     if (diff.count(shift) > 0)
       counts.push_back(formatted("{} {}", diff.count(shift), joined(split(name_of(shift), '_'), " ")));
   }
+  if (!diff.unmet.empty()) counts.push_back(counted(diff.unmet.size(), "unmet requirement"));
   page.heading(formatted("attest diff, {}: {}", status, counts.empty() ? "no change" : joined(counts, ", ")));
   page.paragraph(formatted("The reports share {}.", counted(diff.shared, "result")));
+  for (const std::string& gap : diff.unmet) page.paragraph("Lost coverage: " + gap);
   for (const std::string& change : diff.lane_changes) page.paragraph(change);
   for (const std::string& problem : diff.incomplete) page.paragraph("Infrastructure: " + problem.substr(0, 1000));
   for (const auto& [shift, heading] : headings) {

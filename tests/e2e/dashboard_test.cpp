@@ -8,9 +8,12 @@ namespace {
 
 constexpr const char* markup = "<img src=x onerror=alert(1)></script>";
 
-class Dashboard : public Sandbox{protected : void SetUp() override{Sandbox::SetUp();
-if (!exists(build_path("share/attest/dashboard/index.html"))) GTEST_SKIP() << "the dashboard's page is not built";
-write("c.yaml", R"(version: 1
+class Dashboard : public Sandbox {
+ protected:
+  void SetUp() override {
+    Sandbox::SetUp();
+    if (!exists(build_path("share/attest/dashboard/index.html"))) GTEST_SKIP() << "the dashboard's page is not built";
+    write("c.yaml", R"(version: 1
 matrices:
   - {name: edges, axes: {q_len: [1, 16, 64], kv_len: [63, 64, 65, 127, 128, 129, 193], head_dim: [8]}}
   - {name: seeds, axes: {seed: [1, 2, 3, 4, 5]}}
@@ -21,26 +24,26 @@ rules:
   - {{id: was-fixed, when: lane == "unstable" and seed == 5, expect: mismatch, issue: "https://example.org/issues/1"}}
   - {{id: comes-and-goes, when: lane == "unstable" and seed == 1, expect: mismatch, issue: generated/data#2}}
   - {{id: marked-up, when: lane == "hostile" and seed == 1, expect: error, issue: "javascript:alert(3);", reason: "{}"}}
-)", markup));
+)",
+                                           markup));
     write("tests.xml", R"(<testsuite name="s"><testcase classname="t" name="ok"/><testcase classname="t"
 name="&lt;img src=x onerror=alert(1)&gt;&lt;/script&gt; [x](javascript:alert(2)) ##[error]"><failure message="a&#10;::error::forged"/></testcase></testsuite>)");
-}
+  }
 
-static std::string lane(const std::string& name, const std::string& mode) {
-  return formatted(" --backend '{}=exec:python3 nightly_worker.py {}'", name, mode);
-}
+  static std::string lane(const std::string& name, const std::string& mode) {
+    return formatted(" --backend '{}=exec:python3 nightly_worker.py {}'", name, mode);
+  }
 
-// Only the date is made up.
-void run_night(int night, const std::string& name, const std::string& command) const {
-  const std::string out = formatted("nights/{}-{}", night, name);
-  EXPECT_NE(shell(formatted("NIGHT={} {} --out {}", night, command, out)).status, 2);
-  Report ran = report(out);
-  ran.run.started = simulated_night(night);
-  ran.run.id = formatted("n{}", night);
-  write(out + "/report.json", to_json(ran));
-}
-}
-;
+  // Only the date is made up.
+  void run_night(int night, const std::string& name, const std::string& command) const {
+    const std::string out = formatted("nights/{}-{}", night, name);
+    EXPECT_NE(shell(formatted("NIGHT={} {} --out {}", night, command, out)).status, 2);
+    Report ran = report(out);
+    ran.run.started = simulated_night(night);
+    ran.run.id = formatted("n{}", night);
+    write(out + "/report.json", to_json(ran));
+  }
+};
 
 TEST_F(Dashboard, WorksInChromium) {
   if (shell("command -v \"${CHROMIUM:-chromium}\"").status != 0) GTEST_SKIP() << "chromium is not on PATH";
@@ -79,7 +82,8 @@ TEST_F(Dashboard, MarkupStaysTextInMarkdownJUnitAndAnnotations) {
     EXPECT_FALSE(contains(page, "<")) << page;
     const Strings lines = split(
         trimmed(expect_status(
-            1, formatted("attest {} --annotations | grep -vE '^::[a-z]+ title=attest%3A (Lost|Infra)'; exit 1", command))),
+            1,
+            formatted("attest {} --annotations | grep -vE '^::[a-z]+ title=attest%3A (Lost|Infra)'; exit 1", command))),
         '\n');
     ASSERT_EQ(lines.size(), 1) << joined(lines, "\n");
     EXPECT_TRUE(lines[0].starts_with("::error title=attest%3A ")) << lines[0];

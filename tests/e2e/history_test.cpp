@@ -75,7 +75,7 @@ TEST_F(Histories, ShardsCountAsOneRunHoweverTheyCome) {
                   i));
   const std::string runs = "attest history show --json | grep '\"runs\"'";
   for (const char* imports : {"s", "s/1 && attest history add s/3 && attest history add s/2",
-                              "s/1 s/2 && attest history add s", "s/merged s"}) {
+                              "s/1 s/2 && attest history add s", "s/merged s", "s s/2"}) {
     expect_status(0, "rm -rf attest-history.db s/merged");
     if (contains(imports, "merged")) expect_status(0, "attest merge s --out s/merged");
     expect_status(0, std::string("attest history add ") + imports);
@@ -83,6 +83,25 @@ TEST_F(Histories, ShardsCountAsOneRunHoweverTheyCome) {
     EXPECT_EQ(count("SELECT count(*) FROM outcomes"),
               report("s/1").results.size() + report("s/2").results.size() + report("s/3").results.size());
   }
+}
+
+TEST_F(Histories, NeitherAnOldReportNorASpotCheckHidesAFailure) {
+  write_nights({"..F", "..."});
+  Report spot = simulate({"sdpa:seed=2"}, {lane}, [](auto&, auto&) { return Outcome::pass; });
+  spot.run = {.started = simulated_night(3), .spot_check = true};
+  write("nights/spot/report.json", to_json(spot));
+  write("expectations/r.yaml",
+        "version: 1\nrules: [{id: r, when: seed == 1, expect: mismatch, issue: generated/data#1}]");
+  EXPECT_TRUE(mentions(expect_status(0, "attest history add nights && attest history show"),
+                       {"Failing under no rule\n  sdpa:seed=1"}));
+  EXPECT_TRUE(
+      mentions(expect_status(0, "attest expect prune nights/00 --history attest-history.db"), {"nothing to prune"}));
+  expect_status(2, "attest history forget --before 2999-01-01");
+  if (!exists(build_path("share/attest/dashboard/index.html"))) GTEST_SKIP() << "the dashboard's page is not built";
+  const std::string status =
+      " --history attest-history.db --out site >/dev/null && grep -o 'status[^,]*' site/*/index.js";
+  EXPECT_TRUE(mentions(expect_status(0, "attest dashboard" + status), {"failing"}));
+  EXPECT_TRUE(mentions(expect_status(0, "attest dashboard --live" + status), {"stale"}));
 }
 
 TEST_F(Histories, AKilledImportLosesNothing) {

@@ -103,12 +103,21 @@ TEST_F(Shards, AMissingRepeatedOrForeignOneIsNotGreen) {
     expect_status(3, "attest merge s x --out m");
     EXPECT_EQ(facts("m"), facts("whole"));
   }
+  expect_status(0,
+                "cp expectations/r.yaml other.yaml; echo '# more' >> other.yaml; attest judge s/2 --expectations "
+                "other.yaml --out x");
+  EXPECT_TRUE(mentions(expect_status(3, "attest merge s/1 x s/3 --out m"), {"was judged by other rules"}));
+  expect_status(0, "attest merge s/1 x s/3 --out m --expectations other.yaml");
+  EXPECT_TRUE(mentions(expect_status(3, "mkdir dead; cp s/1/journal.jsonl dead; attest merge s dead --out m"),
+                       {"The run in dead has not ended"}));
+  expect_status(2, "echo '{' > x/report.json; attest merge s/1 x s/3 --out m");
+  EXPECT_FALSE(exists(folder / "m/report.json"));
   Report cut = report("s/2");
   cut.results.pop_back();
   write("x/report.json", to_json(cut));
   EXPECT_TRUE(mentions(expect_status(3, "attest merge s/1 x s/3 --out m"),
                        {"hold 59 results, which are not the cases of their run"}));
-  EXPECT_TRUE(mentions(expect_status(2, "attest merge s --out s/1 s/1"), {"would overwrite"}));
+  EXPECT_TRUE(mentions(expect_status(2, "attest merge s --out s/1"), {"would overwrite"}));
   EXPECT_TRUE(mentions(expect_status(3, "rm s/2/report.json; attest merge s --out m"),
                        {"The run in s/2 has not ended", "2/3 of k is missing"}));
 }
@@ -122,6 +131,9 @@ TEST_F(Shards, OnlyTheMergeHoldsALaneToItsCoverage) {
   expect_status(0, "mv expectations elsewhere && attest summary s/1");
   expect_status(1, "attest merge s --out m");
   EXPECT_EQ(report("m").run.unmet_requirements, Strings{gap});
+  EXPECT_TRUE(mentions(expect_status(1, "attest judge m --expectations none --out base >/dev/null; attest diff base m"),
+                       {gap}));
+  expect_status(0, "attest diff m m");
   run_shards(run + " --supports 'seed == 0'");
   EXPECT_TRUE(mentions(expect_status(3, "attest merge s --out m"), {"k compared no valid case"}));
 }
@@ -146,8 +158,7 @@ TEST_F(Shards, TheWorkflowsGateAndPublish) {
   const std::string lanes = "LANES='--backend k=exec:./k --jobs 1' ";
   shell("chmod +x k");
   step(0, "pull-request", "gate", "Run", lanes + "NIGHT=5");
-  EXPECT_TRUE(
-      mentions(step(1, "pull-request", "gate", "Judge", ""), {"::error title=attest%3A 1 new failure on k::"}));
+  EXPECT_TRUE(mentions(step(1, "pull-request", "gate", "Judge", ""), {"::error title=attest%3A 1 new failure on k::"}));
   step(0, "pull-request", "gate", "Keep the report as trunk's", "");
   EXPECT_EQ(step(0, "pull-request", "gate", "Judge", ""), "");
   step(0, "pull-request", "gate", "Run", lanes + "NIGHT=6");
@@ -155,6 +166,10 @@ TEST_F(Shards, TheWorkflowsGateAndPublish) {
                        {"::error title=attest%3A New failures::", "seed=1 on k"}));
   EXPECT_TRUE(mentions(read("summary.md"), {"### attest, FAILED", "### Already failing on trunk (1)"}));
   step(1, "pull-request", "gate", "Run", "LANES=--no-such-flag");
+  write("expectations/r.yaml",
+        "version: 1\nrules: [{id: r, when: seed == 9, expect: mismatch, issue: generated/data#1}]");
+  step(0, "pull-request", "gate", "Run", lanes + "NIGHT=5");
+  EXPECT_TRUE(mentions(step(1, "pull-request", "gate", "Judge", ""), {"Newly passing against a rule"}));
 
   excuse_failures();
   for (const int shard : {1, 2}) {
@@ -164,7 +179,7 @@ TEST_F(Shards, TheWorkflowsGateAndPublish) {
   step(0, "nightly", "report", "Merge", "ARCHES=one");
   EXPECT_TRUE(mentions(step(1, "nightly", "report", "Merge", "ARCHES='two one'"), {"::error::No shard of two"}));
   if (!exists(build_path("share/attest/dashboard/index.html"))) GTEST_SKIP() << "the dashboard's page is not built";
-  step(0, "nightly", "report", "Build the dashboard", "");
+  step(0, "nightly", "report", "Build the dashboard", "EXPECTED=k/two");
   EXPECT_TRUE(mentions(expect_status(0, "attest history show --history history.db"), {"(run abc-7)"}));
 }
 

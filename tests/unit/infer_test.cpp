@@ -23,6 +23,19 @@ Report all_passing(const std::string& suite, const std::vector<Lane>& lanes) {
 
 Bits rows_of(SubjectTable& table, const std::string& text) { return table.select(Condition(text, {}, vocabulary)); }
 
+TEST(Infer, GivesUpPastItsLimitOfTerms) {
+  const Report report = all_passing("smoke", {simulated_lane("cuda", "sm90", true)});
+  ResultTable table(report);
+  Inferrer inferrer(table.subjects(), vocabulary);
+  Bits scattered(table.size());
+  for (size_t row = 0; row < table.size(); row += 7) scattered.set(row);
+  const Bits simple = rows_of(table.subjects(), "dtype == f16 and q_len > 16");
+  EXPECT_GT(inferrer.infer(scattered, ~scattered).value().terms, 10);
+  EXPECT_FALSE(inferrer.infer(scattered, ~scattered, 10));
+  EXPECT_FALSE(inferrer.infer(scattered, ~scattered, 2));
+  EXPECT_EQ(inferrer.infer(simple, ~simple, 2).value().terms, 2);
+}
+
 // Equalities and thresholds on values that occur, joined in any way.
 std::string random_condition(SubjectTable& table, size_t terms, std::mt19937_64& random) {
   if (terms > 1) {

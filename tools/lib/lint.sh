@@ -6,10 +6,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 mapfile -t cpp < <(find harness kernels tests examples -regex '.*\.\(cpp\|h\|cu\|c\)' | sort)
 mapfile -t python_sources < <(find harness kernels examples -name '*.py' | sort)
 
-with_dashboard_tools() (
-  PATH=$PWD/build/deps/dashboard/bin:$PWD/reports/dashboard/node_modules/.bin:$PATH
-  cd reports/dashboard && "$@"
-)
+with_dashboard_tools() {
+  env --chdir reports/dashboard "PATH=$PWD/build/deps/dashboard/bin:$PWD/reports/dashboard/node_modules/.bin:$PATH" "$@"
+}
 
 if [[ ${1:-} == --fix ]]; then
   with_dashboard_tools oxfmt src tests ./*.ts >/dev/null

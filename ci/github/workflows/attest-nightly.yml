@@ -16,6 +16,7 @@ env:
   SUITE: nightly
   ARCHES: sm80 sm90 gfx942 # As in the matrix.
   SHARDS: 3 # Likewise.
+  EXPECTED: torch-cuda-flash/sm80 torch-cuda-flash/sm90 torch-rocm-flash/gfx942 # Missing until they first report.
 
 jobs:
   shard:
@@ -64,7 +65,7 @@ jobs:
       contents: read
       actions: read
     outputs:
-      site: ${{ steps.site.outcome }}
+      site: ${{ steps.site.outcome == 'success' && format('site-{0}', github.run_attempt) || '' }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -113,7 +114,9 @@ jobs:
         if: ${{ !cancelled() && steps.history.outcome == 'success' }}
         run: |
           shopt -s nullglob
-          attest dashboard merged/* --history history.db --out site
+          expected=()
+          for lane in $EXPECTED; do expected+=(--expect-lane "$lane"); done
+          attest dashboard merged/* --history history.db --live "${expected[@]}" --out site
 
       - if: ${{ !cancelled() && steps.dashboard.outcome == 'success' }}
         uses: actions/upload-artifact@v4
@@ -132,7 +135,7 @@ jobs:
 
   publish:
     needs: report
-    if: ${{ !cancelled() && needs.report.outputs.site == 'success' }}
+    if: ${{ !cancelled() && needs.report.outputs.site != '' }}
     runs-on: ubuntu-latest
     permissions:
       pages: write
@@ -144,4 +147,4 @@ jobs:
       - id: deploy
         uses: actions/deploy-pages@v4
         with:
-          artifact_name: site-${{ github.run_attempt }}
+          artifact_name: ${{ needs.report.outputs.site }}

@@ -1,5 +1,6 @@
 # The gate: fails a pull request for what it breaks, not for what is already broken on trunk.
 # Runs on trunk save the report that pull requests are compared with.
+# A pull request runs its own code on your runners: in a public repository, require approval for all forks' runs.
 name: attest pull request
 
 on:
@@ -47,8 +48,9 @@ jobs:
         run: |
           attest summary attest-out --markdown >>"$GITHUB_STEP_SUMMARY" || true
           if [[ -e attest-trunk/report.json ]]; then
-            attest diff attest-trunk attest-out --markdown >>"$GITHUB_STEP_SUMMARY" || true
-            attest diff attest-trunk attest-out --annotations
+            diff=(attest diff attest-trunk attest-out --fail-on "new,lost,unexpected_pass")
+            "${diff[@]}" --markdown >>"$GITHUB_STEP_SUMMARY" || true
+            "${diff[@]}" --annotations
           else
             attest summary attest-out --annotations
           fi
@@ -62,7 +64,10 @@ jobs:
       - name: Keep the report as trunk's
         id: keep
         if: ${{ !cancelled() && github.event_name == 'push' }}
-        run: install -D attest-out/report.json attest-trunk/report.json
+        # What an incomplete run lacks could never be lost.
+        run: |
+          attest summary attest-out >/dev/null || [[ $? == 1 ]]
+          install -D attest-out/report.json attest-trunk/report.json
 
       - if: ${{ !cancelled() && steps.keep.outcome == 'success' }}
         uses: actions/cache/save@v4

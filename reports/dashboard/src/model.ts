@@ -25,6 +25,7 @@ export interface Lane {
 
 export interface ChangePart {
   lane: number;
+  condition?: string;
   details: string[];
   command?: string;
   cases: string[];
@@ -43,7 +44,7 @@ export interface Listing<Item> {
   total: number;
 }
 
-export type ChangeKind = "new" | "lost" | "growing" | "excused" | "flaky" | "on_trunk" | "fixed";
+export type ChangeKind = "new" | "lost" | "growing" | "unexpected_pass" | "excused" | "flaky" | "on_trunk" | "fixed";
 
 export interface Index {
   title: string;

@@ -44,7 +44,7 @@ function layOut(tiles: Tile[], across: Axis, down: Axis): Layout {
   const [xs, ys] = [used(across, "x"), used(down, "y")];
   const size = Math.max(12, Math.min(40, Math.floor(1100 / xs.length), Math.floor(520 / ys.length)));
   const isUpright = longest(xs) < size;
-  return { xs, ys, size, isUpright, left: 20 + longest([...ys, down.name]), top: 34 + (isUpright ? 10 : longest(xs)) };
+  return { xs, ys, size, isUpright, left: 36 + longest(ys), top: 34 + (isUpright ? 10 : longest(xs)) };
 }
 
 function plotOf(
@@ -71,7 +71,7 @@ function plotOf(
       labelArrow: false,
       tickRotate: isUpright ? 0 : -90,
     },
-    y: { ...band, domain: ys, label: `↓ ${down.name}`, labelAnchor: "top", labelArrow: false },
+    y: { ...band, domain: ys, label: down.name },
     opacity: { type: "identity" },
     marks: [
       Plot.cell(drawn, {

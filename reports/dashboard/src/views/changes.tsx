@@ -12,6 +12,7 @@ const kinds: { kind: ChangeKind; sign: string; heading: string }[] = [
   { kind: "new", sign: "✕", heading: "New failures" },
   { kind: "lost", sign: "∅", heading: "Lost coverage" },
   { kind: "growing", sign: "↗", heading: "Error growing" },
+  { kind: "unexpected_pass", sign: "▲", heading: "Unexpected passes" },
   { kind: "excused", sign: "◆", heading: "Newly under a rule" },
   { kind: "flaky", sign: "↯", heading: "Flaky" },
   { kind: "on_trunk", sign: "=", heading: "Still failing" },
@@ -28,13 +29,14 @@ function countOf(changes: Change[]): number {
 function Part({ part }: { part: ChangePart }): VNode {
   const lane = laneAt(part.lane);
   const [example = "", ...others] = part.cases;
+  const [x, y] = new Set(part.condition?.match(/\w+(?= ([=!<>%]|in |not in ))/g));
   return (
     <div class="part">
       <p>
         <LaneLabel lane={lane} /> {part.count > 1 && `${counted(part.count, "case")}, such as `}
         <CaseLink id={example} lane={lane} />
         {part.count > 1 && part.command !== undefined && (
-          <a class="aside" href={link("heatmap", { lane: laneKey(lane), measure: "new" })}>
+          <a class="aside" href={link("heatmap", { lane: laneKey(lane), measure: "new", x, y })}>
             Heat map
           </a>
         )}
@@ -102,6 +104,9 @@ function newsOf(lane: Lane): string[] {
   return [
     ...(lane.status === "stale" && night !== undefined
       ? [`Its last run was on ${describeNight(night)}, with ${counted(failure, "new failure")}.`]
+      : []),
+    ...(lane.status === "failing" && lane.problems.length > 0 && failure > 0
+      ? [`${counted(failure, "case")} failed.`]
       : []),
     ...lane.problems.map((problem) => problem.replace(/\.?$/, ".")),
     ...(unexpected > 0 ? [`${counted(unexpected, "case")} passed against a rule.`] : []),

@@ -54,7 +54,8 @@ function Explorer({
   const named = (...names: string[]): Parameter | undefined =>
     names.flatMap((name) => parameters.filter((each) => each.name === name))[0];
   const x = named(route.get("x"), "kv_len") ?? (parameters[0] as Parameter);
-  const y = named(route.get("y"), "q_len") ?? parameters.find((each) => each !== x) ?? x;
+  const y =
+    named(route.get("y"), x.name === "q_len" ? "kv_len" : "q_len") ?? parameters.find((each) => each !== x) ?? x;
   const measure = measures.find(({ key }) => key === route.get("measure")) ?? measures[0];
   const { across, down, entries, tiles } = useMemo(() => {
     const restricted = parameters

@@ -71,7 +71,7 @@ export function Lanes({ route }: { route: Route }): VNode {
     <>
       <p class="muted">
         A lane is missing if it could not start or has never reported, and stale if it is over {site.staleHours} hours
-        behind the newest run.
+        behind.
       </p>
       <div class="filters">
         <Select route={route} name="status" label="Status" options={[["", "any"], ...options]} />
