@@ -27,11 +27,12 @@ constexpr size_t max_name_length = 300;
 constexpr std::pair<Shift, const char*> headings[] = {{Shift::new_failure, "New failures"},
                                                       {Shift::lost, "Lost coverage"},
                                                       {Shift::growing, "Error growing toward its bound"},
-                                                      {Shift::unexpected_pass, "Newly passing against a rule"},
+
                                                       {Shift::excused, "Newly failing under a rule"},
                                                       {Shift::flaky, "Flaky"},
                                                       {Shift::on_trunk, "Already failing on trunk"},
-                                                      {Shift::fixed, "Fixed"}};
+                                                      {Shift::fixed, "Fixed"},
+                                                      {Shift::unexpected_pass, "Newly passing against a rule"}};
 
 struct Item {
   std::string text;

@@ -82,8 +82,8 @@ TEST_F(Dashboard, MarkupStaysTextInMarkdownJUnitAndAnnotations) {
     EXPECT_FALSE(contains(page, "<")) << page;
     const Strings lines = split(
         trimmed(expect_status(
-            1,
-            formatted("attest {} --annotations | grep -vE '^::[a-z]+ title=attest%3A (Lost|Infra)'; exit 1", command))),
+            1, formatted("attest {} --annotations | grep -vE '^::[a-z]+ title=attest%3A (Lost|Infra|Newly)'; exit 1",
+                         command))),
         '\n');
     ASSERT_EQ(lines.size(), 1) << joined(lines, "\n");
     EXPECT_TRUE(lines[0].starts_with("::error title=attest%3A ")) << lines[0];
