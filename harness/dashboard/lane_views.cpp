@@ -33,6 +33,10 @@ std::optional<LaneView> view_lane(const Series& series, const Report& latest, co
                                                    : incomplete,
                 .problems = infrastructure_problems(latest),
                 .command = {shell_command(night.run.program, {"repro"})}};
+  // The cases that did not run give the same reason.
+  if (!night.run.interrupted.empty() && view.problems.size() > 1 &&
+      view.problems.back().ends_with(night.run.interrupted))
+    view.problems.erase(view.problems.begin());
   for (const Strings& more : {coverage_gaps(latest), night.lane.idle_gpus})
     view.problems.insert(view.problems.end(), more.begin(), more.end());
   std::string& flags = view.command.emplace_back();

@@ -62,6 +62,7 @@ void generate(const Path& folder) {
   const Strings all = suite_ids("nightly");
   Strings ids;
   std::vector<Case> parsed;
+  parsed.reserve(cases);
   for (int row = 0; row < cases; ++row)
     parsed.push_back(parse_case_id(ids.emplace_back(all[row * all.size() / cases])));
   const Database database(folder / "earlier.db");

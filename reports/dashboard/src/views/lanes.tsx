@@ -78,7 +78,7 @@ export function Lanes({ route }: { route: Route }): VNode {
         <Search route={route} name="q" label="Search" />
       </div>
       {lanes.length === 0 && <p>No lane fits.</p>}
-      <div class="grid">
+      <div class="grid" style={`--columns: ${arches.length + 1}`}>
         <Table head={["Backend", ...arches.map((arch) => arch || "unknown arch")]}>
           {[...new Set(lanes.map((lane) => lane.name))].toSorted().map((name) => (
             <tr key={name}>
