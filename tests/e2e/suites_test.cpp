@@ -52,6 +52,7 @@ TEST_F(Suites, PrFindsTheMaskedFirstBlockOfTorch23) {
 }
 
 TEST_F(Suites, PrKillsEveryMutantAndPassesEverySoundDesign) {
+  if (!runs_heavy_tests()) GTEST_SKIP() << "it takes minutes, so only in tools/dev test --full";
   EXPECT_TRUE(mentions(expect_status(0, "attest selftest --quick"), {"Killed 76 of 76 mutants", "13 of 13 sound"}));
 }
 
