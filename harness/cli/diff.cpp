@@ -12,13 +12,10 @@ struct Flags {
   std::string now;
   Strings fail_on;
   PageFlags page;
-  bool annotations = false;
 };
 
 int diff(const Flags& flags) {
   const Document::Style style = flags.page.style();
-  if (flags.annotations && (flags.page.json || flags.page.markdown))
-    throw InputError("choose --annotations, --json or --markdown");
   Strings valid = names_of<Shift>();
   valid.emplace_back("none");
   const Strings fail_on =
@@ -34,7 +31,7 @@ int diff(const Flags& flags) {
       : gates(Shift::lost) || std::ranges::any_of(found.entries, [&](const auto& entry) { return gates(entry.first); })
           ? exit_failure
           : exit_ok;
-  if (flags.annotations)
+  if (flags.page.annotations)
     std::fputs(workflow_commands(annotations_of(found, gates)).c_str(), stdout);
   else
     print(flags.page.json ? to_json(found) : render_diff(found, status_word(status), style, flags.page.all));
@@ -52,7 +49,7 @@ Command diff_command() {
                   {"new", &flags->now, "NEW", "The change's", true},
                   {"--fail-on", &flags->fail_on, "KIND,...",
                    "What exits 1 (default: new,lost), of: " + joined(names_of<Shift>(), ", ") + ", none"},
-                  {"--annotations", &flags->annotations, "", "Print annotations for GitHub Actions"}},
+                  flags->page.annotations_option()},
                  [flags](const Invocation&) { return diff(*flags); }}
       .with(flags->page.options());
 }

@@ -91,7 +91,12 @@ std::vector<Option> PageFlags::options() {
   return {{"--all", &all, "", "Cut no list short"}, {"--markdown", &markdown, "", "Print Markdown"}, json_option(json)};
 }
 
+Option PageFlags::annotations_option() {
+  return {"--annotations", &annotations, "", "Print annotations for GitHub Actions"};
+}
+
 Document::Style PageFlags::style() const {
+  if (annotations && (json || markdown)) throw InputError("choose --annotations, --json or --markdown");
   if (json && markdown) throw InputError("choose --json or --markdown");
   return markdown ? Document::Style::markdown : Document::Style::text;
 }

@@ -65,8 +65,10 @@ struct PageFlags {
   bool json = false;
   bool markdown = false;
   bool all = false;
+  bool annotations = false;
 
   std::vector<Option> options();
+  Option annotations_option();
   Document::Style style() const;
 };
 

@@ -11,16 +11,13 @@ namespace {
 struct Flags {
   std::string report;
   PageFlags page;
-  bool annotations = false;
 };
 
 int summary(const Flags& flags) {
   const Document::Style style = flags.page.style();
-  if (flags.annotations && (flags.page.json || flags.page.markdown))
-    throw InputError("choose --annotations, --json or --markdown");
   Report report = read_report(flags.report);
   report.groups = group_failures(report, ResultTable(report));
-  if (flags.annotations)
+  if (flags.page.annotations)
     std::fputs(workflow_commands(annotations_of(report)).c_str(), stdout);
   else
     print(flags.page.json ? to_json(report) : render_report(report, style, flags.page.all));
@@ -35,8 +32,7 @@ Command summary_command() {
       "summary",
       "Show a report as a short page or as annotations, and exit as its run did",
       {"attest summary attest-out --markdown >> \"$GITHUB_STEP_SUMMARY\"", "attest summary attest-out --annotations"},
-      {{"report", &flags->report, "REPORT", "A report, or its folder", true},
-       {"--annotations", &flags->annotations, "", "Print annotations for GitHub Actions"}},
+      {{"report", &flags->report, "REPORT", "A report, or its folder", true}, flags->page.annotations_option()},
       [flags](const Invocation&) { return summary(*flags); }}
       .with(flags->page.options());
 }

@@ -1,5 +1,4 @@
 // A diff as JSON, text and Markdown.
-
 #include "model/symptom.h"
 #include "report/groups.h"
 #include "report/json_fields.h"
@@ -27,7 +26,6 @@ constexpr size_t max_name_length = 300;
 constexpr std::pair<Shift, const char*> headings[] = {{Shift::new_failure, "New failures"},
                                                       {Shift::lost, "Lost coverage"},
                                                       {Shift::growing, "Error growing toward its bound"},
-
                                                       {Shift::excused, "Newly failing under a rule"},
                                                       {Shift::flaky, "Flaky"},
                                                       {Shift::on_trunk, "Already failing on trunk"},

@@ -95,7 +95,7 @@ TEST_F(Dashboard, MarkupStaysTextInMarkdownJUnitAndAnnotations) {
       mentions(expect_status(0,
                              "python3 -c \"import sys, xml.etree.ElementTree as x; [print(e.tag, e.attrib, e.text) for "
                              "f in sys.argv[1:] for e in x.parse(f).iter()]\" run/junit.xml tests/junit.xml"),
-               {std::string("stderr| ") + markup, std::string("t::") + markup, "]]>"}));
+               {std::string("stderr| RuntimeError: ") + markup, std::string("t::") + markup, "]]>"}));
   expect_status(0,
                 "GITHUB_ACTIONS=true attest summary run --json | python3 -c 'import json, sys; assert \"##[error]\" in "
                 "json.load(sys.stdin)[\"results\"][0][\"message\"]'");
