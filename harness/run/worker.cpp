@@ -14,7 +14,13 @@ constexpr double start_up_seconds = 300;
 constexpr double dying_seconds = 10;        // From a closed channel to the exit that explains it.
 constexpr double summing_up_seconds = 120;  // For a wrapper to print its findings and exit.
 constexpr int max_failed_starts = 3;
-constexpr std::chrono::milliseconds signal_spread(200);
+constexpr std::chrono::milliseconds signal_spread(500);
+
+// A shell reports its child's signal as a status.
+bool is_fault(const Exit& exit) {
+  return contains({"SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGSEGV", "SIGTRAP"},
+                  exit.status ? signal_name(*exit.status - 128) : exit.signal);
+}
 
 }  // namespace
 
@@ -105,8 +111,9 @@ std::optional<Reply> Worker::read_reply(Result& result) {
 void Worker::explain_death(Result& result) {
   const Exit exit = process_->stop(dying_seconds);
   // A scheduler signals every process of a job, in any order. A worker that goes first has not crashed.
-  if (contains({"SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"}, exit.signal)) {
-    std::this_thread::sleep_for(signal_spread);
+  // A shell or a handler can turn the signal into any status.
+  for (const auto since = Clock::now(); !is_fault(exit) && Clock::now() - since < signal_spread;) {
+    std::this_thread::sleep_for(signal_spread / 50);
     options_.deadline.check();
   }
   result.outcome = Outcome::crash;

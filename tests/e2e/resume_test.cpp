@@ -79,6 +79,17 @@ TEST_F(Resuming, AnInterruptedRunIsCompleteButNotGreenAndGoesOn) {
   }
 }
 
+TEST_F(Resuming, AWorkerThatASchedulerStopsBeforeTheRunHasNotCrashed) {
+  // The run sees a signal, a shell's status 143, and status 0.
+  for (const char* launcher : {"exec ", "trap : EXIT; ", "GRACEFUL=1 "}) {
+    expect_status(3, formatted("rm -f pids; {{ attest run c.yaml --jobs 1 --backend 'exec:{}python3 stateful_worker.py "
+                               "waits' & }}; until [ -s pids ]; do sleep 0.05; done; read worker keeper <pids; "
+                               "kill $worker; while kill -0 $keeper 2>/dev/null; do :; done; kill $!; wait $!",
+                               launcher));
+    EXPECT_EQ(outcomes().front(), Outcome::not_run) << launcher;
+  }
+}
+
 TEST_F(Resuming, AKilledRunLeavesNoEarlierReport) {
   expect_status(0, "attest run sdpa --backend torch-cpu-math");
   expect_status(137,

@@ -50,6 +50,15 @@ def either_variable(task, seed, rows):
     return "FIRST" in os.environ or "SECOND" in os.environ
 
 
+def waits(task, seed, rows):
+    """It names itself and its keeper, for a test to stop. With $GRACEFUL, SIGTERM makes it exit as if all were well."""
+    if "GRACEFUL" in os.environ:
+        signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    with open("pids", "w") as pids:
+        print(os.getpid(), os.getsid(0), file=pids)
+    time.sleep(60)
+
+
 def varied(task, seed, rows):
     with open("calls", "a") as calls:
         print(seed, file=calls)
