@@ -13,6 +13,8 @@ dependencies:
   - fmt=12
   - libboost-headers=1.91
   - libsqlite=3
+  - libhwy=1.4
+  - xxhash=0.8
   # Kernels under test
   - libtorch=2.14.1=cpu*
   - pytorch=2.14.1=cpu*

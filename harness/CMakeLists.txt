@@ -6,6 +6,9 @@ endif()
 find_path(BOOST_HEADERS boost/property_tree/ptree.hpp REQUIRED)
 add_library(boost_headers INTERFACE)
 target_include_directories(boost_headers SYSTEM INTERFACE ${BOOST_HEADERS})
+# Only the headers of these two are used.
+find_path(HIGHWAY_HEADERS hwy/highway.h REQUIRED)
+find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(yaml-cpp REQUIRED)
@@ -46,7 +49,12 @@ endif()
 
 # Fused multiply-adds would give other input bits on machines that have them.
 target_compile_options(attest_inputs PRIVATE -ffp-contract=off)
-target_compile_options(attest_oracle PRIVATE -O3 -fno-math-errno)
+foreach(module inputs oracle)
+  target_compile_options(attest_${module} PRIVATE $<$<NOT:$<BOOL:${ATTEST_SANITIZE}>>:-O3> -fno-math-errno -fno-trapping-math)
+endforeach()
+target_compile_options(attest_system PUBLIC -fopenmp-simd)
+target_include_directories(attest_oracle SYSTEM PRIVATE ${HIGHWAY_HEADERS})
+target_include_directories(attest_run SYSTEM PRIVATE ${XXHASH_HEADERS})
 target_compile_definitions(attest_cli PUBLIC ATTEST_VERSION="${PROJECT_VERSION}")
 
 attest_program(attest bin cli/main.cpp)

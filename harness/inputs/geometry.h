@@ -31,6 +31,7 @@ struct KeyRange {
   int64_t begin = 0;
   int64_t end = 0;
 
+  int64_t size() const { return end - begin; }
   bool contains(int64_t key) const { return key >= begin && key < end; }
 };
 

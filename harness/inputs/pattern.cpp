@@ -10,7 +10,7 @@ using Row = std::span<double>;
 
 void draw(const Case& c, Stream stream, int64_t b, int64_t h, int64_t s, Row row) {
   const RandomRow random(c.seed, stream, b, h, s);
-  for (size_t i = 0; i < row.size(); ++i) row[i] = c.inputs == Pattern::uniform ? random.uniform(i) : random.normal(i);
+  c.inputs == Pattern::uniform ? random.fill_uniform(row) : random.fill_normal(row);
   if (c.inputs == Pattern::sharp && stream != Stream::v) {
     for (double& x : row) x *= 3;
   } else if (c.inputs == Pattern::outliers) {
@@ -112,9 +112,10 @@ void make_v(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {
 
 void make_grad_out(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {
   const RandomRow random(c.seed, Stream::grad_out, b, h, s);
-  for (size_t i = 0; i < row.size(); ++i) {
-    row[i] = c.grad_out == GradOut::ones ? 1 : c.grad_out == GradOut::uniform ? random.uniform(i) : random.normal(i);
-  }
+  if (c.grad_out == GradOut::ones)
+    std::ranges::fill(row, 1);
+  else
+    c.grad_out == GradOut::uniform ? random.fill_uniform(row) : random.fill_normal(row);
 }
 
 // Values stay finite, and in bf16 and f32 also normal: sound hardware may flush those subnormals.
@@ -124,7 +125,10 @@ void fill_scaled(const Tensor& tensor, Alias alias, int64_t exponent, Make make)
   const double smallest = tensor.dtype == DType::f32 || tensor.dtype == DType::bf16 ? 0x1p-126 : 0;
   const auto scaled = [&](int64_t b, int64_t h, int64_t s, Row row) {
     make(b, h, s, row);
-    for (double& x : row) x = std::abs(x * factor) < smallest ? 0 : std::clamp(x * factor, -largest, largest);
+    for_each_index(std::ssize(row), [=](int64_t i) {
+      const double x = row[i] * factor;
+      row[i] = std::abs(x) < smallest ? 0 : std::abs(x) > largest ? std::copysign(largest, x) : x;
+    });
   };
   // Where elements share memory, the last row written wins.
   alias == Alias::none ? fill_distinct_rows(tensor, scaled) : fill_rows(tensor, scaled);

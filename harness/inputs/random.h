@@ -1,8 +1,9 @@
 #pragma once
 
-#include <bit>
+#include <span>
 
 #include "model/hash.h"
+#include "system/simd.h"
 
 namespace attest {
 
@@ -26,8 +27,23 @@ class RandomRow {
   /// Close to the standard normal: 32 coin flips, smoothed by a uniform step. The tails end at 5.8.
   double normal(int64_t i) const {
     const uint64_t word = bits(i);
-    const double step = static_cast<double>(word >> 32) * 0x1p-32;
-    return (std::popcount(static_cast<uint32_t>(word)) - 16.5 + step) * 0.35172622905632950;  // 1/√(8 + 1/12)
+    // The count of heads and the step are one 38-bit number, which is made the fraction of 2²⁰. Unlike std::popcount
+    // and a conversion, this vectorises on any processor.
+    uint64_t heads = (word & 0x55555555) + (word >> 1 & 0x55555555);
+    heads = (heads & 0x33333333) + (heads >> 2 & 0x33333333);
+    heads = (heads + (heads >> 4)) & 0x0f0f0f0f;
+    heads += heads >> 8;
+    heads = (heads + (heads >> 16)) & 0x3f;
+    const double sum = std::bit_cast<double>(std::bit_cast<uint64_t>(0x1p20) | heads << 32 | word >> 32);
+    return (sum - (0x1p20 + 16.5)) * 0.35172622905632950;  // 1/√(8 + 1/12)
+  }
+
+  void fill_normal(std::span<double> row) const {
+    for_each_index(std::ssize(row), [*this, row](int64_t i) { row[i] = normal(i); });
+  }
+
+  void fill_uniform(std::span<double> row) const {
+    for_each_index(std::ssize(row), [*this, row](int64_t i) { row[i] = uniform(i); });
   }
 
  private:

@@ -1,28 +1,9 @@
 #include "inputs/tensor.h"
 
 #include "system/parallel.h"
+#include "system/simd.h"
 
 namespace attest {
-namespace {
-
-// Hands `loop` the type as a constant, so that the conversion is chosen outside the loop.
-template <class Loop>
-void with_constant(DType dtype, Loop loop) {
-  switch (dtype) {
-    case DType::f32:
-      return loop([] { return DType::f32; });
-    case DType::f16:
-      return loop([] { return DType::f16; });
-    case DType::bf16:
-      return loop([] { return DType::bf16; });
-    case DType::boolean:
-      return loop([] { return DType::boolean; });
-    default:
-      return loop([dtype] { return dtype; });
-  }
-}
-
-}  // namespace
 
 Index strides_of(const Index& sizes, const std::array<int, 4>& order, int64_t innermost) {
   Index strides{};
@@ -37,7 +18,9 @@ Tensor Tensor::strided(DType dtype, const Index& shape, const Index& strides, in
   int64_t span = offset + 1;
   for (size_t i = 0; i < 4; ++i) span += std::max<int64_t>(shape[i] - 1, 0) * strides[i];
   const int64_t bytes = (span * size_of(dtype) + 2 * guard_bytes - 1) / guard_bytes * guard_bytes;
-  return {dtype, shape, strides, offset, std::make_shared<Storage>(bytes, filler)};
+  const auto storage = std::make_shared<Storage>(bytes);
+  std::memset(storage->data(), static_cast<int>(filler), bytes);
+  return {dtype, shape, strides, offset, storage};
 }
 
 Tensor Tensor::contiguous(DType dtype, const Index& shape) { return strided(dtype, shape, strides_of(shape)); }
@@ -52,7 +35,9 @@ void Tensor::read_row(int64_t batch, int64_t head, int64_t row, std::span<double
   const std::byte* first = address({batch, head, row, 0});
   const int64_t step = strides[3] * size_of(dtype);
   with_constant(dtype, [&](auto type) {
-    for (size_t i = 0; i < values.size(); ++i) values[i] = load(type(), first + i * step);
+    const auto read = [=](int64_t i, int64_t bytes) { values[i] = load(type(), first + i * bytes); };
+    if (strides[3] == 1) return for_each_index(std::ssize(values), [=](int64_t i) { read(i, size_of(type())); });
+    for (int64_t i = 0; i < std::ssize(values); ++i) read(i, step);
   });
 }
 
@@ -60,13 +45,15 @@ void Tensor::write_row(int64_t batch, int64_t head, int64_t row, std::span<const
   std::byte* first = address({batch, head, row, 0});
   const int64_t step = strides[3] * size_of(dtype);
   with_constant(dtype, [&](auto type) {
-    for (size_t i = 0; i < values.size(); ++i) store(type(), first + i * step, values[i]);
+    const auto write = [=](int64_t i, int64_t bytes) { store(type(), first + i * bytes, values[i]); };
+    if (strides[3] == 1) return for_each_index(std::ssize(values), [=](int64_t i) { write(i, size_of(type())); });
+    for (int64_t i = 0; i < std::ssize(values); ++i) write(i, step);
   });
 }
 
 void fill_distinct_rows(const Tensor& tensor,
                         const std::function<void(int64_t, int64_t, int64_t, std::span<double>)>& make) {
-  constexpr int64_t elements_per_part = 1 << 24;
+  constexpr int64_t elements_per_part = 1 << 22;
   const int64_t parts = element_count(tensor.shape) / elements_per_part, heads = tensor.shape[1],
                 rows = tensor.shape[2];
   if (parts < 2) return fill_rows(tensor, make);

@@ -5,18 +5,38 @@
 #include <span>
 
 #include "protocol/dtype.h"
+#include "system/buffer.h"
 
 namespace attest {
 
 /// Batch, head, row, column.
 using Index = std::array<int64_t, 4>;
-using Storage = std::vector<std::byte>;
+using Storage = Buffer<std::byte>;
 
 /// Bytes that belong to no element hold this, which is a NaN in every floating-point type.
 constexpr std::byte poison{0xff};
 constexpr int64_t guard_bytes = 256;
 
 constexpr int64_t element_count(const Index& shape) { return shape[0] * shape[1] * shape[2] * shape[3]; }
+
+/// Hands `loop` the type as a constant, so that the conversion is chosen outside the loop.
+template <class Loop>
+void with_constant(DType dtype, Loop loop) {
+  switch (dtype) {
+    case DType::f32:
+      return loop([] { return DType::f32; });
+    case DType::f16:
+      return loop([] { return DType::f16; });
+    case DType::bf16:
+      return loop([] { return DType::bf16; });
+    case DType::boolean:
+      return loop([] { return DType::boolean; });
+    case DType::f64:
+      return loop([] { return DType::f64; });
+    default:
+      return loop([] { return DType::i32; });
+  }
+}
 
 /// Dense strides for a buffer of `sizes`, with the dimensions in `order` from outermost to innermost.
 Index strides_of(const Index& sizes, const std::array<int, 4>& order = {0, 1, 2, 3}, int64_t innermost = 1);

@@ -63,6 +63,10 @@ struct TensorCheck {
 enum class Fault { infrastructure, harness, kernel };
 constexpr auto enum_names(Fault) { return name_list("infrastructure", "harness", "kernel"); }
 
+/// What passed a result in place of the CPU oracle.
+enum class Shortcut { gpu_oracle, earlier_pass };
+constexpr auto enum_names(Shortcut) { return name_list("gpu_oracle", "earlier_pass"); }
+
 /// When a case ran. Its predecessors are the cases with the same worker and an earlier turn.
 struct Turn {
   int64_t worker = 0;  ///< Numbers the run's worker processes.
@@ -89,6 +93,8 @@ struct Result {
   std::string where;      ///< The heads, rows and columns that are wrong.
   std::string diagnosis;  ///< What a wrong output equals instead.
   bool compared = false;  ///< Values of a valid case were held to the reference.
+  std::string pass_key;   ///< For a pass: a hash of the outputs' bits and of all that they were judged by.
+  std::optional<Shortcut> judged_by;
   std::string kernel;
   Strings route;
   std::vector<TensorCheck> checks;

@@ -1,25 +1,33 @@
 #include "oracle/backward.h"
 
-#include <utility>
-
 namespace attest {
 namespace {
 
 constexpr size_t score_causes = 3;
 constexpr size_t weight_causes = 2;
 
-Matrix scaled(Matrix a, double factor) {
-  for (double& x : a.values) x *= factor;
-  return a;
+Matrix scaled(const Matrix& a, double factor) {
+  return tabulate(a.rows, a.columns, [&](int64_t i) { return [=, row = a[i]](int64_t j) { return row[j] * factor; }; });
+}
+
+// var(c·dS) in a sum that adds the relative variance `sums`.
+Magnitudes score_variances(const Context& context, const Block& block, const ScoreGradient& gradient, double sums,
+                           bool with_delta) {
+  const double c2 = square(context.problem.c.scale), underflow = context.model.t * std::max(1.0, c2);
+  return Magnitudes(block.map([&](int64_t i, BlockRow r) {
+    return [=, ds = gradient.ds[i], variance = gradient.variance[i], var_delta = with_delta ? gradient.var_delta[i] : 0](int64_t j) {
+      return c2 * (variance[j] + sums * square(ds[j]) + r.p2[j] * var_delta) + r.visible[j] * underflow;
+    };
+  }));
 }
 
 }  // namespace
 
-Backward::Backward(const Context& context)
+Backward::Backward(const Context& context, size_t rows, size_t heads)
     : context_(context),
       c_(context.problem.c),
       model_(context.model),
-      stored_kv_(model_.stored_roundings(c_.group() * ((c_.q_len + 31) / 32))) {
+      stored_kv_(model_.stored_dkv(c_)) {
   dq_ = {"dq", c_.dtype, q_shape(c_), context.drift(c_.kv_len)};
   dk_ = {"dk", c_.dtype, k_shape(c_), context.drift(c_.q_len * c_.group())};
   dv_ = {"dv", c_.dtype, v_shape(c_), dk_.drift};
@@ -30,16 +38,24 @@ Backward::Backward(const Context& context)
     dk_.coherent.resize(score_causes + 1);
     dv_.coherent.resize(weight_causes + 1);
   }
-  for_each_row(dmask_.shape, [&](int64_t b, int64_t h, int64_t s) { dmask_.add_row(b, h, s); });
+  if (c_.needs_grad('q')) dq_.reserve(rows);
+  if (c_.needs_grad('k')) dk_.reserve(heads * c_.kv_len);
+  if (c_.needs_grad('v')) dv_.reserve(heads * c_.kv_len);
+  for_each_row(dmask_.shape, [&](int64_t b, int64_t h, int64_t s) { dmask_.add_row(b, h, s, Demand::value); });
+  std::ranges::fill(dmask_.value, 0);
+  dmask_.variance = dmask_.value;
+  std::ranges::fill(dmask_.coherent, dmask_.value);
 }
 
 void Backward::begin(const Keys& keys) {
   v_t_ = transposed(keys.v.values);
-  v2_t_ = squared(v_t_);
-  k2_ = squared(keys.k.values);
+  v2_t_ = Magnitudes(squared(v_t_));
+  k2_ = Magnitudes(squared(keys.k.values));
   const auto start = [&](const Expected& expected) {
-    const Matrix zeros(c_.kv_len, expected.shape[3]);
-    return KeyGradient{zeros, zeros, zeros, std::vector(expected.coherent.size(), zeros)};
+    const auto zeros = [&] { return Matrix::zeros(c_.kv_len, expected.shape[3]); };
+    KeyGradient sum{zeros(), zeros(), c_.group() == 1 ? Matrix() : zeros()};
+    std::generate_n(std::back_inserter(sum.coherent), expected.coherent.size(), zeros);
+    return sum;
   };
   k_sum_ = start(dk_);
   v_sum_ = start(dv_);
@@ -62,73 +78,61 @@ void Backward::add(const Keys& keys, const Block& block, const BlockOutput& outp
 }
 
 void Backward::add_dq(const Keys& keys, const Block& block, const ScoreGradient& gradient) {
-  const Matrix& k = keys.k.values;
-  const double c2 = square(c_.scale), a = model_.acc(c_.kv_len),
-               stored = model_.stored_roundings((c_.kv_len + 511) / 512);
-  const Matrix dq = product(gradient.ds, k);
-  const Matrix p_k = product(
-      block.map([&](int64_t i, int64_t j) { return block.p(i, j) * (c_.softcap > 0 ? block.slope(i, j) : 1); }), k);
-  const Matrix spread = product(block.map([&](int64_t i, int64_t j) {
-    return c2 * (gradient.variance(i, j) + (a + stored * model_.r / 2) * square(gradient.ds(i, j))) +
-           block.visible(i, j) * model_.t * std::max(1.0, c2);
-  }),
-                                k2_);
+  const auto times_k = [&](const Matrix& a) { return sum_over_keys(a, keys.k.values, block.keys); };
+  const double a = model_.acc(c_.kv_len), stored = model_.stored_dq(c_);
+  const Matrix dq = times_k(gradient.ds);
+  const auto sloped = [&](int64_t i, BlockRow r) { return [=, g = block.slope[i]](int64_t j) { return r.p[j] * g[j]; }; };
+  const Matrix p_k = c_.softcap > 0 ? times_k(block.map(sloped)) : times_k(block.p);
+  const Matrix spread =
+      sum_over_keys(score_variances(context_, block, gradient, a + stored * model_.r / 2, false), k2_, block.keys);
+  const double relative = model_.r * (1 + stored / 2) + a, underflow = model_.t * (1 + stored), scale = c_.scale;
   const size_t first = dq_.value.size();
   for (int64_t i = 0; i < dq.rows; ++i) {
-    const size_t at = dq_.add_row(keys.batch, block.head, block.rows[i]);
-    for (int64_t d = 0; d < c_.head_dim; ++d) {
-      const double x = dq_.value[at + d] = c_.scale * dq(i, d);
-      dq_.variance[at + d] = (model_.r * (1 + stored / 2) + a) * square(x) + model_.t * (1 + stored) + spread(i, d) +
-                             c2 * gradient.var_delta[i] * square(p_k(i, d));
-      dq_.demand[at + d] =
-          std::max(gradient.demand[i], gradient.may_overflow ? Demand::value_or_nonfinite : Demand::value);
-    }
+    const Demand demand = std::max(gradient.demand[i], gradient.may_overflow ? Demand::value_or_nonfinite : Demand::value);
+    const size_t at = dq_.add_row(keys.batch, block.head, block.rows[i], demand);
+    for_each_index(c_.head_dim, [=, x = dq[i], of_scores = spread[i], mean_k = p_k[i], var_delta = square(scale) * gradient.var_delta[i],
+                                 value = dq_.value.data() + at, variance = dq_.variance.data() + at](int64_t d) {
+      value[d] = scale * x[d];
+      variance[d] = relative * square(value[d]) + underflow + of_scores[d] + var_delta * square(mean_k[d]);
+    });
   }
   for (size_t cause = 0; cause < gradient.coherent.size(); ++cause) {
-    std::ranges::copy(scaled(product(gradient.coherent[cause], k), c_.scale).values,
-                      dq_.coherent[cause].begin() + first);
+    const Matrix errors = scaled(times_k(gradient.coherent[cause]), scale);
+    for (int64_t i = 0; i < dq.rows; ++i) std::ranges::copy(errors.row(i), dq_.coherent[cause].data() + first + i * dq.columns);
   }
 }
 
 void Backward::add_dk(const Block& block, const ScoreGradient& gradient) {
-  const double c2 = square(c_.scale), a_q = model_.acc(c_.q_len) + stored_kv_ * model_.r / 2;
+  const double a_q = model_.acc(c_.q_len) + stored_kv_ * model_.r / 2;
   const Matrix c_q = scaled(block.q, c_.scale);
-  add_transposed_product(k_sum_.of_head, gradient.ds, c_q);
-  add_transposed_product(k_sum_.variance, block.map([&](int64_t i, int64_t j) {
-    return c2 * (gradient.variance(i, j) + a_q * square(gradient.ds(i, j)) + block.p2(i, j) * gradient.var_delta[i]) +
-           block.visible(i, j) * model_.t * std::max(1.0, c2);
-  }),
-                         squared(block.q));
+  add_over_queries(k_sum_.running(), gradient.ds, c_q, block.keys);
+  add_over_queries(k_sum_.variance, score_variances(context_, block, gradient, a_q, true), Magnitudes(squared(block.q)), block.keys);
   for (size_t cause = 0; cause < gradient.coherent.size(); ++cause) {
-    add_transposed_product(k_sum_.coherent[cause], gradient.coherent[cause], c_q);
+    add_over_queries(k_sum_.coherent[cause], gradient.coherent[cause], c_q, block.keys);
   }
   for (int64_t i = 0; i < block.p.rows; ++i) {
-    for (int64_t j = 0; j < c_.kv_len && gradient.demand[i] == Demand::nonfinite; ++j) {
-      for (int64_t d = 0; d < c_.head_dim && block.p(i, j) > material_weight; ++d) k_sum_.nonfinite.push_back({j, d});
+    for (int64_t j = 0; j < block.keys.size() && gradient.demand[i] == Demand::nonfinite; ++j) {
+      for (int64_t d = 0; d < c_.head_dim && block.p(i, j) > material_weight; ++d) k_sum_.nonfinite.push_back({block.keys.begin + j, d});
     }
   }
 }
 
 void Backward::add_dv(const Block& block, const ScoreGradient& gradient) {
-  const Matrix& d_out = gradient.d_out.values;
+  const auto add = [&](Matrix& sum, const Matrix& a) { add_over_queries(sum, a, gradient.d_out.values, block.keys); };
   const double sums = model_.acc(c_.kv_len) + model_.acc(c_.q_len) + stored_kv_ * model_.r / 2;
-  const Matrix dropped = block.dropped();
-  add_transposed_product(v_sum_.of_head, dropped, d_out);
-  add_transposed_product(v_sum_.variance, block.map([&](int64_t i, int64_t j) {
-    return ((block.of_row[i].w + sums) * block.p2(i, j) + model_.t * block.visible(i, j)) * square(block.m(i, j));
-  }),
-                         squared(d_out));
-  if (context_.coherent()) {
-    add_transposed_product(v_sum_.coherent[0], block.rounding_errors(model_), d_out);
-    // Rows with equal scores have the same log-sum-exp, and so the same error in it.
-    add_transposed_product(v_sum_.coherent[1], block.map([&](int64_t i, int64_t j) {
-      return block.of_row[i].equal_scores ? std::sqrt(block.of_row[i].w_score) * dropped(i, j) : 0;
-    }),
-                           d_out);
+  c_.dropout > 0 ? add(v_sum_.running(), block.dropped()) : add(v_sum_.running(), block.p);
+  add_over_queries(v_sum_.variance, block.variances(model_, sums), gradient.d_out2, block.keys);
+  if (context_.coherent()) add(v_sum_.coherent[0], block.rounding_errors(model_));
+  // Rows with equal scores have the same log-sum-exp, and so the same error in it.
+  if (context_.coherent() && std::ranges::any_of(block.of_row, &RowWeights::equal_scores)) {
+    add(v_sum_.coherent[1], block.map([&](int64_t i, BlockRow r) {
+      const double error = block.of_row[i].equal_scores ? std::sqrt(block.of_row[i].w_score) : 0;
+      return [=](int64_t j) { return error * r.p[j] * r.m[j]; };
+    }));
   }
   for (const auto [i, d] : gradient.d_out.nonfinite) {
     for (int64_t j = 0; j < c_.kv_len; ++j) {
-      if (dropped(i, j) > material_weight) v_sum_.nonfinite.push_back({j, d});
+      if (block.weight(i, j) > material_weight) v_sum_.nonfinite.push_back({j, d});
     }
   }
 }
@@ -152,30 +156,34 @@ void Backward::add_dmask(const Keys& keys, const Block& block, const ScoreGradie
 }
 
 void Backward::end_query_head() {
+  const double relative = model_.r + model_.acc(c_.q_len), t = model_.t;
   for (KeyGradient* sum : {&k_sum_, &v_sum_}) {
-    for (size_t i = 0; i < sum->total.values.size(); ++i) {
-      const double x = std::exchange(sum->of_head.values[i], 0);
-      sum->total.values[i] += x;
-      if (c_.group() == 1) continue;
-      sum->variance.values[i] += (model_.r + model_.acc(c_.q_len)) * square(x) + model_.t;
-      if (context_.coherent()) sum->coherent.back().values[i] += model_.rounding_error(x);
-    }
+    if (sum->of_head.empty()) continue;
+    const int64_t size = std::ssize(sum->total.values);
+    double* const part = sum->of_head[0];
+    for (int64_t i = 0; i < size && context_.coherent(); ++i) sum->coherent.back().values[i] += model_.rounding_error(part[i]);
+    for_each_index(size, [=, total = sum->total[0], variance = sum->variance[0]](int64_t i) {
+      total[i] += part[i];
+      variance[i] += relative * square(part[i]) + t;
+      part[i] = 0;
+    });
   }
 }
 
 void Backward::finish(const Keys& keys, const KeyGradient& sum, Expected& expected) const {
   const double relative = model_.r * (1 + stored_kv_ / 2) + model_.acc(c_.q_len * c_.group());
+  const double underflow = model_.t * (1 + stored_kv_);
   const size_t first = expected.value.size();
   const int64_t length = sequence_lengths(c_, keys.batch).keys;
   for (int64_t j = 0; j < c_.kv_len; ++j) {
-    const size_t at = expected.add_row(keys.batch, keys.head, j);
-    for (int64_t d = 0; d < sum.total.columns; ++d) {
-      expected.value[at + d] = sum.total(j, d);
-      expected.variance[at + d] = sum.variance(j, d) + relative * square(sum.total(j, d)) + model_.t * (1 + stored_kv_);
-      expected.demand[at + d] = j < length ? sum.demand : Demand::anything;
-      for (size_t cause = 0; cause < sum.coherent.size(); ++cause)
-        expected.coherent[cause][at + d] = sum.coherent[cause](j, d);
-    }
+    const size_t at = expected.add_row(keys.batch, keys.head, j, j < length ? sum.demand : Demand::anything);
+    for_each_index(sum.total.columns, [=, x = sum.total[j], of_terms = sum.variance[j], value = expected.value.data() + at,
+                                       variance = expected.variance.data() + at](int64_t d) {
+      value[d] = x[d];
+      variance[d] = of_terms[d] + relative * square(x[d]) + underflow;
+    });
+    for (size_t cause = 0; cause < sum.coherent.size(); ++cause)
+      std::ranges::copy(sum.coherent[cause].row(j), expected.coherent[cause].data() + at);
   }
   for (const auto [j, d] : sum.nonfinite) expected.demand[first + j * sum.total.columns + d] = Demand::nonfinite;
 }

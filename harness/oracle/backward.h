@@ -7,7 +7,8 @@ namespace attest {
 /// Collects dq, dk, dv and dmask. For each KV head: begin, then add and end_query_head for its group, then end.
 class Backward {
  public:
-  explicit Backward(const Context& context);
+  /// Makes room for so many query rows and KV heads.
+  Backward(const Context& context, size_t rows, size_t heads);
 
   void begin(const Keys& keys);
   void add(const Keys& keys, const Block& block, const BlockOutput& output);
@@ -19,10 +20,13 @@ class Backward {
  private:
   /// dk or dv of one KV head, while it is summed over queries and the group.
   struct KeyGradient {
-    Matrix of_head, total, variance;
+    Matrix total, variance;
+    Matrix of_head;  ///< Only under GQA.
     std::vector<Matrix> coherent;  ///< The last is the rounding of each query head's part.
     std::vector<Cell> nonfinite;
     Demand demand = Demand::value;
+
+    Matrix& running() { return of_head.empty() ? total : of_head; }
   };
 
   void add_dq(const Keys& keys, const Block& block, const ScoreGradient& gradient);
@@ -36,7 +40,8 @@ class Backward {
   const Roundoff& model_;
   double stored_kv_;  ///< Roundings of dk and dv under `stored_accumulators`.
   Expected dq_, dk_, dv_, dmask_;
-  Matrix v_t_, v2_t_, k2_;
+  Matrix v_t_;
+  Magnitudes v2_t_, k2_;
   KeyGradient k_sum_, v_sum_;
 };
 

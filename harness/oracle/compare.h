@@ -8,8 +8,24 @@ namespace attest {
 /// An element may be this many standard deviations off.
 constexpr double max_z = 8;
 
+/// Above this share of a bound, the terms that only loosen it are counted, so that a sound kernel is not reported as
+/// nearly failing.
+constexpr double refining_share = 0.75;
+
 /// The modelled error of element `i`.
 double sigma_of(const Expected& expected, size_t i);
+
+/// Over the elements that are finite and are held to a value.
+struct ErrorSums {
+  double count = 0;
+  double z2 = 0;
+  double signed_z = 0;  ///< z · sign(reference)
+  double error2 = 0;
+  double value2 = 0;
+};
+
+/// Fills in the shares that follow from the sums.
+void set_mean_shares(TensorCheck& check, DType dtype, const ErrorSums& sums, double distinct, double known_bias);
 
 struct Comparison {
   TensorCheck check;

@@ -106,11 +106,11 @@ std::string fitting_class(Oracle& oracle, const Outputs& outputs, const Precisio
 }
 
 // A gradient that is right but for one factor has usually lost or gained the scale.
-std::string common_factor(const Expected& expected, const std::vector<double>& got, const Case& c) {
+std::string common_factor(const Expected& expected, const Buffer<double>& got, const Case& c) {
   const double factor =
       std::inner_product(got.begin(), got.end(), expected.value.begin(), 0.0) / sum_of_squares(expected.value);
   if (factor == 0 && std::ranges::all_of(got, [](double x) { return x == 0; })) return expected.name + " is all zeros";
-  std::vector<double> undone = got;
+  Buffer<double> undone = got;
   for (double& x : undone) x /= factor;
   if (!std::isnormal(factor) || std::abs(factor - 1) < 1e-4 || !compare(expected, undone, true).passes()) return "";
   return formatted("{} is {:.5g} times the reference{}", expected.name, factor,
@@ -122,7 +122,7 @@ std::string common_factor(const Expected& expected, const std::vector<double>& g
 std::string diagnose(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
   const Problem& problem = oracle.problem();
   for (const Expected& expected : oracle.plain(precision)) {
-    const std::vector<double> got = expected.gather(outputs.at(expected.name));
+    const Buffer<double> got = expected.gather(outputs.at(expected.name));
     const Comparison comparison = compare(expected, got, true);
     if (comparison.passes()) continue;
     if (comparison.misplaces_nonfinite()) return "";

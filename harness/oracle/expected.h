@@ -16,22 +16,16 @@ struct Expected {
   Index shape{};
   double drift = 0;  ///< Relative bias of a truncating accumulator.
   std::vector<Index> rows;
-  std::vector<double> value;
-  std::vector<double> variance;
-  std::vector<Demand> demand;
+  Buffer<double> value;
+  Buffer<double> variance;
+  Buffer<Demand> demand;
   /// Errors that can be computed because equal values round alike; one array per cause. Empty unless asked for.
-  std::vector<std::vector<double>> coherent;
+  std::vector<Buffer<double>> coherent;
 
-  /// Appends a row of zeros, and returns the position of its first element.
-  size_t add_row(int64_t batch, int64_t head, int64_t row) {
-    const size_t first = value.size(), size = first + shape[3];
-    rows.push_back({batch, head, row, 0});
-    value.resize(size);
-    variance.resize(size);
-    demand.resize(size);
-    for (auto& errors : coherent) errors.resize(size);
-    return first;
-  }
+  void reserve(size_t row_count);
+  /// Appends a row with unset values, and returns the position of its first element.
+  size_t add_row(int64_t batch, int64_t head, int64_t row, Demand of_row);
+  void append(const Expected& more);
 
   Index index_of(size_t position) const {
     Index index = rows[position / shape[3]];
@@ -40,13 +34,7 @@ struct Expected {
   }
 
   /// The same rows of a kernel's output.
-  std::vector<double> gather(const Tensor& tensor) const {
-    std::vector<double> got(value.size());
-    for (size_t i = 0; i < rows.size(); ++i) {
-      tensor.read_row(rows[i][0], rows[i][1], rows[i][2], std::span(got).subspan(i * shape[3], shape[3]));
-    }
-    return got;
-  }
+  Buffer<double> gather(const Tensor& tensor) const;
 };
 
 }  // namespace attest

@@ -12,7 +12,8 @@ struct BlockOutput {
 /// Collects `out` and `lse`, block by block.
 class Forward {
  public:
-  explicit Forward(const Context& context);
+  /// Makes room for so many rows.
+  Forward(const Context& context, size_t rows);
 
   BlockOutput add(const Keys& keys, const Block& block);
   Reference take();

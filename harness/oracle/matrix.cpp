@@ -1,93 +1,126 @@
 #include "oracle/matrix.h"
 
-#include <algorithm>
-#include <cstring>
-
 namespace attest {
 namespace {
 
-using Four = double __attribute__((vector_size(32)));
+View<double> writable(Matrix& a) { return {a.values.data(), a.rows, a.columns, a.stride}; }
 
-/// The left factor, which may be read transposed.
-struct Factor {
-  const double* values;
-  int64_t row_step;
-  int64_t inner_step;
-};
-
-// Holds a Rows x 8 tile of the sum in registers.
-template <int Rows>
-[[gnu::always_inline]] inline void add_tile(double* sum, Factor a, const double* b, int64_t width, int64_t inner) {
-  Four tile[Rows][2] = {};
-  for (int64_t k = 0; k < inner; ++k) {
-    Four left, right;
-    std::memcpy(&left, b + k * width, sizeof left);
-    std::memcpy(&right, b + k * width + 4, sizeof right);
-#pragma GCC unroll 4
-    for (int i = 0; i < Rows; ++i) {
-      const double factor = a.values[i * a.row_step + k * a.inner_step];
-      tile[i][0] += factor * left;
-      tile[i][1] += factor * right;
-    }
-  }
-  for (int i = 0; i < Rows; ++i) {
-    for (int j = 0; j < 8; ++j) sum[i * width + j] += tile[i][j / 4][j % 4];
-  }
+// Calls `use(factor, a, b)` with views in the narrowest type that both have.
+template <class Use>
+void with_views(const Matrix& a, const Matrix& b, Use use) {
+  use(1, a.view(), b.view());
 }
 
-// A BLAS would be shared with the kernels under test, and would keep the program from being one portable file.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-[[gnu::target_clones("arch=x86-64-v3", "default")]]
-#endif
-void add_product(Matrix& sum, Factor a, const Matrix& b) {
-  constexpr int64_t panel = 128;  // Rows of b that stay in cache.
-  const int64_t width = b.columns, tiled = width / 8 * 8;
-  for (int64_t first = 0; first < b.rows; first += panel) {
-    const int64_t inner = std::min(panel, b.rows - first);
-    const auto rows_from = [&](int64_t i) {
-      return Factor{a.values + i * a.row_step + first * a.inner_step, a.row_step, a.inner_step};
-    };
-    for (int64_t j = 0; j < tiled; j += 8) {
-      const double* column = b.values.data() + first * width + j;
-      int64_t i = 0;
-      for (; i + 4 <= sum.rows; i += 4) add_tile<4>(&sum(i, j), rows_from(i), column, width, inner);
-      for (; i < sum.rows; ++i) add_tile<1>(&sum(i, j), rows_from(i), column, width, inner);
-    }
-    for (int64_t j = tiled; j < width; ++j) {
-      for (int64_t i = 0; i < sum.rows; ++i) {
-        double total = 0;
-        for (int64_t k = 0; k < inner; ++k) total += rows_from(i).values[k * a.inner_step] * b(first + k, j);
-        sum(i, j) += total;
+template <class Use>
+void with_views(const Magnitudes& a, const Magnitudes& b, Use use) {
+  if (a.narrow.empty() || b.narrow.empty()) return with_views(a.wide, b.wide, use);
+  const auto view = [](const Magnitudes& m) {
+    return View<const float>{m.narrow.data(), m.wide.rows, m.wide.columns, m.wide.stride};
+  };
+  use(a.unit * b.unit, view(a), view(b));
+}
+
+template <class Factor>
+Matrix by_key(const Factor& a, const Factor& b, KeyRange keys) {
+  Matrix result;
+  with_views(a, b, [&](double factor, auto left, auto right) {
+    result = Matrix(left.rows, keys.size());
+    multiply(writable(result), Into::assign, factor, left, right.columns_from(keys.begin, keys.size()));
+  });
+  return result;
+}
+
+template <class Factor>
+Matrix over_keys(const Factor& block, const Factor& b, KeyRange keys) {
+  Matrix result;
+  with_views(block, b, [&](double factor, auto left, auto right) {
+    result = Matrix(left.rows, right.columns);
+    multiply(writable(result), Into::assign, factor, left, right.rows_from(keys.begin, keys.size()));
+  });
+  return result;
+}
+
+template <class Factor>
+void over_queries(Matrix& sum, const Factor& block, const Factor& b, KeyRange keys) {
+  with_views(block, b, [&](double factor, auto left, auto right) {
+    multiply(writable(sum).rows_from(keys.begin, keys.size()), Into::add, factor, left.transposed(), right);
+  });
+}
+
+// The smallest value above 0, and the largest. Such numbers are ordered as their bits are, and 0 less 1 wraps around.
+std::pair<double, double> range_of(View<const double> a) {
+  return vectorised([=] {
+    uint64_t low = ~uint64_t{0}, high = 0;
+    for (int64_t i = 0; i < a.rows; ++i) {
+      for (int64_t j = 0; j < a.columns; ++j) {
+        const auto bits = std::bit_cast<uint64_t>(a.values[i * a.row_step + j]);
+        low = bits - 1 < low ? bits - 1 : low;
+        high = bits > high ? bits : high;
       }
     }
-  }
+    return std::pair(std::bit_cast<double>(low + 1), std::bit_cast<double>(high));
+  });
 }
 
 }  // namespace
 
-Matrix squared(Matrix a) {
-  for (double& value : a.values) value *= value;
-  return a;
-}
-
-Matrix transposed(const Matrix& a) {
-  return tabulate(a.columns, a.rows, [&](int64_t i, int64_t j) { return a(j, i); });
-}
-
-double sum_of_squares(std::span<const double> values) {
-  double sum = 0;
-  for (const double value : values) sum += value * value;
-  return sum;
-}
-
-Matrix product(const Matrix& a, const Matrix& b) {
-  Matrix result(a.rows, b.columns);
-  add_product(result, {a.values.data(), a.columns, 1}, b);
+Matrix Matrix::zeros(int64_t height, int64_t width) {
+  Matrix result(height, width);
+  std::ranges::fill(result.values, 0.0);
   return result;
 }
 
-void add_transposed_product(Matrix& sum, const Matrix& a, const Matrix& b) {
-  add_product(sum, {a.values.data(), 1, a.columns}, b);
+Matrix squared(const Matrix& a) {
+  return tabulate(a.rows, a.columns, [&](int64_t i) { return [row = a[i]](int64_t j) { return square(row[j]); }; });
+}
+
+Matrix transposed(const Matrix& a) {
+  constexpr int64_t tile = 8;  // A cache line of the result.
+  Matrix result(a.columns, a.rows);
+  vectorised([from = a.view(), to = writable(result)] {
+    const int64_t whole = from.rows / tile * tile;
+    for (int64_t first = 0; first < whole; first += tile) {
+      for (int64_t j = 0; j < from.columns; ++j) {
+#pragma omp simd
+        for (int64_t i = 0; i < tile; ++i) to.values[j * to.row_step + first + i] = from.values[(first + i) * from.row_step + j];
+      }
+    }
+    for (int64_t i = whole; i < from.rows; ++i) {
+      for (int64_t j = 0; j < from.columns; ++j) to.values[j * to.row_step + i] = from.values[i * from.row_step + j];
+    }
+  });
+  return result;
+}
+
+double sum_of_squares(std::span<const double> values) {
+  return sum_over(std::ssize(values), [x = values.data()](int64_t i) { return square(x[i]); });
+}
+
+Magnitudes::Magnitudes(Matrix values) : wide(std::move(values)) {
+  const auto [low, high] = range_of(wide.view());
+  if (!(high > 0x1p-400 && high < 0x1p400 && low > high * 0x1p-110)) return;
+  // Then each is between 2⁻⁶⁰ and 2⁵¹, and their products and sums are normal numbers.
+  unit = std::ldexp(1.0, std::ilogb(high) - 50);
+  narrow.resize(wide.values.size());
+  vectorised([from = wide.view(), to = narrow.data(), scale = 1 / unit] {
+    for (int64_t i = 0; i < from.rows; ++i) {
+      for (int64_t j = i * from.row_step; j < i * from.row_step + from.columns; ++j)
+        to[j] = static_cast<float>(from.values[j] * scale);
+    }
+  });
+}
+
+Matrix product_by_key(const Matrix& a, const Matrix& b, KeyRange keys) { return by_key(a, b, keys); }
+Matrix product_by_key(const Magnitudes& a, const Magnitudes& b, KeyRange keys) { return by_key(a, b, keys); }
+Matrix sum_over_keys(const Matrix& block, const Matrix& b, KeyRange keys) { return over_keys(block, b, keys); }
+Matrix sum_over_keys(const Magnitudes& block, const Magnitudes& b, KeyRange keys) { return over_keys(block, b, keys); }
+
+void add_over_queries(Matrix& sum, const Matrix& block, const Matrix& b, KeyRange keys) {
+  over_queries(sum, block, b, keys);
+}
+
+void add_over_queries(Matrix& sum, const Magnitudes& block, const Magnitudes& b, KeyRange keys) {
+  over_queries(sum, block, b, keys);
 }
 
 }  // namespace attest

@@ -1,7 +1,7 @@
 #include "oracle/oracle.h"
 
 #include "oracle/locate.h"
-#include "oracle/matrix.h"
+#include "oracle/roundoff.h"
 #include "text/format.h"
 
 namespace attest {
@@ -34,8 +34,13 @@ std::string describe_failure(const Comparison& comparison) {
 }  // namespace
 
 const Reference& Oracle::plain(const Precision& precision) {
-  const auto found = plain_.find(precision);
-  return found != plain_.end() ? found->second : plain_[precision] = compute_reference(problem_, {precision});
+  const Precision classes = effective_classes(problem_.c, precision);
+  std::shared_ptr<const Reference>& known = plain_[classes];
+  if (!known && cache_ != nullptr) known = cache_->find(problem_.c, classes);
+  if (known) return *known;
+  known = std::make_shared<Reference>(compute_reference(problem_, {classes}));
+  if (cache_ != nullptr) cache_->offer(problem_.c, classes, known);
+  return *known;
 }
 
 const Reference& Oracle::refined(const Precision& precision, const Tensor& out) {
@@ -57,10 +62,9 @@ Judgement Oracle::judge(const Outputs& outputs, const Precision& precision) {
   std::string vague;
   for (size_t i = 0; i < reference.size(); ++i) {
     const Expected& expected = reference[i];
-    const std::vector<double> got = expected.gather(outputs.at(expected.name));
+    const Buffer<double> got = expected.gather(outputs.at(expected.name));
     Comparison comparison = compare(expected, got);
-    // Also close to the bound, so that a sound kernel is not reported as nearly failing.
-    if (comparison.check.share() > 0.75 && !comparison.misplaces_nonfinite())
+    if (comparison.check.share() > refining_share && !comparison.misplaces_nonfinite())
       comparison = compare(refined(precision, outputs.at("out"))[i], got, true);
     judgement.checks.push_back(comparison.check);
     judgement.compared |= comparison.judged > 0;

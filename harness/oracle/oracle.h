@@ -1,7 +1,7 @@
 #pragma once
 
 #include "oracle/compare.h"
-#include "oracle/reference.h"
+#include "oracle/reference_cache.h"
 
 namespace attest {
 
@@ -18,7 +18,8 @@ struct Judgement {
 /// Judges any number of lanes' outputs for one problem, computing each reference once and only when needed.
 class Oracle {
  public:
-  explicit Oracle(const Problem& problem) : problem_(problem) {}
+  /// With a cache, the problem must be as make_problem() gave it.
+  explicit Oracle(const Problem& problem, ReferenceCache* cache = nullptr) : problem_(problem), cache_(cache) {}
 
   Judgement judge(const Outputs& outputs, const Precision& precision = {});
   /// Whether the values would pass as that one output.
@@ -32,7 +33,8 @@ class Oracle {
   const Reference& refined(const Precision& precision, const Tensor& out);
 
   const Problem& problem_;
-  std::map<Precision, Reference> plain_;
+  ReferenceCache* cache_;
+  std::map<Precision, std::shared_ptr<const Reference>> plain_;
   Reference refined_;
   Precision refined_for_;
 };

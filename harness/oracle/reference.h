@@ -6,7 +6,7 @@
 
 namespace attest {
 
-constexpr size_t block_rows = 32;     ///< Query rows that are weighed at a time.
+constexpr size_t block_rows = 48;     ///< Query rows that are weighed at a time.
 constexpr int64_t sampled_heads = 6;  ///< How many are checked under `checked_rows`.
 
 /// Wrong meanings that no case parameter can state. Diagnosis tries them on a failing output.
@@ -23,13 +23,17 @@ struct ReferenceOptions {
   /// The kernel's own `out`. Giving it asks for the coherent errors, some of which follow from it.
   std::optional<Tensor> kernel_out;
   Misreading misreading;
+  std::optional<Index> only_row;  ///< Of `out` and dq; dk and dv are then not whole.
 };
 
 /// `out` comes first.
 using Reference = std::vector<Expected>;
 
 /// The float64 outputs and their modelled errors. It works on a few query rows at a time, so memory does not grow
-/// with q_len × kv_len.
+/// with q_len × kv_len. A large problem gets the cores that no other reference is using.
 Reference compute_reference(const Problem& problem, const ReferenceOptions& options);
+
+/// The most that it holds beside its result.
+double workspace_bytes(const Case& c);
 
 }  // namespace attest

@@ -6,6 +6,17 @@
 
 namespace attest {
 
+/// Raise it whenever outputs that passed could now fail, or the inputs of a case change: --reuse-passes relies on it.
+constexpr int model_version = 1;
+
+inline double error_of_rounding(DType type, double x) {
+  const double error = round_to(type, x) - x;
+  return std::abs(error) < HUGE_VAL ? error : 0;
+}
+
+/// Without the classes that cannot change this case's bound.
+Precision effective_classes(const Case& c, Precision declared);
+
 /// The constants of docs/error-model.md for one storage type and a lane's precision classes.
 struct Roundoff {
   DType dtype;
@@ -34,15 +45,20 @@ struct Roundoff {
   /// Relative variance of a sum of n terms: random error, plus the drift of matrix units that truncate.
   double acc(double n) const { return square(u32) * (n + square(n / 16)); }
   double drift(double n) const { return 2 * u32 * n / 16; }
-  double rounding_error(double x) const {
-    const double error = round_to(dtype, x) - x;
-    return std::isfinite(error) ? error : 0;
-  }
+  /// The relative variance of one of so many weights, but for the error of its score.
+  double weight_variance(int64_t keys) const { return r + square(2 * u32 * (1 + std::log(keys))); }
+  /// The relative variance that the classes add to each term of q·k.
+  double operand_variance() const { return r_product + (has(PrecisionClass::prescaled_q) ? r : 0); }
+  double rounding_error(double x) const { return error_of_rounding(dtype, x); }
+  Matrix rounding_errors(const Matrix& a) const;
   /// How many times a sum of that many tiles is stored and read back, under `stored_accumulators`. Without the cap,
   /// the class would excuse a sum that has stopped growing.
   double stored_roundings(int64_t tiles) const {
     return has(PrecisionClass::stored_accumulators) ? static_cast<double>(std::clamp<int64_t>(tiles, 1, 64) - 1) : 0;
   }
+  /// Likewise for dq, and for dk and dv.
+  double stored_dq(const Case& c) const { return stored_roundings((c.kv_len + 511) / 512); }
+  double stored_dkv(const Case& c) const { return stored_roundings(c.group() * ((c.q_len + 31) / 32)); }
 
   /// Weights below this count as 0, so that their squares stay clear of float64's slow subnormals.
   static constexpr double negligible = 0x1p-400;

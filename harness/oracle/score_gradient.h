@@ -7,6 +7,7 @@ namespace attest {
 /// The gradient of a block's scores, from which dq, dk and the mask's gradient follow.
 struct ScoreGradient {
   Rows d_out;
+  Magnitudes d_out2;
   Matrix ds;
   Matrix variance;                ///< var(dS), without the part that δ and underflow of dS add.
   std::vector<double> var_delta;  ///< Per row.
@@ -15,7 +16,7 @@ struct ScoreGradient {
   bool may_overflow = false;      ///< dS or dP is outside the range of its type, although the gradients may be inside.
 };
 
-ScoreGradient score_gradient(const Context& context, const Keys& keys, const Matrix& v_t, const Matrix& v2_t,
+ScoreGradient score_gradient(const Context& context, const Keys& keys, const Matrix& v_t, const Magnitudes& v2_t,
                              const Block& block, const BlockOutput& output);
 
 /// Carries the gradient from the capped scores back to q·k.

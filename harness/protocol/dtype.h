@@ -26,11 +26,10 @@ constexpr double largest_finite(DType type) {
 /// Rounds to nearest even, keeping `fraction_bits` down to the exponent `min_exponent`.
 inline double round_to_bits(double x, int fraction_bits, int min_exponent) {
   const int64_t exponent = static_cast<int64_t>(std::bit_cast<uint64_t>(x) >> 52 & 0x7ff);
-  if (exponent > 1023 + 900) return x;
   // Adding 1.5·2^n pushes the unwanted bits off the end.
   const uint64_t shifted = std::max<int64_t>(exponent, 1023 + min_exponent) + 52 - fraction_bits;
   const double shifter = std::bit_cast<double>(shifted << 52 | uint64_t{1} << 51);
-  return std::copysign((x + shifter) - shifter, x);
+  return exponent > 1023 + 900 ? x : std::copysign((x + shifter) - shifter, x);
 }
 
 /// The nearest value of a floating-point type, in one rounding.
@@ -55,23 +54,25 @@ void write_as(std::byte* at, T value) {
   std::memcpy(at, &value, sizeof value);
 }
 
-// 1008 is the difference between the exponent biases of double and float16.
+// These two go through float and use no 64-bit integer, so that loops over them vectorise. 112 is the difference
+// between the exponent biases of float and float16.
 inline double from_f16(uint16_t bits) {
-  const uint64_t rest = bits & 0x7fff;
-  const double magnitude = rest < 0x400    ? static_cast<double>(rest) * 0x1p-24
-                           : rest < 0x7c00 ? std::bit_cast<double>((rest + (1008 << 10)) << 42)
-                           : rest > 0x7c00 ? NAN
-                                           : HUGE_VAL;
-  return std::bit_cast<double>(std::bit_cast<uint64_t>(magnitude) | uint64_t{bits & 0x8000u} << 48);
+  const int32_t rest = bits & 0x7fff;
+  const float magnitude = rest < 0x400    ? static_cast<float>(rest) * 0x1p-24F
+                          : rest < 0x7c00 ? std::bit_cast<float>((rest + (112 << 10)) << 13)
+                          : rest > 0x7c00 ? NAN
+                                          : HUGE_VALF;
+  return std::bit_cast<float>(std::bit_cast<uint32_t>(magnitude) | (bits & 0x8000U) << 16);
 }
 
 inline uint16_t to_f16(double x) {
-  const double magnitude = std::abs(round_to(DType::f16, x));
-  const uint64_t rest = magnitude < 0x1p-14     ? static_cast<uint64_t>(magnitude * 0x1p24)
-                        : magnitude <= 65504    ? (std::bit_cast<uint64_t>(magnitude) >> 42) - (1008 << 10)
-                        : std::isnan(magnitude) ? 0x7e00
-                                                : 0x7c00;
-  return static_cast<uint16_t>(rest | (std::bit_cast<uint64_t>(x) >> 48 & 0x8000));
+  const auto bits = std::bit_cast<uint32_t>(static_cast<float>(round_to_bits(x, 10, -14)));
+  const auto magnitude = static_cast<int32_t>(bits & 0x7fffffff);
+  // The last bit of 0.5 is worth as much as that of a subnormal float16.
+  const int32_t subnormal = std::bit_cast<int32_t>(std::bit_cast<float>(magnitude) + 0.5F) & 0x7ff;
+  const int32_t normal = std::min((magnitude >> 13) - (112 << 10), 0x7c00);
+  return static_cast<uint16_t>((magnitude > 0x7f800000 ? 0x7e00 : normal < 0x400 ? subnormal : normal) |
+                               (bits >> 16 & 0x8000));
 }
 
 }  // namespace detail

@@ -46,6 +46,8 @@ void fields(RunInfo& run, auto&& field) {
   field("merged", run.merged);
   field("quotas", run.quotas);
   field("shard_problems", run.shard_problems);
+  field("stage_seconds", run.stage_seconds);
+  field("gpu_oracle", run.gpu_oracle);
 }
 
 void fields(Group& group, auto&& field) {
@@ -129,6 +131,8 @@ void fields(Result& result, auto&& field) {
   field("where", result.where);
   field("diagnosis", result.diagnosis);
   field("compared", result.compared);
+  field("pass_key", result.pass_key);
+  field("judged_by", result.judged_by);
   field("kernel", result.kernel);
   field("route", result.route);
   field("checks", result.checks);

@@ -55,6 +55,8 @@ struct RunInfo {
   bool merged = false;
   std::vector<Quota> quotas;
   std::vector<ShardProblem> shard_problems;
+  std::map<std::string, double> stage_seconds;  ///< Summed over the jobs.
+  std::string gpu_oracle;                       ///< What it did, or why it did nothing.
 };
 
 /// A lane's failures that seem to have one cause.

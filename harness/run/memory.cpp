@@ -51,10 +51,9 @@ double oracle_bytes(const Case& c) {
   const double kv_heads = std::min(product(c.batch, c.kv_heads), sampled ? sampled_heads : HUGE_VAL);
   const double rows =
       kv_heads * product(c.group(), sampled && !c.backward ? std::min(c.checked_rows, c.q_len) : c.q_len);
-  const double keys = product(c.kv_len, c.head_dim + c.v_head_dim),
-               block = product(std::min<int64_t>(c.q_len, block_rows), c.kv_len);
-  if (!c.backward) return sizeof(double) * (8 * rows * product(c.v_head_dim) + 2 * keys + 5 * block);
-  return sizeof(double) * (12 * rows * product(c.head_dim + c.v_head_dim) + 12 * (kv_heads + 1) * keys + 14 * block);
+  const double elements = c.backward ? 12 * (rows + kv_heads * product(c.kv_len)) * product(c.head_dim + c.v_head_dim)
+                                     : 8 * rows * product(c.v_head_dim);
+  return sizeof(double) * elements + workspace_bytes(c);
 }
 
 }  // namespace

@@ -1,0 +1,54 @@
+#include "oracle/operands.h"
+
+#include <numeric>
+
+namespace attest {
+namespace {
+
+double largest_magnitude(const Matrix& a) {
+  if (a.stride == a.columns) return largest_of(a.rows * a.columns, [x = a[0]](int64_t i) { return x[i]; });
+  return largest_of(a.rows, [&](int64_t i) { return largest_of(a.columns, [x = a[i]](int64_t j) { return x[j]; }); });
+}
+
+}  // namespace
+
+Matrix raw_rows(const Tensor& tensor, int64_t batch, int64_t head, std::span<const int64_t> rows) {
+  Matrix values(std::ssize(rows), tensor.shape[3]);
+  for (int64_t i = 0; i < values.rows; ++i) tensor.read_row(batch, head, rows[i], values.row(i));
+  return values;
+}
+
+Rows set_aside_nonfinite(Matrix values) {
+  Rows rows{std::move(values)};
+  rows.largest = largest_magnitude(rows.values);
+  if (std::isfinite(rows.largest)) return rows;
+  for (int64_t i = 0; i < rows.values.rows; ++i) {
+    for (int64_t j = 0; j < rows.values.columns; ++j) {
+      if (std::isfinite(rows.values(i, j))) continue;
+      rows.values(i, j) = 0;
+      rows.nonfinite.push_back({i, j});
+    }
+  }
+  rows.largest = largest_magnitude(rows.values);
+  return rows;
+}
+
+Rows load_rows(const Tensor& tensor, int64_t batch, int64_t head, std::span<const int64_t> rows) {
+  return set_aside_nonfinite(raw_rows(tensor, batch, head, rows));
+}
+
+Keys load_keys(const Context& context, int64_t batch, int64_t head) {
+  const Problem& problem = context.problem;
+  std::vector<int64_t> all(problem.c.kv_len);
+  std::iota(all.begin(), all.end(), 0);
+  Matrix k = raw_rows(problem.k, batch, head, all);
+  Keys keys{.batch = batch, .head = head, .v = load_rows(problem.v, batch, head, all), .raw_k_t = transposed(k)};
+  keys.k = set_aside_nonfinite(std::move(k));
+  keys.v2 = Magnitudes(squared(keys.v.values));
+  if (context.model.operand_variance() > 0) keys.k2_t = Magnitudes(squared(transposed(keys.k.values)));
+  keys.norms.reserve(all.size());
+  for (const int64_t j : all) keys.norms.push_back(std::sqrt(sum_of_squares(keys.k.values.row(j))));
+  return keys;
+}
+
+}  // namespace attest
