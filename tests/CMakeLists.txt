@@ -34,3 +34,8 @@ target_link_libraries(package_sources PRIVATE attest::sdk attest_system GTest::g
 
 add_executable(attest_bench EXCLUDE_FROM_ALL bench/main.cpp bench/history.cpp)
 target_link_libraries(attest_bench PRIVATE attest_support attest_history)
+
+# As portable as attest, so that it can be carried to a GPU machine.
+add_executable(attest_speed EXCLUDE_FROM_ALL bench/speed/main.cpp bench/speed/measure.cpp bench/speed/products.cpp)
+target_link_libraries(attest_speed PRIVATE attest_report attest_oracle nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+attest_link_runtime_statically(attest_speed)

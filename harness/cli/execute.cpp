@@ -41,6 +41,8 @@ Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vec
     for (Result& result : runner.run(drawn, rules, observe, running_order(drawn))) merger.add(std::move(result));
   }
   run.seconds = seconds_since(start);
+  run.stage_seconds = runner.stage_seconds();
+  if (options.gpu_oracle != nullptr) run.gpu_oracle = options.gpu_oracle->account();
   if (std::string reason = runner.why_stopped(); !reason.empty()) run.interrupted = std::move(reason);
   return {std::move(run), runner.lanes(), merger.finish()};
 }

@@ -148,7 +148,7 @@ std::vector<Option> LaneFlags::options() {
 
 Option LaneFlags::jobs_option() {
   return {"--jobs", &jobs, "N",
-          "Cases at a time, each with its own workers (default: the cores, at most 8, or one for each GPU)"};
+          "Cases at a time, and the most workers of a lane (default: the cores, at most 16, or one for each GPU)"};
 }
 
 RunOptions LaneFlags::run_options() const {
@@ -158,8 +158,8 @@ RunOptions LaneFlags::run_options() const {
   if (!(compile_timeout > 0))
     throw InputError(formatted("--compile-timeout must be above 0, found {}", compile_timeout));
   return {.worker = {.timeout = timeout, .compile_timeout = compile_timeout},
-          .jobs = jobs == automatic ? std::min(core_count(), 8) : jobs,
-          .job_per_gpu = jobs == automatic};
+          .jobs = jobs == automatic ? std::min(core_count(), 16) : jobs,
+          .is_automatic = jobs == automatic};
 }
 
 Strings chosen_words(const Strings& lists, const Strings& valid, std::string_view kind) {

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/command.h"
+#include "protocol/forking.h"
 #include "report/status.h"
 #include "run/keeper.h"
 #include "text/input_error.h"
@@ -96,6 +97,7 @@ int dispatch(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace attest;
   if (argc > 2 && std::string_view(argv[1]) == keeper_flag) keep_worker(argv + 2);
+  if (argc == 3 && std::string_view(argv[1]) == adopting_keeper_flag) keep_child(std::stoi(argv[2]));
   try {
     const int status = dispatch(argc, argv);
     if ((std::fflush(stdout) == 0 && std::ferror(stdout) == 0) || status != exit_ok || errno == EPIPE) return status;

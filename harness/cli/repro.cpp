@@ -103,7 +103,7 @@ int repro(const Flags& flags, const Invocation& invocation) {
   for (const std::string& id : replay.ids) plan.push_back({id});
   RunOptions options = flags.lanes.run_options();
   options.jobs = 1;
-  options.job_per_gpu = false;
+  options.is_automatic = false;
   options.run_skipped = options.worker.echo = true;
   RunInfo info = begin_run(invocation);
   info.spot_check = true;

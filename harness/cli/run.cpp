@@ -2,6 +2,7 @@
 #include "cli/dashboard.h"
 #include "cli/execute.h"
 #include "cli/resume.h"
+#include "cli/shortcuts.h"
 #include "report/coverage.h"
 #include "report/judgement.h"
 #include "report/merge.h"
@@ -17,6 +18,7 @@ struct Flags {
   BaselineFlags baseline;
   RepeatFlags repeat;
   BudgetFlags budget;
+  ShortcutFlags shortcuts;
   std::string out = "attest-out";
   std::string shuffle;
   std::string id;
@@ -87,18 +89,24 @@ int run(const Flags& flags, const Invocation& invocation) {
   flags.budget.start();  // Refuses a bad one now, not after the run.
   if (!flags.triage && flags.budget.seconds != BudgetFlags().seconds)
     throw InputError("--budget is the time for --triage, which is missing");
+  const std::optional<KnownPasses> known_passes = flags.shortcuts.read_passes(flags.resume);
+  options.known_passes = known_passes ? &*known_passes : nullptr;
   prepare_output_folder(flags.out);
   catch_interrupts();
+  std::unique_ptr<GpuOracle> gpu_oracle = flags.shortcuts.start_gpu_oracle(plan, flags.lanes.lanes.device);
+  options.gpu_oracle = gpu_oracle.get();
   Journal journal(flags.out, info, plan, flags.resume);
   options.journal = &journal;
 
   Report report = execute(info, plan, specs, expectations.rules, options, std::move(fuzzing));
+  gpu_oracle.reset();
   report.location = flags.out;
   if (info.shard_count > 1) note_positions(report, whole_plan);
   if (journal.taken() > 0) keep_causes(flags.out, report);
   if (baseline) report.run.lost_since_baseline = lost_since(*baseline, report);
   judge_report(report, expectations);
-  std::string remarks = hints_for_absent_lanes(report, specs) + next_steps(report, flags, journal);
+  std::string remarks = hints_for_absent_lanes(report, specs) + describe_shortcuts(report, known_passes) +
+                        next_steps(report, flags, journal);
   if (flags.triage && report.run.interrupted.empty() && !report.groups.empty()) {
     write_reports(report, flags.out);  // In case triage is killed.
     options.worker.deadline = flags.budget.start();
@@ -138,6 +146,7 @@ Command run_command() {
       .with(flags->lanes.options())
       .with(flags->rules.options())
       .with(flags->baseline.options())
+      .with(flags->shortcuts.options())
       .with(
           {flags->lanes.jobs_option(),
            {"--run-skipped", &flags->run_skipped, "", "Also run the cases that rules skip"},

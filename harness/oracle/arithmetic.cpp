@@ -65,7 +65,8 @@ HWY_INLINE void multiply_tile(const Product<T>& product, int64_t row, int64_t co
   for (int i = 0; i < Rows * Vectors; ++i) tile[i / Vectors][i % Vectors] = hn::Zero(tag);
   for (int64_t k = 0; k < product.b.rows; ++k, a += product.a.column_step, b += product.b.row_step) {
 #pragma GCC unroll 4
-    for (int j = 0; j < Vectors; ++j) right[j] = Vectors == 1 ? hn::LoadN(tag, b, count) : hn::LoadU(tag, b + j * lanes);
+    for (int j = 0; j < Vectors; ++j)
+      right[j] = Vectors == 1 ? hn::LoadN(tag, b, count) : hn::LoadU(tag, b + j * lanes);
 #pragma GCC unroll 6
     for (int i = 0; i < Rows; ++i) {
       const auto left = hn::Set(tag, a[i * a_step]);

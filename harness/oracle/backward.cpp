@@ -15,7 +15,8 @@ Magnitudes score_variances(const Context& context, const Block& block, const Sco
                            bool with_delta) {
   const double c2 = square(context.problem.c.scale), underflow = context.model.t * std::max(1.0, c2);
   return Magnitudes(block.map([&](int64_t i, BlockRow r) {
-    return [=, ds = gradient.ds[i], variance = gradient.variance[i], var_delta = with_delta ? gradient.var_delta[i] : 0](int64_t j) {
+    return [=, ds = gradient.ds[i], variance = gradient.variance[i],
+            var_delta = with_delta ? gradient.var_delta[i] : 0](int64_t j) {
       return c2 * (variance[j] + sums * square(ds[j]) + r.p2[j] * var_delta) + r.visible[j] * underflow;
     };
   }));
@@ -24,10 +25,7 @@ Magnitudes score_variances(const Context& context, const Block& block, const Sco
 }  // namespace
 
 Backward::Backward(const Context& context, size_t rows, size_t heads)
-    : context_(context),
-      c_(context.problem.c),
-      model_(context.model),
-      stored_kv_(model_.stored_dkv(c_)) {
+    : context_(context), c_(context.problem.c), model_(context.model), stored_kv_(model_.stored_dkv(c_)) {
   dq_ = {"dq", c_.dtype, q_shape(c_), context.drift(c_.kv_len)};
   dk_ = {"dk", c_.dtype, k_shape(c_), context.drift(c_.q_len * c_.group())};
   dv_ = {"dv", c_.dtype, v_shape(c_), dk_.drift};
@@ -81,24 +79,29 @@ void Backward::add_dq(const Keys& keys, const Block& block, const ScoreGradient&
   const auto times_k = [&](const Matrix& a) { return sum_over_keys(a, keys.k.values, block.keys); };
   const double a = model_.acc(c_.kv_len), stored = model_.stored_dq(c_);
   const Matrix dq = times_k(gradient.ds);
-  const auto sloped = [&](int64_t i, BlockRow r) { return [=, g = block.slope[i]](int64_t j) { return r.p[j] * g[j]; }; };
+  const auto sloped = [&](int64_t i, BlockRow r) {
+    return [=, g = block.slope[i]](int64_t j) { return r.p[j] * g[j]; };
+  };
   const Matrix p_k = c_.softcap > 0 ? times_k(block.map(sloped)) : times_k(block.p);
   const Matrix spread =
       sum_over_keys(score_variances(context_, block, gradient, a + stored * model_.r / 2, false), k2_, block.keys);
   const double relative = model_.r * (1 + stored / 2) + a, underflow = model_.t * (1 + stored), scale = c_.scale;
   const size_t first = dq_.value.size();
   for (int64_t i = 0; i < dq.rows; ++i) {
-    const Demand demand = std::max(gradient.demand[i], gradient.may_overflow ? Demand::value_or_nonfinite : Demand::value);
+    const Demand demand =
+        std::max(gradient.demand[i], gradient.may_overflow ? Demand::value_or_nonfinite : Demand::value);
     const size_t at = dq_.add_row(keys.batch, block.head, block.rows[i], demand);
-    for_each_index(c_.head_dim, [=, x = dq[i], of_scores = spread[i], mean_k = p_k[i], var_delta = square(scale) * gradient.var_delta[i],
-                                 value = dq_.value.data() + at, variance = dq_.variance.data() + at](int64_t d) {
+    for_each_index(c_.head_dim, [=, x = dq[i], of_scores = spread[i], mean_k = p_k[i],
+                                 var_delta = square(scale) * gradient.var_delta[i], value = dq_.value.data() + at,
+                                 variance = dq_.variance.data() + at](int64_t d) {
       value[d] = scale * x[d];
       variance[d] = relative * square(value[d]) + underflow + of_scores[d] + var_delta * square(mean_k[d]);
     });
   }
   for (size_t cause = 0; cause < gradient.coherent.size(); ++cause) {
     const Matrix errors = scaled(times_k(gradient.coherent[cause]), scale);
-    for (int64_t i = 0; i < dq.rows; ++i) std::ranges::copy(errors.row(i), dq_.coherent[cause].data() + first + i * dq.columns);
+    for (int64_t i = 0; i < dq.rows; ++i)
+      std::ranges::copy(errors.row(i), dq_.coherent[cause].data() + first + i * dq.columns);
   }
 }
 
@@ -106,13 +109,15 @@ void Backward::add_dk(const Block& block, const ScoreGradient& gradient) {
   const double a_q = model_.acc(c_.q_len) + stored_kv_ * model_.r / 2;
   const Matrix c_q = scaled(block.q, c_.scale);
   add_over_queries(k_sum_.running(), gradient.ds, c_q, block.keys);
-  add_over_queries(k_sum_.variance, score_variances(context_, block, gradient, a_q, true), Magnitudes(squared(block.q)), block.keys);
+  add_over_queries(k_sum_.variance, score_variances(context_, block, gradient, a_q, true), Magnitudes(squared(block.q)),
+                   block.keys);
   for (size_t cause = 0; cause < gradient.coherent.size(); ++cause) {
     add_over_queries(k_sum_.coherent[cause], gradient.coherent[cause], c_q, block.keys);
   }
   for (int64_t i = 0; i < block.p.rows; ++i) {
     for (int64_t j = 0; j < block.keys.size() && gradient.demand[i] == Demand::nonfinite; ++j) {
-      for (int64_t d = 0; d < c_.head_dim && block.p(i, j) > material_weight; ++d) k_sum_.nonfinite.push_back({block.keys.begin + j, d});
+      for (int64_t d = 0; d < c_.head_dim && block.p(i, j) > material_weight; ++d)
+        k_sum_.nonfinite.push_back({block.keys.begin + j, d});
     }
   }
 }
@@ -161,7 +166,8 @@ void Backward::end_query_head() {
     if (sum->of_head.empty()) continue;
     const int64_t size = std::ssize(sum->total.values);
     double* const part = sum->of_head[0];
-    for (int64_t i = 0; i < size && context_.coherent(); ++i) sum->coherent.back().values[i] += model_.rounding_error(part[i]);
+    for (int64_t i = 0; i < size && context_.coherent(); ++i)
+      sum->coherent.back().values[i] += model_.rounding_error(part[i]);
     for_each_index(size, [=, total = sum->total[0], variance = sum->variance[0]](int64_t i) {
       total[i] += part[i];
       variance[i] += relative * square(part[i]) + t;
@@ -177,11 +183,12 @@ void Backward::finish(const Keys& keys, const KeyGradient& sum, Expected& expect
   const int64_t length = sequence_lengths(c_, keys.batch).keys;
   for (int64_t j = 0; j < c_.kv_len; ++j) {
     const size_t at = expected.add_row(keys.batch, keys.head, j, j < length ? sum.demand : Demand::anything);
-    for_each_index(sum.total.columns, [=, x = sum.total[j], of_terms = sum.variance[j], value = expected.value.data() + at,
-                                       variance = expected.variance.data() + at](int64_t d) {
-      value[d] = x[d];
-      variance[d] = of_terms[d] + relative * square(x[d]) + underflow;
-    });
+    for_each_index(sum.total.columns,
+                   [=, x = sum.total[j], of_terms = sum.variance[j], value = expected.value.data() + at,
+                    variance = expected.variance.data() + at](int64_t d) {
+                     value[d] = x[d];
+                     variance[d] = of_terms[d] + relative * square(x[d]) + underflow;
+                   });
     for (size_t cause = 0; cause < sum.coherent.size(); ++cause)
       std::ranges::copy(sum.coherent[cause].row(j), expected.coherent[cause].data() + at);
   }

@@ -21,7 +21,7 @@ class Backward {
   /// dk or dv of one KV head, while it is summed over queries and the group.
   struct KeyGradient {
     Matrix total, variance;
-    Matrix of_head;  ///< Only under GQA.
+    Matrix of_head;                ///< Only under GQA.
     std::vector<Matrix> coherent;  ///< The last is the rounding of each query head's part.
     std::vector<Cell> nonfinite;
     Demand demand = Demand::value;

@@ -106,7 +106,8 @@ class Comparer {
       ++result_.stray_nonfinite;
     } else {
       z = error / sigma;
-      add({1, z * z, z * sign(value), square(error), square(value)}, std::abs(error), std::abs(error) / (1 + std::abs(value)));
+      add({1, z * z, z * sign(value), square(error), square(value)}, std::abs(error),
+          std::abs(error) / (1 + std::abs(value)));
       if (refined_) measured_.push_back(i);
     }
     ++result_.judged;

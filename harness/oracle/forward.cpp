@@ -15,7 +15,8 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
   const Roundoff& model = context_.model;
   const Matrix& v = keys.v.values;
   const double a = model.acc(c.kv_len);
-  BlockOutput output{c.dropout > 0 ? sum_over_keys(block.dropped(), v, block.keys) : sum_over_keys(block.p, v, block.keys)};
+  BlockOutput output{c.dropout > 0 ? sum_over_keys(block.dropped(), v, block.keys)
+                                   : sum_over_keys(block.p, v, block.keys)};
   const Matrix spread = sum_over_keys(block.variances(model, a), keys.v2, block.keys);
   const Matrix coherent = context_.coherent() ? sum_over_keys(block.rounding_errors(model), v, block.keys) : Matrix();
 

@@ -82,7 +82,8 @@ Matrix transposed(const Matrix& a) {
     for (int64_t first = 0; first < whole; first += tile) {
       for (int64_t j = 0; j < from.columns; ++j) {
 #pragma omp simd
-        for (int64_t i = 0; i < tile; ++i) to.values[j * to.row_step + first + i] = from.values[(first + i) * from.row_step + j];
+        for (int64_t i = 0; i < tile; ++i)
+          to.values[j * to.row_step + first + i] = from.values[(first + i) * from.row_step + j];
       }
     }
     for (int64_t i = whole; i < from.rows; ++i) {

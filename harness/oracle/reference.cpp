@@ -84,11 +84,14 @@ double one_threads_bytes(const Case& c) {
 }
 
 size_t most_threads(const Case& c) {
-  const double rows = static_cast<double>(c.checked_rows > 0 && !c.backward ? std::min(c.checked_rows, c.q_len) : c.q_len);
-  const double scores = static_cast<double>(c.batch) * static_cast<double>(c.q_heads) * rows * static_cast<double>(c.kv_len);
+  const double rows =
+      static_cast<double>(c.checked_rows > 0 && !c.backward ? std::min(c.checked_rows, c.q_len) : c.q_len);
+  const double scores =
+      static_cast<double>(c.batch) * static_cast<double>(c.q_heads) * rows * static_cast<double>(c.kv_len);
   // Every head adds to the mask's gradient.
   if (c.mask_grad || scores < 2 * scores_per_thread) return 1;
-  return static_cast<size_t>(std::min({1 + extra_workspace / one_threads_bytes(c), scores / scores_per_thread, 1.0 * core_count()}));
+  return static_cast<size_t>(
+      std::min({1 + extra_workspace / one_threads_bytes(c), scores / scores_per_thread, 1.0 * core_count()}));
 }
 
 }  // namespace
@@ -104,7 +107,8 @@ Reference compute_reference(const Problem& problem, const ReferenceOptions& opti
   const Context context{problem, options, Roundoff(c.dtype, options.precision)};
   const Scope scope = scope_of(c, options);
   const size_t grain = c.backward ? scope.steps_per_unit() : 1, steps = scope.units.size() * scope.steps_per_unit();
-  const size_t threads = std::min({most_threads(c), steps / grain, static_cast<size_t>(std::max(core_count() - others, 1))});
+  const size_t threads =
+      std::min({most_threads(c), steps / grain, static_cast<size_t>(std::max(core_count() - others, 1))});
   if (threads <= 1) return compute_steps(context, scope, 0, steps);
 
   std::vector<Reference> parts(std::min(4 * threads, steps / grain));

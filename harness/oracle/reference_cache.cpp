@@ -16,7 +16,8 @@ Case without_layouts(Case c) {
 std::shared_ptr<const Reference> ReferenceCache::find(const Case& c, const Precision& classes) {
   const Case problem = without_layouts(c);
   const std::lock_guard lock(mutex_);
-  const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) { return entry.problem == problem && entry.classes == classes; });
+  const auto found = std::ranges::find_if(
+      entries_, [&](const Entry& entry) { return entry.problem == problem && entry.classes == classes; });
   return found == entries_.end() ? nullptr : found->reference;
 }
 
@@ -26,7 +27,8 @@ void ReferenceCache::offer(const Case& c, const Precision& classes, std::shared_
   if (entry.problem == c || entry.elements > most_elements) return;
   const std::lock_guard lock(mutex_);
   elements_ += entries_.emplace_back(std::move(entry)).elements;
-  for (; entries_.size() > most_entries || elements_ > most_elements; entries_.pop_front()) elements_ -= entries_.front().elements;
+  for (; entries_.size() > most_entries || elements_ > most_elements; entries_.pop_front())
+    elements_ -= entries_.front().elements;
 }
 
 }  // namespace attest

@@ -46,10 +46,10 @@ void finish_row(const Context& context, const Block& block, const Matrix& o, int
 
 std::vector<Matrix> coherent_errors(const Roundoff& model, const Block& block, const Matrix& ds, const Matrix& lead,
                                     const std::vector<double>& big_delta) {
-  Matrix shift = block.map([&](int64_t i, BlockRow r) { return [=, by = big_delta[i]](int64_t j) { return r.p[j] * by; }; });
-  const Matrix shifted = block.map([&](int64_t i, BlockRow) {
-    return [x = ds[i], by = shift[i]](int64_t j) { return x[j] - by[j]; };
-  });
+  Matrix shift =
+      block.map([&](int64_t i, BlockRow r) { return [=, by = big_delta[i]](int64_t j) { return r.p[j] * by; }; });
+  const Matrix shifted =
+      block.map([&](int64_t i, BlockRow) { return [x = ds[i], by = shift[i]](int64_t j) { return x[j] - by[j]; }; });
   const Matrix e_p = model.rounding_errors(block.p);
   return {std::move(shift), model.rounding_errors(shifted),
           block.map([&](int64_t i, BlockRow) { return [e = e_p[i], x = lead[i]](int64_t j) { return e[j] * x[j]; }; })};
@@ -68,15 +68,17 @@ ScoreGradient score_gradient(const Context& context, const Keys& keys, const Mat
   Matrix lead(context.coherent() ? d_out.rows : 0, block.keys.size());
   for (int64_t i = 0; i < d_out.rows; ++i) {
     finish_row(context, block, output.o, i, result, lead);
-    result.may_overflow |= std::sqrt(sum_of_squares(d_out.row(i)) * static_cast<double>(c.v_head_dim)) * keys.v.largest >
-                           context.model.largest_sum;
+    result.may_overflow |=
+        std::sqrt(sum_of_squares(d_out.row(i)) * static_cast<double>(c.v_head_dim)) * keys.v.largest >
+        context.model.largest_sum;
     result.demand.push_back(output.worst[i] == Demand::value_or_nonfinite ? Demand::anything : output.worst[i]);
   }
   for (const Cell cell : result.d_out.nonfinite) {
     raise(result.demand[cell.row], block.of_row[cell.row].empty ? Demand::anything : Demand::nonfinite);
   }
   if (context.coherent())
-    result.coherent = coherent_errors(context.model, block, result.ds, lead, delta_errors(context, keys, block, d_out, output.o));
+    result.coherent =
+        coherent_errors(context.model, block, result.ds, lead, delta_errors(context, keys, block, d_out, output.o));
   return result;
 }
 

@@ -17,20 +17,21 @@ KeyRange columns_of(const Block& block, KeyRange range) {
 }
 
 // All that is added to the scores of row i, with -inf for a hidden key.
-void fill_bias(const Context& context, const Keys& keys, const Block& block, const Matrix& mask, int64_t i, double* bias) {
+void fill_bias(const Context& context, const Keys& keys, const Block& block, const Matrix& mask, int64_t i,
+               double* bias) {
   const Case& c = context.problem.c;
   const Misreading& misreading = context.options.misreading;
   const int64_t width = block.keys.size();
   if (mask.empty()) {
     std::fill_n(bias, width, 0.0);
   } else {
-    for_each_index(width, [=, own = mask[i] + block.keys.begin, factor = misreading.scaled_mask ? c.scale : 1](int64_t j) {
-      bias[j] = own[j] == hidden ? hidden : own[j] * factor;
-    });
+    for_each_index(width, [=, own = mask[i] + block.keys.begin, factor = misreading.scaled_mask ? c.scale : 1](
+                              int64_t j) { bias[j] = own[j] == hidden ? hidden : own[j] * factor; });
   }
   if (c.alibi) {
     const int64_t own = diagonal(c, keys.batch, block.rows[i]) - block.keys.begin;
-    for (int64_t j = 0; j < width; ++j) bias[j] -= context.problem.slopes[block.head] * static_cast<double>(std::abs(own - j));
+    for (int64_t j = 0; j < width; ++j)
+      bias[j] -= context.problem.slopes[block.head] * static_cast<double>(std::abs(own - j));
   }
   const KeyRange seen = columns_of(block, visible_keys(c, keys.batch, block.rows[i], misreading.diagonal_shift));
   for (const KeyRange unseen : {KeyRange{0, seen.begin}, {seen.end, width}, columns_of(block, misreading.ignored_keys)})
@@ -67,7 +68,8 @@ KeyRange keys_that_matter(const Context& context, const Keys& keys, const Block&
     if (seen.size() > 0) hull = {std::min(hull.begin, seen.begin), std::max(hull.end, seen.end)};
   }
   constexpr int64_t step = 16;  // Whole vectors.
-  return hull.size() <= 0 ? KeyRange() : KeyRange{hull.begin / step * step, std::min((hull.end + step - 1) / step * step, c.kv_len)};
+  return hull.size() <= 0 ? KeyRange()
+                          : KeyRange{hull.begin / step * step, std::min((hull.end + step - 1) / step * step, c.kv_len)};
 }
 
 Extent score_row(const Context& context, const Keys& keys, Block& block, const Matrix& mask, int64_t i) {

@@ -85,7 +85,8 @@ Matrix Block::dropped() const {
 
 Matrix Block::rounding_errors(const Roundoff& model) const {
   Matrix errors = model.rounding_errors(p);
-  for (int64_t i = 0; i < p.rows; ++i) for_each_index(p.columns, [e = errors[i], m = row(i).m](int64_t j) { e[j] *= m[j]; });
+  for (int64_t i = 0; i < p.rows; ++i)
+    for_each_index(p.columns, [e = errors[i], m = row(i).m](int64_t j) { e[j] *= m[j]; });
   return errors;
 }
 

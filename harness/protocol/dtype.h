@@ -71,7 +71,9 @@ inline uint16_t to_f16(double x) {
   // The last bit of 0.5 is worth as much as that of a subnormal float16.
   const int32_t subnormal = std::bit_cast<int32_t>(std::bit_cast<float>(magnitude) + 0.5F) & 0x7ff;
   const int32_t normal = std::min((magnitude >> 13) - (112 << 10), 0x7c00);
-  return static_cast<uint16_t>((magnitude > 0x7f800000 ? 0x7e00 : normal < 0x400 ? subnormal : normal) |
+  return static_cast<uint16_t>((magnitude > 0x7f800000 ? 0x7e00
+                                : normal < 0x400       ? subnormal
+                                                       : normal) |
                                (bits >> 16 & 0x8000));
 }
 

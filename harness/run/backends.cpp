@@ -14,6 +14,7 @@ void fields(Manifest& manifest, auto&& field) {
   field("python", manifest.python);
   field("node", manifest.node);
   field("device", manifest.device);
+  field("forks", manifest.forks);
   field("cpu_paths", manifest.cpu_paths);
 }
 

@@ -18,6 +18,7 @@ struct Manifest {
   std::string python;  ///< Its own interpreter, used if it is installed and --python names no other.
   std::string node;    ///< Likewise.
   std::string device;  ///< Stands in for `--device cpu`, if it cannot run there.
+  bool forks = false;  ///< Its program calls serve_forks().
   TextMap cpu_paths;   ///< Under `--device cpu`, each of these variables that is unset gets its path, if that exists.
 };
 

@@ -6,8 +6,6 @@
 namespace attest {
 namespace {
 
-constexpr int64_t resident_arena_bytes = 16 << 20;
-
 /// Gives each distinct storage a range of the arena. Each ends in a guard band, and one more comes first.
 struct Placement {
   struct Range {
@@ -51,6 +49,10 @@ std::string wrong_output(const Call& call, const Reply& reply) {
 // Copies an output's elements, and nothing between them, from the arena's copy of its storage.
 void collect(const Tensor& tensor, const std::byte* copy) {
   const int64_t size = size_of(tensor.dtype), run = tensor.strides[3] == 1 ? tensor.shape[3] : 1;
+  if (tensor.strides == strides_of(tensor.shape)) {
+    std::memcpy(tensor.address({}), copy + tensor.offset * size, element_count(tensor.shape) * size);
+    return;
+  }
   for_each_row(tensor.shape, [&](int64_t b, int64_t h, int64_t s) {
     for (int64_t d = 0; d < tensor.shape[3]; d += run) {
       std::byte* at = tensor.address({b, h, s, d});
@@ -89,7 +91,8 @@ bool invoke(Worker& worker, const Request& request, Result& result) {
 
   std::byte* arena = worker.arena().map(call.arena_bytes);
   std::fill_n(arena, guard_bytes, poison);
-  for (const auto& [storage, range] : placement.ranges) std::ranges::copy(*storage, arena + range.start);
+  for (const auto& [storage, range] : placement.ranges)
+    std::memcpy(arena + range.start, storage->data(), storage->size());
   const std::optional<Reply> reply = worker.call(call, result);
   if (reply) {
     for (const auto& [name, operand] : request.outputs)
@@ -99,7 +102,7 @@ bool invoke(Worker& worker, const Request& request, Result& result) {
     if (!result.message.empty()) result.outcome = stray.empty() ? Outcome::mismatch : Outcome::corruption;
     if (!result.message.empty() && stray.empty()) diagnose_shapes(call, *reply, result);
   }
-  worker.arena().release_beyond(resident_arena_bytes);
+  worker.trim_arena();
   return reply && result.message.empty();
 }
 

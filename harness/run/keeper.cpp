@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "protocol/forking.h"
 #include "protocol/messages.h"
 
 namespace attest {
@@ -45,24 +47,24 @@ void kill_children() {
 // Returns the worker's wait status.
 int wait_for_end(pid_t worker, int signals) {
   int status = 0;
-  for (bool asked_to_stop = false; !asked_to_stop;) {
+  for (bool asked_to_stop = false;;) {
+    for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (ended == worker) return status;
+    }
+    if (asked_to_stop) break;
     pollfd watched[] = {{lifeline_descriptor, POLLIN, 0}, {signals, POLLIN, 0}};
     poll(watched, 2, -1);
     signalfd_siginfo signal{.ssi_signo = SIGCHLD};
     asked_to_stop =
         watched[0].revents != 0 || (read(signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD);
-    for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (ended == worker) return status;
-    }
   }
   kill(worker, SIGKILL);
   waitpid(worker, &status, 0);
   return status;
 }
 
-}  // namespace
-
-void keep_worker(char** command) {
+// Returns the signals that it has blocked.
+sigset_t become_keeper() {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   const rlimit no_core_files{0, 0};  // A suite can crash a kernel hundreds of times.
   setrlimit(RLIMIT_CORE, &no_core_files);
@@ -70,10 +72,21 @@ void keep_worker(char** command) {
   sigemptyset(&watched);
   for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&watched, number);
   sigprocmask(SIG_BLOCK, &watched, nullptr);
+  return watched;
+}
 
+}  // namespace
+
+void keep_worker(char** command) {
+  become_keeper();
   const pid_t worker = fork();
   if (worker < 0) _exit(127);
   if (worker == 0) become_worker(command);
+  keep_child(worker);
+}
+
+void keep_child(int worker) {
+  const sigset_t watched = become_keeper();
   close(channel_descriptor);
   close(arena_descriptor);
   const int status = wait_for_end(worker, signalfd(-1, &watched, SFD_NONBLOCK));
@@ -84,6 +97,7 @@ void keep_worker(char** command) {
     kill_children();
     usleep(1000);
   }
+  send(lifeline_descriptor, &status, sizeof status, MSG_NOSIGNAL);
   if (WIFSIGNALED(status)) {
     sigprocmask(SIG_UNBLOCK, &watched, nullptr);
     std::signal(WTERMSIG(status), SIG_DFL);

@@ -23,6 +23,7 @@ struct LaneSpec {
   TextMap environment;  ///< Added to attest's own.
   Strings variables;    ///< Those that `lane.env` records.
   std::string hint;
+  bool forks = false;  ///< Its command can be a ForkServer.
 };
 
 std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs);

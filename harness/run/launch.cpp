@@ -39,6 +39,8 @@ void follow_manifest(LaneSpec& spec, const Manifest& manifest, const LaneOptions
   std::ranges::replace(values["{symbol}"], '-', '_');
   for (const std::string& word : manifest.command) spec.command.push_back(substituted(word, values));
   spec.hint = manifest.hint;
+  const char* forking = std::getenv("ATTEST_FORK");
+  spec.forks = manifest.forks && spec.lane.wrap.empty() && (forking == nullptr || parse_boolean(forking) != false);
   if (options.device != "cpu") return;
   if (!manifest.device.empty()) spec.environment["ATTEST_DEVICE"] = manifest.device;
   for (const auto& [name, path] : manifest.cpu_paths) {

@@ -8,6 +8,8 @@
 
 #include <csignal>
 
+#include "protocol/forking.h"
+#include "run/fork_server.h"
 #include "run/keeper.h"
 #include "system/program.h"
 
@@ -65,28 +67,38 @@ std::pair<Descriptor, Descriptor> make_pipe() {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
+std::pair<Descriptor, Descriptor> make_sockets() {
+  int ends[2];
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
 }  // namespace
 
 std::string Exit::describe() const {
   return status ? "exited with status " + std::to_string(*status) : "was killed by " + signal;
 }
 
-Process::Process(const Strings& command, const Environment& environment, int arena, bool echo, bool transcribe)
-    : echo_(echo) {
+Process::Process(const Strings& command, const Environment& environment, int arena, bool echo, bool transcribe,
+                 std::shared_ptr<ForkServer> server)
+    : server_(std::move(server)), echo_(echo) {
   if (transcribe) tool_lines_.emplace();
-  int sockets[2];
-  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets), "socketpair");
-  channel_ = Channel(Descriptor(sockets[0]));
-  const Descriptor their_socket(sockets[1]), null(checked(open("/dev/null", O_RDWR | O_CLOEXEC), "/dev/null"));
+  const Descriptor null(checked(open("/dev/null", O_RDWR | O_CLOEXEC), "/dev/null"));
+  auto [our_socket, their_socket] = make_sockets();
   auto [our_stderr, their_stderr] = make_pipe();
-  auto [their_lifeline, our_lifeline] = make_pipe();
+  auto [our_lifeline, their_lifeline] = make_sockets();
   fcntl(our_stderr.get(), F_SETFL, O_NONBLOCK);
   const int their_stdout = transcribe ? their_stderr.get() : echo ? STDERR_FILENO : null.get();
-  keeper_ =
-      spawn_keeper(command, environment,
-                   {null.get(), their_stdout, their_stderr.get(), their_socket.get(), arena, their_lifeline.get()});
+  const std::vector<int> theirs = {null.get(),         their_stdout, their_stderr.get(),
+                                   their_socket.get(), arena,        their_lifeline.get()};
+  if (!server_ || !server_->fork(theirs)) keeper_ = spawn_keeper(command, environment, theirs);
+  channel_ = Channel(std::move(our_socket));
   stderr_ = std::move(our_stderr);
   lifeline_ = std::move(our_lifeline);
+}
+
+bool Process::send_descriptors(const std::vector<int>& descriptors) {
+  return attest::send_descriptors(channel_.descriptor(), descriptors);
 }
 
 void Process::drain_stderr() {
@@ -119,16 +131,19 @@ Process::Event Process::receive(std::string& line, double seconds, const Deadlin
 }
 
 Exit Process::stop(double grace) {
-  if (keeper_ < 0) return {};
+  if (lifeline_.get() < 0) return {};
   channel_ = Channel();
-  int status = SIGKILL;
-  for (const auto start = Clock::now(); waitpid(keeper_, &status, WNOHANG) == 0;) {
-    if (seconds_since(start) >= grace) lifeline_ = Descriptor();
-    if (seconds_since(start) > grace + unkillable_seconds) break;
+  int status = SIGKILL;  // If the keeper itself was killed, it sends none.
+  for (const auto start = Clock::now(); seconds_since(start) < grace + unkillable_seconds;) {
+    if (seconds_since(start) >= grace) shutdown(lifeline_.get(), SHUT_WR);
     drain_stderr();
-    usleep(500);
+    pollfd watched{lifeline_.get(), POLLIN, 0};
+    if (poll(&watched, 1, 1) <= 0) continue;
+    TEMP_FAILURE_RETRY(recv(lifeline_.get(), &status, sizeof status, MSG_WAITALL));
+    if (keeper_ >= 0) waitpid(keeper_, &status, 0);
+    break;
   }
-  keeper_ = -1;
+  lifeline_ = Descriptor();
   drain_stderr();
   return WIFSIGNALED(status) ? Exit{signal_name(WTERMSIG(status))} : Exit{"", WEXITSTATUS(status)};
 }

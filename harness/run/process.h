@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "protocol/channel.h"
 #include "protocol/messages.h"
 #include "run/interrupt.h"
@@ -9,6 +11,10 @@ namespace attest {
 
 /// Changes to attest's own variables. One without a value is removed.
 using Environment = std::map<std::string, std::optional<std::string>>;
+
+constexpr double start_up_seconds = 300;
+
+class ForkServer;
 
 struct Exit {
   std::string signal;
@@ -23,13 +29,16 @@ class Process {
  public:
   enum class Event { line, ended, timed_out };
 
-  /// With `echo`, what the process prints is shown on stderr. With `transcribe`, its stdout counts as stderr.
-  Process(const Strings& command, const Environment& environment, int arena, bool echo, bool transcribe = false);
+  /// With `echo`, what the process prints is shown on stderr. With `transcribe`, its stdout counts as stderr. With a
+  /// `server` for that command and environment, it is a fork.
+  Process(const Strings& command, const Environment& environment, int arena, bool echo, bool transcribe = false,
+          std::shared_ptr<ForkServer> server = nullptr);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() { stop(0); }
 
   void send(const std::string& line) { channel_.send(line); }
+  bool send_descriptors(const std::vector<int>& descriptors);
   /// Throws Interrupted or ProtocolError.
   Event receive(std::string& line, double seconds, const Deadline& deadline);
   /// Closes the channel, gives the process `grace` seconds to end by itself, then kills it.
@@ -42,7 +51,8 @@ class Process {
  private:
   void drain_stderr();
 
-  pid_t keeper_ = -1;
+  std::shared_ptr<ForkServer> server_;  ///< Its forks end with it.
+  pid_t keeper_ = -1;                   ///< Unless it is a fork.
   Channel channel_;
   Descriptor lifeline_;
   Descriptor stderr_;

@@ -7,20 +7,26 @@
 #include "text/format.h"
 
 namespace attest {
+namespace {
+
+// Processes take turns on a GPU and each holds memory there. On the CPU, each kernel has threads of its own.
+constexpr size_t usual_workers_per_gpu = 4, usual_cpu_workers = 8;
+
+}  // namespace
 
 Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
-    : specs_(std::move(specs)),
-      options_(options),
-      placements_(specs_.size()),
-      seats_(specs_.size()),
-      failed_(specs_.size()) {
+    : specs_(std::move(specs)), options_(options), pools_(specs_.size()), failed_(specs_.size()) {
+  // Fresh pages of shared memory cost more than the copy into them.
+  const double spare = memory_.total() / 8 / static_cast<double>(options_.jobs * std::max<size_t>(specs_.size(), 1));
+  options_.worker.resident_bytes = std::clamp<int64_t>(std::llround(spare), options_.worker.resident_bytes, 256 << 20);
+  const auto start = Clock::now();
   parallel_for(specs_.size(), core_count(), [&](size_t index, size_t) { start_lane(index); });
+  spend("start", seconds_since(start));
   std::vector<Lane*> lanes;
-  for (size_t index = 0; index < specs_.size(); ++index) {
-    lanes.push_back(&specs_[index].lane);
-    options_.jobs = std::max<int>(options_.jobs, placements_[index].size());
+  for (LaneSpec& spec : specs_) {
+    lanes.push_back(&spec.lane);
+    options_.jobs = std::max<int>(options_.jobs, spec.lane.gpus.size());
   }
-  for (auto& of_lane : seats_) of_lane.resize(options_.jobs);
   if (options.journal == nullptr) return;
   options.journal->begin(lanes);
   processes_ = options.journal->last_worker();
@@ -28,21 +34,24 @@ Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
 
 void Runner::start_lane(size_t index) {
   LaneSpec& spec = specs_[index];
+  const size_t jobs = options_.jobs;
   try {
-    placements_[index] = place_on_gpus(spec, options_.worker, options_.job_per_gpu ? SIZE_MAX : options_.jobs);
+    auto placements = place_on_gpus(spec, options_.worker, options_.is_automatic ? SIZE_MAX : jobs);
+    WorkerPool::Limits limits{jobs, jobs};
+    if (options_.is_automatic) {
+      const bool is_on_gpu = spec.lane.absent.empty() && placements.front().worker->start().gpus > 0;
+      limits = is_on_gpu ? WorkerPool::Limits{usual_workers_per_gpu * placements.size(), SIZE_MAX}
+                         : WorkerPool::Limits{usual_cpu_workers, usual_cpu_workers};
+    }
+    pools_[index] = std::make_unique<WorkerPool>(std::move(placements), options_.worker, limits);
   } catch (const Interrupted& interrupt) {
     spec.lane.absent = formatted("{} while it started", interrupt.what());
   }
 }
 
-Runner::Seat& Runner::seat(size_t job, size_t lane) {
-  Seat& found = seats_[lane][job];
-  if (found.worker) return found;
-  Placement& placement = placements_[lane][job % placements_[lane].size()];
-  found.gpu = placement.gpu;
-  found.worker = job < placements_[lane].size() ? std::move(placement.worker)
-                                                : std::make_unique<Worker>(*placement.spec, options_.worker);
-  return found;
+void Runner::spend(const char* stage, double seconds) {
+  const std::lock_guard lock(spending_);
+  stage_seconds_[stage] += seconds;
 }
 
 std::string Runner::why_stopped() const {
@@ -63,19 +72,34 @@ bool Runner::can_run(const std::string& lane) const {
   return false;
 }
 
-void Runner::take_turn(Trial& trial, Seat& seat, const Lane& lane, Result& result) {
-  Worker& worker = *seat.worker;
+void Runner::take_turn(Trial& trial, size_t lane, Result& result) {
+  auto since = Clock::now();
+  const auto lap = [&] { return seconds_since(std::exchange(since, Clock::now())); };
+  WorkerPool::Lease seat(*pools_[lane]);
+  spend("wait", lap());
+  Worker& worker = *seat->worker;
   worker.start();
+  spend("start", lap());
   const int64_t start = worker.starts(), calls = worker.calls();
-  trial.run_on(worker, {lane.precision.begin(), lane.precision.end()}, result);
-  if (worker.calls() == calls) return;
-  if (std::exchange(seat.start, start) != start) seat.last = {++processes_};
-  ++seat.last.number;
-  result.turn = seat.last;
-  result.gpu = seat.gpu;
+  const auto release = [&] {
+    if (seat && worker.calls() != calls) {
+      if (std::exchange(seat->start, start) != start) seat->last = {++processes_};
+      ++seat->last.number;
+      result.turn = seat->last;
+      result.gpu = seat->gpu;
+    }
+    seat.release();
+  };
+  const double judged_before = trial.judging_seconds();
+  trial.run_on(worker, {specs_[lane].lane.precision.begin(), specs_[lane].lane.precision.end()}, result, release);
+  release();
+  const double judging = trial.judging_seconds() - judged_before;
+  spend("kernel", result.seconds);
+  spend("oracle", judging);
+  spend("copies", lap() - result.seconds - judging);
 }
 
-void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job, std::span<Result> results) {
+void Runner::run_case(const PlannedCase& planned, const Rules& rules, std::span<Result> results) {
   const Case c = parse_case_id(planned.id);
   const double bytes = bytes_needed(c);
   Journal* const journal = options_.journal;
@@ -104,8 +128,12 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job
         conclude(Outcome::unsupported, memory_.refusal(bytes));
       } else {
         if (!lease) lease.emplace(memory_, bytes);
-        if (!trial) trial.emplace(c, options_.scrutiny, options_.with_digests);
-        take_turn(*trial, seat(job, index), lane, result);
+        if (const auto start = Clock::now(); !trial) {
+          trial.emplace(c, options_.scrutiny, options_.with_digests,
+                        Shortcuts{options_.known_passes, options_.gpu_oracle, &references_});
+          spend("inputs", seconds_since(start));
+        }
+        take_turn(*trial, index, result);
         is_new = result.outcome != Outcome::not_run;
       }
     } catch (const Interrupted& interrupt) {
@@ -113,7 +141,6 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, size_t job
     } catch (const std::exception& error) {
       conclude(Outcome::not_run, formatted("the harness failed: {}", error.what()));
       result.blamed = Fault::harness;
-      if (const auto& worker = seats_[index][job].worker) worker->stop();
     }
     assign_verdict(result, matching_rules(rules, subject));
     if (result.verdict == Verdict::new_failure) failed_[index] = true;
@@ -125,10 +152,10 @@ std::vector<Result> Runner::run(const std::vector<PlannedCase>& plan, const Rule
                                 const std::vector<size_t>& order) {
   std::vector<Result> results(plan.size() * specs_.size());
   std::mutex observing;
-  parallel_for(plan.size(), options_.jobs, [&](size_t position, size_t job) {
+  parallel_for(plan.size(), options_.jobs, [&](size_t position, size_t) {
     const size_t index = order[position];
     const std::span<Result> of_case = std::span(results).subspan(index * specs_.size(), specs_.size());
-    run_case(plan[index], rules, job, of_case);
+    run_case(plan[index], rules, of_case);
     const std::lock_guard lock(observing);
     for (const Result& result : of_case) observe(result);
   });

@@ -12,10 +12,13 @@
 
 namespace attest {
 
-void Trial::run_on(Worker& worker, const Precision& precision, Result& result) {
+void Trial::run_on(Worker& worker, const Precision& precision, Result& result, const std::function<void()>& release) {
+  const bool is_wrapped = worker.is_wrapped();
+  after_last_call_ = problem_.c.repeats == 1 && !is_wrapped ? release : nullptr;
   run_calls(worker, precision, result);
   if (!is_failure(result.outcome)) result.stderr_tail.clear();
-  worker.finish_case(result);
+  if (is_wrapped) worker.finish_case(result);
+  if (result.outcome != Outcome::pass) result.pass_key.clear(), result.judged_by.reset();
 }
 
 void Trial::run_calls(Worker& worker, const Precision& precision, Result& result) {
@@ -35,7 +38,7 @@ void Trial::run_calls(Worker& worker, const Precision& precision, Result& result
 
 // The priming call is judged too: an earlier case may have left a plan that is wrong for it.
 bool Trial::prime(Worker& worker, const Precision& precision, Result& result) {
-  if (!primer_) primer_ = std::make_unique<Trial>(primer_of(problem_.c), scrutiny_);
+  if (!primer_) primer_ = std::make_unique<Trial>(primer_of(problem_.c), scrutiny_, false, shortcuts_);
   Result first = result;
   primer_->run_calls(worker, precision, first);
   result.left_changed = first.left_changed;
@@ -87,8 +90,20 @@ void Trial::attempt(Worker& worker, const Precision& precision, Result& result) 
   if (dropped.keep) judge(oracle, request.output_tensors(), precision, result);
 }
 
+Judgement Trial::decide(Oracle& oracle, const Outputs& outputs, const Precision& precision, Result& result) const {
+  result.pass_key = pass_key(oracle.problem(), outputs, precision);
+  std::optional<Judgement> pass;
+  if (shortcuts_.known_passes != nullptr) pass = shortcuts_.known_passes->find(result.pass_key);
+  const Shortcut shortcut = pass ? Shortcut::earlier_pass : Shortcut::gpu_oracle;
+  if (!pass && shortcuts_.gpu_oracle != nullptr) pass = shortcuts_.gpu_oracle->try_to_pass(oracle, outputs, precision);
+  if (pass) result.judged_by = shortcut;
+  return pass ? *pass : oracle.judge(outputs, precision);
+}
+
 void Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& precision, Result& result) {
-  Judgement judgement = scrutiny_ == Scrutiny::none ? Judgement() : oracle.judge(outputs, precision);
+  if (after_last_call_) after_last_call_();
+  const auto start = Clock::now();
+  Judgement judgement = scrutiny_ == Scrutiny::none ? Judgement() : decide(oracle, outputs, precision, result);
   result.outcome = judgement.outcome;
   result.message = std::move(judgement.message);
   result.checks = std::move(judgement.checks);
@@ -96,6 +111,7 @@ void Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& preci
   result.where = std::move(judgement.where);
   if (result.outcome == Outcome::mismatch && scrutiny_ == Scrutiny::diagnose)
     result.diagnosis = diagnose(oracle, outputs, precision);
+  judging_seconds_ += seconds_since(start);
   if (!with_digests_) return;
   clear_padding(problem_.c, outputs);
   result.digests = digests_of(outputs);

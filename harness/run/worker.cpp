@@ -4,13 +4,13 @@
 
 #include "model/symptom.h"
 #include "run/environment.h"
+#include "run/fork_server.h"
 #include "run/request.h"
 #include "text/format.h"
 
 namespace attest {
 namespace {
 
-constexpr double start_up_seconds = 300;
 constexpr double dying_seconds = 10;        // From a closed channel to the exit that explains it.
 constexpr double summing_up_seconds = 120;  // For a wrapper to print its findings and exit.
 constexpr int max_failed_starts = 3;
@@ -39,8 +39,10 @@ const Hello& Worker::start() {
   if (process_ || failed_starts_ == max_failed_starts) return hello_;
   try {
     ++starts_;
-    process_ = std::make_unique<Process>(spec_.command, worker_environment(spec_), arena_.descriptor(), options_.echo,
-                                         !spec_.lane.wrap.empty());
+    const Environment environment = worker_environment(spec_);
+    process_ = std::make_unique<Process>(
+        spec_.command, environment, arena_.descriptor(), options_.echo, is_wrapped(),
+        spec_.forks ? ForkServer::find(spec_.command, environment, options_.deadline) : nullptr);
     hello_ = read_hello();
     supports_ = {parse_supports(spec_.lane.supports, "--supports"),
                  parse_supports(hello_.supports, "its worker's `supports`")};
@@ -125,7 +127,7 @@ void Worker::explain_death(Result& result) {
 std::optional<Reply> Worker::call(const Call& call, Result& result) {
   if (!start().absent.empty()) throw std::runtime_error("the worker did not start again: " + hello_.absent);
   process_->take_stderr();
-  if (!spec_.lane.wrap.empty() && !wrapped_) wrapped_ = {.start_up = process_->take_tool_lines()};
+  if (is_wrapped() && !wrapped_) wrapped_ = {.start_up = process_->take_tool_lines()};
   ++calls_;
   const auto sent = Clock::now();
   process_->send(encode(call));

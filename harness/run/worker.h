@@ -11,7 +11,8 @@ struct WorkerOptions {
   double timeout = 120;  ///< Seconds per call, start-up and compilation excluded.
   bool echo = false;
   Deadline deadline;
-  double compile_timeout = 1800;  ///< Seconds of compilation per call.
+  double compile_timeout = 1800;      ///< Seconds of compilation per call.
+  int64_t resident_bytes = 16 << 20;  ///< Of the arena, kept between calls.
 };
 
 /// One process of a lane at a time, replaced when it dies.
@@ -27,9 +28,11 @@ class Worker {
     wrapped_.reset();
   }
   bool is_running() const { return process_ != nullptr; }
+  bool is_wrapped() const { return !spec_.lane.wrap.empty(); }
   int64_t starts() const { return starts_; }
   int64_t calls() const { return calls_; }
   Arena& arena() { return arena_; }
+  void trim_arena() { arena_.release_beyond(options_.resident_bytes); }
   /// Whether the last call ended in an error of the kernel's own, which left the worker usable.
   bool raised_cleanly() const { return raised_cleanly_; }
 

@@ -1,9 +1,9 @@
 #include "system/buffer.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
 #include <deque>
 #include <new>
@@ -13,12 +13,6 @@ namespace {
 
 constexpr size_t cache_line = 64, huge_page = 2 << 20;
 constexpr size_t smallest_kept = 16 << 10, most_kept = 192 << 20;
-
-// In steps of a quarter, so that a block fits many requests.
-size_t size_class(size_t bytes) {
-  const size_t step = std::max(std::bit_floor(bytes) / 4, cache_line);
-  return bytes > most_kept ? (bytes / huge_page + 1) * huge_page : (bytes + step - 1) / step * step;
-}
 
 /// One thread's freed blocks, the newest last.
 struct Shelf {
@@ -53,24 +47,28 @@ Shelf::~Shelf() {
 }  // namespace
 
 void* allocate_block(size_t bytes) {
-  const size_t size = size_class(bytes);
-  if (size >= smallest_kept && has_shelf) {
-    const auto found = std::ranges::find(shelf.blocks.rbegin(), shelf.blocks.rend(), size, &Shelf::Block::bytes);
+  if (bytes >= smallest_kept && has_shelf) {
+    // The newest is the likeliest to be in a cache.
+    const auto found = std::find_if(shelf.blocks.rbegin(), shelf.blocks.rend(), [&](const Shelf::Block& block) {
+      return block.bytes >= bytes && block.bytes / 3 <= bytes;
+    });
     if (found != shelf.blocks.rend()) {
       void* start = found->start;
+      shelf.bytes -= found->bytes;
       shelf.blocks.erase(found.base() - 1);
-      shelf.bytes -= size;
       return start;
     }
   }
+  const size_t alignment = bytes >= huge_page ? huge_page : cache_line,
+               size = (bytes + alignment - 1) / alignment * alignment;
   void* start = nullptr;
-  if (posix_memalign(&start, size >= huge_page ? huge_page : cache_line, size) != 0) throw std::bad_alloc();
-  if (size >= huge_page) madvise(start, size, MADV_HUGEPAGE);
+  if (posix_memalign(&start, alignment, size) != 0) throw std::bad_alloc();
+  if (bytes >= huge_page) madvise(start, size, MADV_HUGEPAGE);
   return start;
 }
 
-void free_block(void* block, size_t bytes) noexcept {
-  const size_t size = size_class(bytes);
+void free_block(void* block) noexcept {
+  const size_t size = malloc_usable_size(block);
 #ifdef __SANITIZE_ADDRESS__
   has_shelf = false;  // Reuse would hide a dangling pointer.
 #endif

@@ -8,7 +8,7 @@ namespace attest {
 /// Memory that starts at a cache line. Large blocks are kept for reuse, because fresh pages cost more than most
 /// passes over them.
 void* allocate_block(size_t bytes);
-void free_block(void* block, size_t bytes) noexcept;
+void free_block(void* block) noexcept;
 
 template <class T>
 struct BlockAllocator {
@@ -19,7 +19,7 @@ struct BlockAllocator {
   explicit BlockAllocator(const BlockAllocator<Other>&) {}
 
   T* allocate(size_t count) { return static_cast<T*>(allocate_block(count * sizeof(T))); }
-  void deallocate(T* block, size_t count) noexcept { free_block(block, count * sizeof(T)); }
+  void deallocate(T* block, size_t) noexcept { free_block(block); }
   void construct(T*) {}
   void construct(T* at, T value) { *at = value; }
   bool operator==(const BlockAllocator&) const = default;

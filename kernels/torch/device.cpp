@@ -19,7 +19,7 @@ namespace attest {
 namespace {
 
 #if defined(ATTEST_TORCH_ROCM)
-constexpr std::string_view gpu_platform = "rocm";
+constexpr const char* built_for = "rocm";
 
 Facts gpu_facts(c10::Device device) {
   hipDeviceProp_t gpu{};
@@ -32,7 +32,7 @@ Facts gpu_facts(c10::Device device) {
           {{"rocm", std::to_string(HIP_VERSION_MAJOR) + "." + std::to_string(HIP_VERSION_MINOR)}}};
 }
 #elif defined(ATTEST_TORCH_CUDA)
-constexpr std::string_view gpu_platform = "cuda";
+constexpr const char* built_for = "cuda";
 
 Facts gpu_facts(c10::Device device) {
   using std::to_string;
@@ -49,12 +49,14 @@ Facts gpu_facts(c10::Device device) {
   return facts;
 }
 #else
-constexpr std::string_view gpu_platform = "none";
+constexpr const char* built_for = "none";
 
 Facts gpu_facts(c10::Device) { return {}; }
 #endif
 
 }  // namespace
+
+std::string gpu_platform() { return built_for; }
 
 c10::Device device_for(const std::string& platform) {
   if (platform == "cpu") return c10::kCPU;
@@ -66,7 +68,7 @@ std::string why_absent(const std::string& platform, c10::Device device, Kernel k
     const bool exists = kernel != Kernel::efficient && kernel != Kernel::cudnn;
     return exists ? "" : "LibTorch has this kernel only on GPUs";
   }
-  if (platform != gpu_platform) return "this LibTorch (" TORCH_VERSION ") was built without " + platform;
+  if (platform != built_for) return "this LibTorch (" TORCH_VERSION ") was built without " + platform;
   try {
     at::ones({1}, device).item();
     return "";

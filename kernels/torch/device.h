@@ -7,6 +7,9 @@
 
 namespace attest {
 
+/// "cuda", "rocm" or "none".
+std::string gpu_platform();
+
 /// A GPU's index comes from ATTEST_DEVICE. ROCm builds call their device "cuda" too.
 c10::Device device_for(const std::string& platform);
 

@@ -4,9 +4,11 @@
 #include "device.h"
 #include "kernel.h"
 #include "numerics.h"
+#include "protocol/forking.h"
 
 int main(int argc, char** argv) {
   using namespace attest;
+  serve_forks();
   const std::string name = argc == 2 ? argv[1] : "";
   const size_t first = name.find('-'), last = name.rfind('-');
   const auto kernel = enum_from<Kernel>(name.substr(last + 1));

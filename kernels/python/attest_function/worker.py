@@ -66,10 +66,12 @@ def main(backend: str) -> None:
     source, name = backend.split(":", 1)[1].rsplit(":", 1)
     try:
         from attest_function import device
+        from attest_function.forking import serve_forks
         from attest_function.kernel import FunctionKernel
         from attest_function.numerics import torch_flags
     except ImportError as error:
         return attest_worker.report_absent(f"{sys.executable} cannot import torch ({error}); choose one with --python")
+    serve_forks()
     target = os.environ.get("ATTEST_DEVICE", "cpu")
     try:
         if reason := device.select(target):

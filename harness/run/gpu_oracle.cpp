@@ -1,0 +1,106 @@
+#include "run/gpu_oracle.h"
+
+#include "model/case_id.h"
+#include "run/gpu_judgement.h"
+#include "run/invoke.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+constexpr size_t most_workers = 4;
+constexpr double least_work = 1 << 21;  // Below it the CPU is done before the tensors have been sent.
+constexpr double most_work_checked_whole = 1 << 24;
+constexpr int64_t passes_per_whole_check = 32;
+
+// Loading a key costs about as much as 16 scores.
+double work_of(const Case& c) {
+  return static_cast<double>(c.batch * c.q_heads) * static_cast<double>(c.q_len + 16) * static_cast<double>(c.kv_len);
+}
+
+bool is_worth_sending(const Case& c, const Precision& precision, OracleChoice choice) {
+  return suits_gpu_oracle(c, precision) && (choice == OracleChoice::gpu || work_of(c) >= least_work);
+}
+
+bool has_gpu_driver() { return exists(Path("/dev/nvidiactl")) || exists(Path("/dev/kfd")); }
+
+}  // namespace
+
+std::unique_ptr<GpuOracle> GpuOracle::for_plan(const std::vector<PlannedCase>& plan, OracleChoice choice,
+                                               const std::string& device) {
+  const Path program = Installation().libexec() / "attest-oracle";
+  const auto would_use = [&](const PlannedCase& planned) {
+    return is_worth_sending(parse_case_id(planned.id), {}, choice);
+  };
+  if (choice == OracleChoice::cpu) return nullptr;
+  if (choice == OracleChoice::automatic &&
+      !(has_gpu_driver() && exists(program) && std::ranges::any_of(plan, would_use)))
+    return nullptr;
+  LaneSpec spec{.command = {program}, .forks = true};
+  spec.environment["ATTEST_DEVICE"] = device == "cpu" ? "cuda" : device;
+  // Otherwise torch keeps a block of every size that it has seen, and starves the kernels under test.
+  spec.environment["PYTORCH_CUDA_ALLOC_CONF"] = "expandable_segments:True";
+  if (const char* stand_in = std::getenv("ATTEST_GPU_ORACLE")) spec = {.command = {"/bin/sh", "-c", stand_in}};
+  return std::make_unique<GpuOracle>(std::move(spec), choice);
+}
+
+GpuOracle::GpuOracle(LaneSpec spec, OracleChoice choice) : spec_(std::move(spec)), choice_(choice) {
+  started_ = std::async(std::launch::async, [this] {
+    const WorkerOptions options{.resident_bytes = 256 << 20};
+    try {
+      pool_ = std::make_unique<WorkerPool>(place_on_gpus(spec_, options, most_workers), options,
+                                           WorkerPool::Limits{most_workers, most_workers});
+    } catch (const std::exception& error) {
+      spec_.lane.absent = error.what();
+    }
+  });
+}
+
+std::string GpuOracle::why_absent() const {
+  started_.wait();
+  return spec_.lane.absent;
+}
+
+std::optional<Judgement> GpuOracle::ask(const Problem& problem, const Outputs& outputs, const Precision& precision) {
+  const Request request = judging_request(problem, outputs, precision);
+  Result result{.case_id = case_id(problem.c)};
+  const WorkerPool::Lease seat(*pool_);
+  if (!seat->worker->start().absent.empty() || !invoke(*seat->worker, request, result)) return std::nullopt;
+  return clear_pass(problem, outputs, request);
+}
+
+bool GpuOracle::is_due_for_whole_check(const Case& c) {
+  return work_of(c) <= most_work_checked_whole && small_passes_[c.backward]++ % passes_per_whole_check == 0;
+}
+
+std::optional<Judgement> GpuOracle::try_to_pass(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
+  const Problem& problem = oracle.problem();
+  if (is_distrusted_ || !is_worth_sending(problem.c, precision, choice_)) return std::nullopt;
+  ++asked_;
+  std::optional<Judgement> pass = why_absent().empty() ? ask(problem, outputs, precision) : std::nullopt;
+  if (!pass) return std::nullopt;
+  std::string fault = disagreement_on_rows(problem, precision, *pass);
+  if (fault.empty() && is_due_for_whole_check(problem.c)) {
+    ++whole_checks_;
+    fault = disagreement_on_all(oracle, outputs, precision, *pass);
+  }
+  if (!fault.empty()) {
+    is_distrusted_ = true;
+    throw std::runtime_error(
+        formatted("the GPU oracle is wrong, so run everything again with --oracle cpu: {}", fault));
+  }
+  ++passed_;
+  return pass;
+}
+
+std::string GpuOracle::account() const {
+  if (asked_ == 0) return "";
+  if (!why_absent().empty()) return "The GPU oracle was not used: " + first_line(why_absent());
+  return formatted("The GPU oracle ({}) passed {} of the {} given to it. The CPU oracle {}.", spec_.lane.facts.device,
+                   passed_.load(), counted(asked_, "result"),
+                   is_distrusted_ ? "found it wrong"
+                                  : formatted("judged the rest, and checked the worst rows of each pass and all of {}",
+                                              whole_checks_.load()));
+}
+
+}  // namespace attest

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <future>
+
+#include "oracle/oracle.h"
+#include "plan/plan.h"
+#include "run/pool.h"
+
+namespace attest {
+
+/// --oracle
+enum class OracleChoice { automatic, cpu, gpu };
+constexpr auto enum_names(OracleChoice) { return name_list("auto", "cpu", "gpu"); }
+
+/// Workers that compute the plain reference on a GPU. They can only pass a result: whatever fails, or comes near the
+/// bound, is left to the CPU oracle, which also checks a part of each pass.
+class GpuOracle {
+ public:
+  /// Starts in the background. Null if it would be of no use for the plan. `device` is that of --device.
+  static std::unique_ptr<GpuOracle> for_plan(const std::vector<PlannedCase>& plan, OracleChoice choice,
+                                             const std::string& device);
+
+  GpuOracle(LaneSpec spec, OracleChoice choice);
+
+  /// Waits until it has started. Empty if it can be used.
+  std::string why_absent() const;
+  /// Throws std::runtime_error if `oracle` disagrees, and passes nothing from then on.
+  std::optional<Judgement> try_to_pass(Oracle& oracle, const Outputs& outputs, const Precision& precision);
+  /// What it did, in a sentence; empty if nothing was asked of it.
+  std::string account() const;
+
+ private:
+  std::optional<Judgement> ask(const Problem& problem, const Outputs& outputs, const Precision& precision);
+  bool is_due_for_whole_check(const Case& c);
+
+  LaneSpec spec_;
+  OracleChoice choice_;
+  std::unique_ptr<WorkerPool> pool_;
+  std::atomic<int64_t> asked_ = 0, passed_ = 0, whole_checks_ = 0;
+  std::array<std::atomic<int64_t>, 2> small_passes_{};  ///< Without and with gradients.
+  std::atomic<bool> is_distrusted_ = false;
+  std::shared_future<void> started_;
+};
+
+}  // namespace attest
