@@ -42,7 +42,7 @@ Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vec
   }
   run.seconds = seconds_since(start);
   run.stage_seconds = runner.stage_seconds();
-  if (options.gpu_oracle != nullptr) run.gpu_oracle = options.gpu_oracle->account();
+  if (options.gpu_oracle != nullptr) run.gpu_oracle = options.gpu_oracle->finish();
   if (std::string reason = runner.why_stopped(); !reason.empty()) run.interrupted = std::move(reason);
   return {std::move(run), runner.lanes(), merger.finish()};
 }

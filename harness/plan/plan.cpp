@@ -1,7 +1,5 @@
 #include "plan/plan.h"
 
-#include <unordered_set>
-
 #include "model/case_id.h"
 #include "model/hash.h"
 #include "plan/expand.h"
@@ -37,6 +35,21 @@ std::vector<Matrix> read_source(const std::string& source, const Path& suites) {
     std::ranges::move(read_case_file(read_text_file(file)), std::back_inserter(matrices));
   }
   return matrices;
+}
+
+// By sorting, since a table of a million ids would double the memory and miss the cache at every step.
+void drop_repeats(std::vector<PlannedCase>& plan) {
+  std::vector<std::pair<size_t, size_t>> hashes(plan.size());
+  for (size_t i = 0; i < plan.size(); ++i) hashes[i] = {std::hash<std::string>()(plan[i].id), i};
+  std::ranges::sort(hashes);
+  for (size_t first = 0, i = 0; i < hashes.size(); ++i) {
+    if (hashes[i].first != hashes[first].first) first = i;
+    std::string& id = plan[hashes[i].second].id;
+    for (size_t earlier = first; earlier < i && !id.empty(); ++earlier) {
+      if (plan[hashes[earlier].second].id == id) id.clear();
+    }
+  }
+  std::erase_if(plan, [](const PlannedCase& planned) { return planned.id.empty(); });
 }
 
 }  // namespace
@@ -85,15 +98,15 @@ std::vector<PlannedCase> make_plan(const Selection& selection, const Path& suite
   const std::vector<Matrix> matrices = read_sources(selection.sources, suites);
   const Condition filter = parse_filter(selection.filter, matrices);
   std::vector<PlannedCase> plan;
-  std::unordered_set<std::string> seen;
   for (const Matrix& matrix : matrices) {
     const TextMap labels = {{"name", matrix.name}};
     expand(matrix, [&](const Case& c) {
       if (!filter.holds({&c, nullptr, &labels})) return;
       std::string id = case_id(c);
-      if (selection.shard.holds(id) && seen.insert(id).second) plan.push_back({std::move(id), matrix.name});
+      if (selection.shard.holds(id)) plan.push_back({std::move(id), matrix.name});
     });
   }
+  drop_repeats(plan);
   return plan;
 }
 

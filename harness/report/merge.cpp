@@ -121,12 +121,15 @@ class Merger {
     run.shard_index = run.shard_count = 1;
     run.merged = true;
     run.interrupted.clear();
+    run.stage_seconds.clear();
+    run.gpu_oracle.clear();
     run.lost_since_baseline.clear();
     run.shard_problems = std::move(problems_);
     run.quotas = std::move(quotas_);
     settle_quotas(run);
     for (const RunInfo* part : used) {
       run.seconds = std::max(run.seconds, part->seconds);
+      for (const auto& [stage, seconds] : part->stage_seconds) run.stage_seconds[stage] += seconds;
       run.spot_check = run.spot_check && part->spot_check;
       if (part->plan != run.plan) run.plan.clear();
       add_unless_known(run.unmet_requirements, part->unmet_requirements);

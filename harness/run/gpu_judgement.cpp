@@ -48,6 +48,15 @@ TensorCheck check_of(const std::string& name, const Tensor& got, const ErrorSumm
 
 bool differ(double a, double b, double bound = 1) { return !(std::abs(a - b) <= agreement * bound); }
 
+// A reference that is 0 but for its own rounding has either sign, and the bias can differ by that much.
+double doubt_in_bias(const Expected& expected, std::span<const double> got) {
+  double sum = 0;
+  for (size_t i = 0; i < got.size(); ++i) {
+    if (square(expected.value[i]) < 1e-10 * expected.variance[i]) sum += 2 * std::abs(got[i]) / sigma_of(expected, i);
+  }
+  return sum / static_cast<double>(got.size()) / 0.25;
+}
+
 }  // namespace
 
 bool suits_gpu_oracle(const Case& c, const Precision& precision) {
@@ -78,6 +87,7 @@ Request judging_request(const Problem& problem, const Outputs& outputs, const Pr
                              {"v", {problem.v}},
                              {"key_ranges", {ranges, {2, 3}}},
                              {"model", row_of(constants_of(c, precision))}}};
+  request.is_under_test = false;
   if (problem.mask) request.inputs["mask"] = {*problem.mask};
   if (problem.grad_out) request.inputs["grad_out"] = {*problem.grad_out};
   for (const auto& [name, tensor] : outputs) {
@@ -125,10 +135,11 @@ std::string disagreement_on_rows(const Problem& problem, const Precision& precis
 std::string disagreement_on_all(Oracle& oracle, const Outputs& outputs, const Precision& precision,
                                 const Judgement& pass) {
   for (const Expected& expected : oracle.plain(precision)) {
-    const TensorCheck own = compare(expected, expected.gather(outputs.at(expected.name))).check;
+    const Buffer<double> got = expected.gather(outputs.at(expected.name));
+    const TensorCheck own = compare(expected, got).check;
     const TensorCheck& other = *std::ranges::find(pass.checks, expected.name, &TensorCheck::tensor);
     if (differ(own.max_share, other.max_share) || differ(own.rms_share, other.rms_share) ||
-        differ(own.bias_share, other.bias_share)) {
+        differ(own.bias_share, other.bias_share, 1 + doubt_in_bias(expected, got) / agreement)) {
       return formatted("its shares for {} are {:.4f}, {:.4f} and {:.4f}, not {:.4f}, {:.4f} and {:.4f}", expected.name,
                        other.max_share, other.rms_share, other.bias_share, own.max_share, own.rms_share,
                        own.bias_share);

@@ -3,6 +3,7 @@
 #include "model/case_id.h"
 #include "run/gpu_judgement.h"
 #include "run/invoke.h"
+#include "system/parallel.h"
 #include "text/format.h"
 
 namespace attest {
@@ -32,28 +33,35 @@ std::unique_ptr<GpuOracle> GpuOracle::for_plan(const std::vector<PlannedCase>& p
   const auto would_use = [&](const PlannedCase& planned) {
     return is_worth_sending(parse_case_id(planned.id), {}, choice);
   };
-  if (choice == OracleChoice::cpu) return nullptr;
-  if (choice == OracleChoice::automatic &&
-      !(has_gpu_driver() && exists(program) && std::ranges::any_of(plan, would_use)))
-    return nullptr;
+  const bool is_automatic = choice == OracleChoice::automatic;
+  if (choice == OracleChoice::cpu || (is_automatic && !(has_gpu_driver() && exists(program)))) return nullptr;
+  size_t workers = 0;
+  for (size_t i = 0; i < plan.size() && workers < most_workers; ++i) workers += would_use(plan[i]);
+  if (is_automatic && workers == 0) return nullptr;
   LaneSpec spec{.command = {program}, .forks = true};
   spec.environment["ATTEST_DEVICE"] = device == "cpu" ? "cuda" : device;
   // Otherwise torch keeps a block of every size that it has seen, and starves the kernels under test.
   spec.environment["PYTORCH_CUDA_ALLOC_CONF"] = "expandable_segments:True";
   if (const char* stand_in = std::getenv("ATTEST_GPU_ORACLE")) spec = {.command = {"/bin/sh", "-c", stand_in}};
-  return std::make_unique<GpuOracle>(std::move(spec), choice);
+  return std::make_unique<GpuOracle>(std::move(spec), choice, std::max<size_t>(workers, 1));
 }
 
-GpuOracle::GpuOracle(LaneSpec spec, OracleChoice choice) : spec_(std::move(spec)), choice_(choice) {
-  started_ = std::async(std::launch::async, [this] {
-    const WorkerOptions options{.resident_bytes = 256 << 20};
-    try {
-      pool_ = std::make_unique<WorkerPool>(place_on_gpus(spec_, options, most_workers), options,
-                                           WorkerPool::Limits{most_workers, most_workers});
-    } catch (const std::exception& error) {
-      spec_.lane.absent = error.what();
-    }
-  });
+GpuOracle::GpuOracle(LaneSpec spec, OracleChoice choice, size_t workers)
+    : spec_(std::move(spec)),
+      choice_(choice),
+      started_(std::async(std::launch::async, [=, this] { start(workers); })) {}
+
+void GpuOracle::start(size_t workers) try {
+  const WorkerOptions options{.resident_bytes = 256 << 20};
+  pool_ = std::make_unique<WorkerPool>(place_on_gpus(spec_, options, workers), options,
+                                       WorkerPool::Limits{workers, workers});
+  if (!spec_.lane.absent.empty()) return;
+  // A first call loads the GPU's code, which takes about as long as the lanes take to start.
+  const Problem small = make_problem(parse_case_id("sdpa:backward=true,causal=top_left,dtype=bf16"));
+  const Outputs unwritten = make_request(small, {}).output_tensors();
+  parallel_for(workers, workers, [&](size_t, size_t) { ask(small, unwritten, {}); });
+} catch (const std::exception& error) {
+  spec_.lane.absent = error.what();
 }
 
 std::string GpuOracle::why_absent() const {
@@ -93,7 +101,8 @@ std::optional<Judgement> GpuOracle::try_to_pass(Oracle& oracle, const Outputs& o
   return pass;
 }
 
-std::string GpuOracle::account() const {
+std::string GpuOracle::finish() {
+  if (why_absent().empty()) pool_->hang_up();
   if (asked_ == 0) return "";
   if (!why_absent().empty()) return "The GPU oracle was not used: " + first_line(why_absent());
   return formatted("The GPU oracle ({}) passed {} of the {} given to it. The CPU oracle {}.", spec_.lane.facts.device,

@@ -20,16 +20,17 @@ class GpuOracle {
   static std::unique_ptr<GpuOracle> for_plan(const std::vector<PlannedCase>& plan, OracleChoice choice,
                                              const std::string& device);
 
-  GpuOracle(LaneSpec spec, OracleChoice choice);
+  GpuOracle(LaneSpec spec, OracleChoice choice, size_t workers);
 
   /// Waits until it has started. Empty if it can be used.
   std::string why_absent() const;
   /// Throws std::runtime_error if `oracle` disagrees, and passes nothing from then on.
   std::optional<Judgement> try_to_pass(Oracle& oracle, const Outputs& outputs, const Precision& precision);
-  /// What it did, in a sentence; empty if nothing was asked of it.
-  std::string account() const;
+  /// Ends its workers, and says what it did; nothing if nothing was asked of it.
+  std::string finish();
 
  private:
+  void start(size_t workers);
   std::optional<Judgement> ask(const Problem& problem, const Outputs& outputs, const Precision& precision);
   bool is_due_for_whole_check(const Case& c);
 

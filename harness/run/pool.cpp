@@ -14,6 +14,10 @@ WorkerPool::WorkerPool(std::vector<Placement> placements, const WorkerOptions& o
     idle_.push_back(&seats_.emplace_back(Seat{std::move(placement.worker), placement.gpu}));
 }
 
+void WorkerPool::hang_up() {
+  for (Seat& seat : seats_) seat.worker->hang_up();
+}
+
 size_t WorkerPool::limit() const {
   const bool is_slow =
       warm_seconds_ > slow_lease_seconds * static_cast<double>(std::max(warm_leases_, leases_to_judge_by));
@@ -27,9 +31,11 @@ WorkerPool::Seat* WorkerPool::take() {
     const Placement& placement = placements_[seats_.size() % placements_.size()];
     return &seats_.emplace_back(Seat{std::make_unique<Worker>(*placement.spec, options_), placement.gpu});
   }
-  // In turn, so that every GPU gets cases.
-  Seat* seat = idle_.front();
-  idle_.pop_front();
+  // In turn, so that every GPU gets cases; but one that must be restarted only if no other is free.
+  auto chosen = std::ranges::find_if(idle_, [](const Seat* each) { return each->worker->is_running(); });
+  if (chosen == idle_.end()) chosen = idle_.begin();
+  Seat* seat = *chosen;
+  idle_.erase(chosen);
   return seat;
 }
 

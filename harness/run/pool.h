@@ -43,6 +43,9 @@ class WorkerPool {
 
   WorkerPool(std::vector<Placement> placements, const WorkerOptions& options, Limits limits);
 
+  /// Lets all workers begin to end. None may be in use, now or later.
+  void hang_up();
+
  private:
   Seat* take();
   void give_back(Seat* seat, double seconds);

@@ -130,12 +130,14 @@ Process::Event Process::receive(std::string& line, double seconds, const Deadlin
   }
 }
 
+void Process::hang_up() { shutdown(lifeline_.get(), SHUT_WR); }
+
 Exit Process::stop(double grace) {
   if (lifeline_.get() < 0) return {};
   channel_ = Channel();
   int status = SIGKILL;  // If the keeper itself was killed, it sends none.
   for (const auto start = Clock::now(); seconds_since(start) < grace + unkillable_seconds;) {
-    if (seconds_since(start) >= grace) shutdown(lifeline_.get(), SHUT_WR);
+    if (seconds_since(start) >= grace) hang_up();
     drain_stderr();
     pollfd watched{lifeline_.get(), POLLIN, 0};
     if (poll(&watched, 1, 1) <= 0) continue;

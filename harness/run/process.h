@@ -41,6 +41,8 @@ class Process {
   bool send_descriptors(const std::vector<int>& descriptors);
   /// Throws Interrupted or ProtocolError.
   Event receive(std::string& line, double seconds, const Deadline& deadline);
+  /// Has it killed, and does not wait: a GPU context takes long to end, and several can do so at once.
+  void hang_up();
   /// Closes the channel, gives the process `grace` seconds to end by itself, then kills it.
   Exit stop(double grace);
   /// The end of what it has written to stderr since the last call.

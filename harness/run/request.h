@@ -27,7 +27,8 @@ struct Request {
   Attributes attributes;
   std::map<std::string, Operand> inputs;
   std::map<std::string, Operand> outputs;
-  Strings route;  ///< How the problem was restated to fit the worker.
+  bool is_under_test = true;  ///< Then all memory beside the outputs must come back unchanged.
+  Strings route;              ///< How the problem was restated to fit the worker.
 
   Outputs output_tensors() const;
 };

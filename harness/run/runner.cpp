@@ -12,6 +12,12 @@ namespace {
 // Processes take turns on a GPU and each holds memory there. On the CPU, each kernel has threads of its own.
 constexpr size_t usual_workers_per_gpu = 4, usual_cpu_workers = 8;
 
+// Deals out the positions as if so many equal stretches of them were walked side by side.
+size_t interleaved(size_t position, size_t count, size_t stretches) {
+  const size_t stretch = position % stretches;
+  return stretch * (count / stretches) + std::min(stretch, count % stretches) + position / stretches;
+}
+
 }  // namespace
 
 Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
@@ -32,14 +38,21 @@ Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
   processes_ = options.journal->last_worker();
 }
 
+Runner::~Runner() {
+  for (const auto& pool : pools_) {
+    if (pool) pool->hang_up();
+  }
+}
+
 void Runner::start_lane(size_t index) {
   LaneSpec& spec = specs_[index];
   const size_t jobs = options_.jobs;
   try {
     auto placements = place_on_gpus(spec, options_.worker, options_.is_automatic ? SIZE_MAX : jobs);
     WorkerPool::Limits limits{jobs, jobs};
+    const bool is_on_gpu = spec.lane.absent.empty() && placements.front().worker->start().gpus > 0;
+    if (is_on_gpu) uses_gpu_ = true;
     if (options_.is_automatic) {
-      const bool is_on_gpu = spec.lane.absent.empty() && placements.front().worker->start().gpus > 0;
       limits = is_on_gpu ? WorkerPool::Limits{usual_workers_per_gpu * placements.size(), SIZE_MAX}
                          : WorkerPool::Limits{usual_cpu_workers, usual_cpu_workers};
     }
@@ -152,8 +165,11 @@ std::vector<Result> Runner::run(const std::vector<PlannedCase>& plan, const Rule
                                 const std::vector<size_t>& order) {
   std::vector<Result> results(plan.size() * specs_.size());
   std::mutex observing;
+  // Cases that cost a GPU context lie together, and the driver makes one context at a time. Spread over the run, they
+  // leave the other jobs something to do.
+  const size_t stretches = uses_gpu_ ? options_.jobs : 1;
   parallel_for(plan.size(), options_.jobs, [&](size_t position, size_t) {
-    const size_t index = order[position];
+    const size_t index = order[interleaved(position, plan.size(), stretches)];
     const std::span<Result> of_case = std::span(results).subspan(index * specs_.size(), specs_.size());
     run_case(plan[index], rules, of_case);
     const std::lock_guard lock(observing);

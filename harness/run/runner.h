@@ -31,6 +31,7 @@ class Runner {
 
   /// Starts one worker of each lane, to learn its facts or why it is absent.
   Runner(std::vector<LaneSpec> specs, const RunOptions& options);
+  ~Runner();
 
   std::vector<Lane> lanes() const { return lanes_of(specs_); }
   /// Whether that lane, or else any, would still run a case.
@@ -54,6 +55,7 @@ class Runner {
   RunOptions options_;
   std::vector<std::unique_ptr<WorkerPool>> pools_;  ///< By lane.
   std::vector<std::atomic<bool>> failed_;
+  std::atomic<bool> uses_gpu_ = false;
   std::atomic<int64_t> processes_ = 0;
   MemoryBudget memory_;
   ReferenceCache references_;

@@ -37,6 +37,7 @@ Hello Worker::read_hello() {
 
 const Hello& Worker::start() {
   if (process_ || failed_starts_ == max_failed_starts) return hello_;
+  options_.deadline.check();
   try {
     ++starts_;
     const Environment environment = worker_environment(spec_);

@@ -27,6 +27,9 @@ class Worker {
     process_.reset();
     wrapped_.reset();
   }
+  void hang_up() {
+    if (process_) process_->hang_up();
+  }
   bool is_running() const { return process_ != nullptr; }
   bool is_wrapped() const { return !spec_.lane.wrap.empty(); }
   int64_t starts() const { return starts_; }

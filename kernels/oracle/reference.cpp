@@ -126,10 +126,11 @@ class Computation {
     const double a_k = a + m_.stored_dq * m_.r / 2, a_q = m_.acc_queries + m_.stored_dkv * m_.r / 2;
     const at::Tensor q = block.rows(q_), q2 = q.square(), k = block.keys(k_), k2 = block.keys(k2_);
     const at::Tensor d_out = block.rows(d_out_), d_out2 = d_out.square();
-    const at::Tensor delta = row_sum(d_out * block.rows(out_.value)), delta2 = delta.square();
-    at::Tensor dp = times(d_out, block.keys(v_).mT());
+    at::Tensor dp = times(d_out, block.keys(v_).mT()), p_dp = block.p * dp;
+    const at::Tensor delta = row_sum(p_dp), delta2 = delta.square();
     const at::Tensor var_delta = row_sum(d_out2 * own) + (a + m_.acc_values) * delta2 +
-                                 block.w * (row_sum((block.p * dp).square_()) + delta2 * row_sum(block.p2));
+                                 block.w * (row_sum(p_dp.square_()) + delta2 * row_sum(block.p2));
+    p_dp.reset();
     at::Tensor lead = dp.sub_(delta);
     at::Tensor ds = block.p * lead;
     block.rows(dq_.value).copy_(m_.scale * times(ds, k));

@@ -25,6 +25,18 @@ TEST(DType, RoundsOnceToNearestEven) {
   EXPECT_EQ(round_to(DType::bf16, 257 + 1e-9), 258);  // Through float32 it would be 256.
 }
 
+TEST(DType, AStoreRoundsAsRoundToDoes) {
+  for (uint16_t bits = 0; bits < 0x7c00; ++bits) {
+    const double low = load(DType::f16, reinterpret_cast<std::byte*>(&bits));
+    const double half_step = std::ldexp(1.0, std::max(bits >> 10, 1) - 26);
+    for (const double x : {low + half_step * (1 - 1e-9), low + half_step, -low - half_step * (1 + 1e-9), low * 1e300}) {
+      std::byte stored[2];
+      store(DType::f16, stored, x);
+      ASSERT_EQ(load(DType::f16, stored), round_to(DType::f16, x)) << x;
+    }
+  }
+}
+
 TEST(Random, NormalValuesHaveTheRightMoments) {
   const RandomRow row(1, Stream::q, 0, 0, 0);
   constexpr int n = 400'000;

@@ -13,6 +13,11 @@ void assign(const Tensor& tensor, const std::vector<double>& values) {
   });
 }
 
+std::vector<double> values_of(const Problem& problem) {
+  const Reference reference = compute_reference(problem, {});
+  return {reference.front().value.begin(), reference.front().value.end()};
+}
+
 // Scores ln 1, ln 3 for the first query and ln 1, ln 9 for the second; values 10 and 20.
 std::vector<double> two_by_two(const std::string& more, const std::vector<double>& mask = {}) {
   const Problem problem = make_problem(parse_case_id("sdpa:dtype=f64,head_dim=1,q_heads=1,q_len=2,kv_len=2" + more));
@@ -20,7 +25,7 @@ std::vector<double> two_by_two(const std::string& more, const std::vector<double
   assign(problem.k, {0, std::log(3.0)});
   assign(problem.v, {10, 20});
   if (problem.mask) assign(*problem.mask, mask);
-  return compute_reference(problem, {}).front().value;
+  return values_of(problem);
 }
 
 void expect_near(const std::vector<double>& got, const std::vector<double>& expected) {
@@ -31,7 +36,7 @@ void expect_near(const std::vector<double>& got, const std::vector<double>& expe
 /// Judges the reference itself, after `distort(value, index)` and rounding.
 Judgement judge_distorted(const std::string& id, const std::function<double(double, size_t)>& distort) {
   const Problem problem = make_problem(parse_case_id(id));
-  std::vector<double> values = compute_reference(problem, {}).front().value;
+  std::vector<double> values = values_of(problem);
   for (size_t i = 0; i < values.size(); ++i) values[i] = distort(values[i], i);
   const Tensor out = Tensor::contiguous(problem.c.dtype, out_shape(problem.c));
   assign(out, values);

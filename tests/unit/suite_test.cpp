@@ -44,7 +44,7 @@ TEST(Suites, AtEveryLongDecodeShapeALazyKernelFails) {
     const Problem problem = make_problem(parse_case_id(planned.id));
     Problem blind = problem;
     blind.c.scale = 0;
-    const std::vector<double> mean = compute_reference(blind, {}).front().value;
+    const Buffer<double> mean = compute_reference(blind, {}).front().value;
     auto& kernels =
         caught[std::to_string(problem.c.kv_len) + " " + name_of(problem.c.dtype) + " " + name_of(problem.c.op)];
     Oracle oracle(problem);

@@ -85,13 +85,16 @@ void race(const std::vector<Contestant*>& contestants, int timed_rounds, bool wa
     Strings stages;
     for (const auto& [name, seconds] : contestant->stages) stages.push_back(formatted("{} {:.2f}", name, seconds));
     std::printf("  %-24s %7.2f s (%.2f to %.2f) %9s  %s\n", contestant->label.c_str(), contestant->seconds,
-                own.front().seconds, own.back().seconds, warms_up ? formatted("{:.0f} MB", contestant->peak_bytes / 1e6).c_str() : "", joined(stages, ", ").c_str());
+                own.front().seconds, own.back().seconds,
+                warms_up ? formatted("{:.0f} MB", contestant->peak_bytes / 1e6).c_str() : "",
+                joined(stages, ", ").c_str());
   }
 }
 
 void print_verdict(const std::string& measure, double figure, bool is_floor, double target) {
-  std::printf("%-52s %7.2f  %s: %s %g\n", measure.c_str(), figure, (is_floor ? figure >= target : figure <= target) ? "met" : "MISSED",
-              is_floor ? "at least" : "at most", target);
+  std::printf("%-52s %7.2f  %s: %s %g\n", measure.c_str(), figure,
+              (is_floor ? figure >= target : figure <= target) ? "met" : "MISSED", is_floor ? "at least" : "at most",
+              target);
   std::fflush(stdout);
 }
 

@@ -13,7 +13,8 @@ namespace {
 constexpr int length = 1024, head_dim = 64, rounds = 9;
 
 Matrix filled(int64_t rows, int64_t columns) {
-  return tabulate(rows, columns, [](int64_t i) { return [i](int64_t j) { return 1 / static_cast<double>(1 + i + j); }; });
+  return tabulate(rows, columns,
+                  [](int64_t i) { return [i](int64_t j) { return 1 / static_cast<double>(1 + i + j); }; });
 }
 
 double median_rate(double operations, const std::function<void()>& work) {
@@ -44,7 +45,8 @@ double oracle_rate() {
 }
 
 double dgemm_rate(const std::string& blas) {
-  using Dgemm = void (*)(int, int, int, int, int, int, double, const double*, int, const double*, int, double, double*, int);
+  using Dgemm =
+      void (*)(int, int, int, int, int, int, double, const double*, int, const double*, int, double, double*, int);
   void* library = dlopen(blas.c_str(), RTLD_NOW);
   if (library == nullptr) throw std::runtime_error(dlerror());
   const auto dgemm = reinterpret_cast<Dgemm>(dlsym(library, "cblas_dgemm"));

@@ -1,0 +1,105 @@
+#include "support/sandbox.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+using enum Outcome;
+using Shortcuts = Sandbox;
+
+const std::string counted_lane = " --backend python:counted.py:sdpa --jobs 1";
+
+std::string with_simulated_gpu_oracle(const std::string& arguments) {
+  return formatted("ATTEST_GPU_ORACLE={} attest run --oracle gpu {}",
+                   shell_quoted(shell_command(build_path("libexec/attest/attest-oracle").string(), {"cpu"})),
+                   arguments);
+}
+
+void expect_same_judgements(const Report& one, const Report& other) {
+  ASSERT_EQ(one.results.size(), other.results.size());
+  for (size_t i = 0; i < one.results.size(); ++i) {
+    const Result &a = one.results[i], &b = other.results[i];
+    ASSERT_EQ(a.outcome, b.outcome) << a.case_id;
+    ASSERT_EQ(a.checks.size(), b.checks.size()) << a.case_id;
+    // In float64 the reference's own rounding is a part of the error.
+    for (size_t j = 0; j < a.checks.size() && a.outcome == pass && !contains(a.case_id, "f64"); ++j) {
+      EXPECT_EQ(a.checks[j].tensor, b.checks[j].tensor);
+      EXPECT_NEAR(a.checks[j].max_share, b.checks[j].max_share, 1e-4) << a.case_id;
+      EXPECT_NEAR(a.checks[j].rms_share, b.checks[j].rms_share, 1e-4) << a.case_id;
+    }
+  }
+}
+
+TEST_F(Shortcuts, OnlyTheSameBitsPassAgainAndTheKernelStillRuns) {
+  const std::string run = "attest run sdpa:q_len=1 sdpa:q_len=2 --reuse-passes attest-out" + counted_lane;
+  EXPECT_TRUE(mentions(expect_status(2, run), {"attest-out"}));
+  expect_status(0, "attest run sdpa:q_len=1 sdpa:q_len=2" + counted_lane);
+  const Report first = report();
+  EXPECT_TRUE(mentions(expect_status(0, run), {"Passes reused: 2 of 2"}));
+  expect_same_judgements(first, report());
+  expect_status(0, "python3 $SOURCE/tests/check_reports.py attest-out");
+  write("worse", "");
+  for (int again = 0; again < 2; ++again) {
+    EXPECT_TRUE(mentions(expect_status(1, run), {"Passes reused: 1 of 1"}));
+    EXPECT_EQ(outcomes(), (std::vector{pass, mismatch}));
+  }
+  EXPECT_EQ(shell("grep -c call events").output, "8\n");
+}
+
+TEST_F(Shortcuts, APassUnderAWiderClassIsNotReusedWithoutIt) {
+  write("worse", "");
+  expect_status(0, "attest run sdpa:q_len=2 --precision tf32 --out wide" + counted_lane);
+  expect_status(1, "attest run sdpa:q_len=2 --reuse-passes wide" + counted_lane);
+}
+
+TEST_F(Shortcuts, TheGpuOracleJudgesAsTheCpuOracleDoes) {
+  const std::string cases =
+      "smoke sdpa:backward=true,causal=top_left,dtype=bf16,head_dim=8,kv_heads=2,kv_len=1500,q_heads=8,q_len=1500 "
+      "sdpa:backward=true,dtype=f16,kv_len=90,mask=bool,mask_pattern=rows,q_len=70,window_left=30";
+  expect_status(0, "attest run --oracle cpu --out cpu " + cases);
+  EXPECT_TRUE(mentions(expect_status(0, with_simulated_gpu_oracle(cases)), {"The GPU oracle (simulated on the CPU)"}));
+  const Report judged = report();
+  expect_same_judgements(report("cpu"), judged);
+  EXPECT_GT(std::ranges::count(judged.results, Shortcut::gpu_oracle, &Result::judged_by),
+            judged.results.size() * 2 / 3);
+  for (const Result& result : std::span(judged.results).last(4))
+    EXPECT_EQ(result.judged_by, Shortcut::gpu_oracle) << result.case_id;
+  expect_status(0, "python3 $SOURCE/tests/check_reports.py attest-out");
+}
+
+TEST_F(Shortcuts, TheGpuOracleLeavesFailuresToTheCpuOracle) {
+  write("worse", "");
+  EXPECT_TRUE(mentions(expect_status(1, with_simulated_gpu_oracle("sdpa:q_len=1 sdpa:q_len=2" + counted_lane)),
+                       {"passed 1 of the 2", "out[0,1,1,5]"}));
+}
+
+TEST_F(Shortcuts, AGpuOracleThatIsWrongOrMissingIsAnInfrastructureFault) {
+  const std::string run = " attest run sdpa:q_len=1 sdpa:q_len=2 --oracle gpu" + counted_lane;
+  EXPECT_TRUE(mentions(expect_status(3, "ATTEST_GPU_ORACLE='python3 lying_oracle.py'" + run),
+                       {"the GPU oracle is wrong", "--oracle cpu"}));
+  EXPECT_EQ(outcomes(), (std::vector{not_run, pass}));
+  EXPECT_TRUE(mentions(expect_status(3, "ATTEST_GPU_ORACLE=false" + run), {"there is no GPU oracle"}));
+  EXPECT_TRUE(mentions(expect_status(2, "attest run --oracle tpu"), {"auto, cpu or gpu"}));
+}
+
+TEST_F(Shortcuts, EveryInstructionSetGivesTheSameInputsAndJudgements) {
+  expect_status(0, "attest run smoke --backend torch-cpu-math --out best");
+  for (const std::string level : {"avx2", "baseline"}) {
+    expect_status(0, "ATTEST_SIMD=" + level + " attest run smoke --backend torch-cpu-math");
+    expect_same_judgements(report("best"), report());
+  }
+}
+
+TEST_F(Shortcuts, AForkedWorkerIsFreshButDoesNotImportTorchAgain) {
+  write("python", "#!/bin/sh\necho start >> events\nexec python3 \"$@\"\n");
+  const std::string run = "attest run sdpa:q_len=3 sdpa:q_len=3,seed=1 sdpa --python ./python" + counted_lane;
+  expect_status(1, "chmod +x python && " + run);
+  EXPECT_EQ(outcomes(), (std::vector{crash, crash, pass}));
+  EXPECT_EQ(report().results[1].signal, "SIGABRT");
+  EXPECT_EQ(shell("grep -c start events; grep import events | sort -u | wc -l").output, "1\n3\n");
+  expect_status(1, "rm events && ATTEST_FORK=0 " + run);
+  EXPECT_EQ(shell("grep -c start events").output, "3\n");
+}
+
+}  // namespace
+}  // namespace attest
