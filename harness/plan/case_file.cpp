@@ -58,10 +58,10 @@ std::vector<Axis> read_axes(const YamlNode& map) {
   return axes;
 }
 
-Matrix read_matrix(const YamlNode& entry, const Settings& defaults) {
+CaseMatrix read_matrix(const YamlNode& entry, const Settings& defaults) {
   entry.expect_map("a matrix with 'name' and 'axes'", {"name", "defaults", "axes", "where", "cover"});
-  Matrix matrix{read_name(entry), entry.where, with_defaults(entry, defaults),
-                read_axes(entry.require("axes", "{dtype: [f32, f16]}"))};
+  CaseMatrix matrix{read_name(entry), entry.where, with_defaults(entry, defaults),
+                    read_axes(entry.require("axes", "{dtype: [f32, f16]}"))};
   if (const YamlNode* where = entry.find("where")) {
     matrix.where = Condition(where->scalar("a condition"), where->text_location(), {});
   }
@@ -73,28 +73,28 @@ Matrix read_matrix(const YamlNode& entry, const Settings& defaults) {
   return matrix;
 }
 
-std::vector<Matrix> read_file(const Location& file, const std::vector<Path>& including);
+std::vector<CaseMatrix> read_file(const Location& file, const std::vector<Path>& including);
 
-std::vector<Matrix> read_included(const YamlNode& node, std::vector<Path> including) {
+std::vector<CaseMatrix> read_included(const YamlNode& node, std::vector<Path> including) {
   const Path own = std::filesystem::weakly_canonical(node.where.source->name);
   const Path path = (own.parent_path() / node.scalar("a file or folder")).lexically_normal();
   if (!exists(path)) throw InputError(node.where, "no such file or folder: " + path.string());
   if (std::ranges::count(including, own) > 0) throw InputError(node.where, "this file includes itself");
   including.push_back(own);
-  std::vector<Matrix> matrices;
+  std::vector<CaseMatrix> matrices;
   for (const Path& file : yaml_files(path)) {
     std::ranges::move(read_file(read_text_file(file), including), std::back_inserter(matrices));
   }
   return matrices;
 }
 
-std::vector<Matrix> read_file(const Location& file, const std::vector<Path>& including) {
+std::vector<CaseMatrix> read_file(const Location& file, const std::vector<Path>& including) {
   const YamlNode root = parse_yaml(file);
   if (root.find("version") != nullptr) check_format_version(root, 1);
   root.expect_map("a case file that starts with 'version: 1'", {"version", "include", "defaults", "matrices", "cases"});
   root.require("version", "1");
   const Settings defaults = with_defaults(root, {});
-  std::vector<Matrix> matrices;
+  std::vector<CaseMatrix> matrices;
   for (size_t i = 0; i < root.keys.size(); ++i) {
     for (const YamlNode& entry : root.items[i].as_list()) {
       if (root.keys[i].text == "include")
@@ -106,7 +106,7 @@ std::vector<Matrix> read_file(const Location& file, const std::vector<Path>& inc
     }
   }
   if (matrices.empty()) throw InputError(root.where, "no cases; expected entries under 'matrices' or 'cases'");
-  for (Matrix& matrix : matrices) {
+  for (CaseMatrix& matrix : matrices) {
     if (matrix.location.source == file.source) matrix.inherited = defaults.size();
   }
   return matrices;
@@ -114,6 +114,6 @@ std::vector<Matrix> read_file(const Location& file, const std::vector<Path>& inc
 
 }  // namespace
 
-std::vector<Matrix> read_case_file(const Location& file) { return read_file(file, {}); }
+std::vector<CaseMatrix> read_case_file(const Location& file) { return read_file(file, {}); }
 
 }  // namespace attest

@@ -9,7 +9,7 @@ namespace attest {
 using Axis = std::vector<Settings>;
 
 /// A single case is a matrix with no axes.
-struct Matrix {
+struct CaseMatrix {
   std::string name;
   Location location;
   Settings fixed;  ///< The file's defaults, then the entry's own.
@@ -20,6 +20,6 @@ struct Matrix {
 };
 
 /// The file's matrices and cases, in the order written. Throws InputError.
-std::vector<Matrix> read_case_file(const Location& file);
+std::vector<CaseMatrix> read_case_file(const Location& file);
 
 }  // namespace attest

@@ -7,7 +7,7 @@ namespace {
 
 constexpr double max_combinations = 1e7;
 
-void for_each_choice(const Matrix& matrix, const std::function<void(const Choice&)>& visit) {
+void for_each_choice(const CaseMatrix& matrix, const std::function<void(const Choice&)>& visit) {
   std::vector<size_t> sizes;
   sizes.reserve(matrix.axes.size());
   for (const Axis& axis : matrix.axes) sizes.push_back(axis.size());
@@ -35,7 +35,7 @@ void for_each_choice(const Matrix& matrix, const std::function<void(const Choice
 
 }  // namespace
 
-Settings settings_for(const Matrix& matrix, const Choice& choice) {
+Settings settings_for(const CaseMatrix& matrix, const Choice& choice) {
   Settings settings = matrix.fixed;
   for (size_t axis = 0; axis < choice.size(); ++axis) {
     const Settings& chosen = matrix.axes[axis][choice[axis]];
@@ -44,7 +44,7 @@ Settings settings_for(const Matrix& matrix, const Choice& choice) {
   return settings;
 }
 
-void expand(const Matrix& matrix, const std::function<void(const Case&)>& visit) {
+void expand(const CaseMatrix& matrix, const std::function<void(const Case&)>& visit) {
   bool any = false;
   EffectTracker effects;
   for_each_choice(matrix, [&](const Choice& choice) {

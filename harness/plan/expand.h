@@ -5,10 +5,10 @@
 
 namespace attest {
 
-Settings settings_for(const Matrix& matrix, const Choice& choice);
+Settings settings_for(const CaseMatrix& matrix, const Choice& choice);
 
 /// Visits the matrix's cases; without `cover`, the last axis varies fastest. Throws InputError if a case is
 /// impossible, if none is left, or if a setting has an effect in none.
-void expand(const Matrix& matrix, const std::function<void(const Case&)>& visit);
+void expand(const CaseMatrix& matrix, const std::function<void(const Case&)>& visit);
 
 }  // namespace attest

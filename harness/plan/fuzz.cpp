@@ -12,7 +12,7 @@ Fuzzer::Fuzzer(const Selection& selection, const Path& suites, uint64_t seed)
       filter_(parse_filter(selection.filter, matrices_)),
       shard_(selection.shard),
       state_(mix(seed)) {
-  const auto single = [](const Matrix& matrix) { return matrix.axes.empty(); };
+  const auto single = [](const CaseMatrix& matrix) { return matrix.axes.empty(); };
   if (!std::ranges::all_of(matrices_, single)) std::erase_if(matrices_, single);
 }
 
@@ -37,7 +37,7 @@ void Fuzzer::vary_sizes(Settings& settings) {
 }
 
 std::optional<PlannedCase> Fuzzer::draw_one() {
-  const Matrix& matrix = matrices_[below(matrices_.size())];
+  const CaseMatrix& matrix = matrices_[below(matrices_.size())];
   Choice choice;
   for (const Axis& axis : matrix.axes) choice.push_back(below(axis.size()));
   Settings settings = settings_for(matrix, choice);

@@ -21,7 +21,7 @@ class Fuzzer {
   void vary_sizes(Settings& settings);
   size_t below(size_t bound);
 
-  std::vector<Matrix> matrices_;
+  std::vector<CaseMatrix> matrices_;
   Condition filter_;
   Shard shard_;
   uint64_t state_;

@@ -28,9 +28,9 @@ std::vector<Path> case_files(const std::string& source, const Path& suites) {
   return files;
 }
 
-std::vector<Matrix> read_source(const std::string& source, const Path& suites) {
+std::vector<CaseMatrix> read_source(const std::string& source, const Path& suites) {
   if (is_case_id(source)) return {{.fixed = settings_of(parse_case_id(source))}};
-  std::vector<Matrix> matrices;
+  std::vector<CaseMatrix> matrices;
   for (const Path& file : case_files(source, suites)) {
     std::ranges::move(read_case_file(read_text_file(file)), std::back_inserter(matrices));
   }
@@ -59,18 +59,18 @@ bool is_case_id(const std::string& source) {
   return enum_from<Op>(source.substr(0, source.find(':'))) && !fs::exists(source, too_long);
 }
 
-std::vector<Matrix> read_sources(const Strings& sources, const Path& suites) {
-  std::vector<Matrix> matrices;
+std::vector<CaseMatrix> read_sources(const Strings& sources, const Path& suites) {
+  std::vector<CaseMatrix> matrices;
   for (const std::string& source : sources)
     std::ranges::move(read_source(source, suites), std::back_inserter(matrices));
   return matrices;
 }
 
-Condition parse_filter(const std::string& text, const std::vector<Matrix>& matrices) {
+Condition parse_filter(const std::string& text, const std::vector<CaseMatrix>& matrices) {
   if (trimmed(text).empty()) return {};
   Vocabulary vocabulary;
   Strings& names = vocabulary.facts["name"].values;
-  for (const Matrix& matrix : matrices) {
+  for (const CaseMatrix& matrix : matrices) {
     if (!contains(names, matrix.name)) names.push_back(matrix.name);
   }
   return {text, argument_location("--filter", text), vocabulary};
@@ -95,10 +95,10 @@ std::string plan_digest(const std::vector<PlannedCase>& plan) {
 }
 
 std::vector<PlannedCase> make_plan(const Selection& selection, const Path& suites) {
-  const std::vector<Matrix> matrices = read_sources(selection.sources, suites);
+  const std::vector<CaseMatrix> matrices = read_sources(selection.sources, suites);
   const Condition filter = parse_filter(selection.filter, matrices);
   std::vector<PlannedCase> plan;
-  for (const Matrix& matrix : matrices) {
+  for (const CaseMatrix& matrix : matrices) {
     const TextMap labels = {{"name", matrix.name}};
     expand(matrix, [&](const Case& c) {
       if (!filter.holds({&c, nullptr, &labels})) return;

@@ -31,8 +31,8 @@ struct Selection {
 bool is_case_id(const std::string& source);
 
 /// These two throw InputError.
-std::vector<Matrix> read_sources(const Strings& sources, const Path& suites);
-Condition parse_filter(const std::string& text, const std::vector<Matrix>& matrices);
+std::vector<CaseMatrix> read_sources(const Strings& sources, const Path& suites);
+Condition parse_filter(const std::string& text, const std::vector<CaseMatrix>& matrices);
 
 /// Such as "348:00c0ffee00c0ffee": the number of cases, and a hash of their ids that ignores order.
 std::string plan_digest(const std::vector<PlannedCase>& plan);

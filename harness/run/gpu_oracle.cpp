@@ -46,22 +46,27 @@ std::unique_ptr<GpuOracle> GpuOracle::for_plan(const std::vector<PlannedCase>& p
   return std::make_unique<GpuOracle>(std::move(spec), choice, std::max<size_t>(workers, 1));
 }
 
-GpuOracle::GpuOracle(LaneSpec spec, OracleChoice choice, size_t workers)
-    : spec_(std::move(spec)),
-      choice_(choice),
-      started_(std::async(std::launch::async, [=, this] { start(workers); })) {}
+GpuOracle::GpuOracle(LaneSpec spec, OracleChoice choice, size_t workers) : spec_(std::move(spec)), choice_(choice) {
+  warming_ = std::async(std::launch::async, [=, this] {
+    start(workers);
+    has_hello_.set_value();
+    if (spec_.lane.absent.empty()) warm_up(workers);
+  });
+}
 
 void GpuOracle::start(size_t workers) try {
   const WorkerOptions options{.resident_bytes = 256 << 20};
   pool_ = std::make_unique<WorkerPool>(place_on_gpus(spec_, options, workers), options,
                                        WorkerPool::Limits{workers, workers});
-  if (!spec_.lane.absent.empty()) return;
-  // A first call loads the GPU's code, which takes about as long as the lanes take to start.
+} catch (const std::exception& error) {
+  spec_.lane.absent = error.what();
+}
+
+// A first call loads the GPU's code, which takes about as long as the lanes take to start.
+void GpuOracle::warm_up(size_t workers) {
   const Problem small = make_problem(parse_case_id("sdpa:backward=true,causal=top_left,dtype=bf16"));
   const Outputs unwritten = make_request(small, {}).output_tensors();
   parallel_for(workers, workers, [&](size_t, size_t) { ask(small, unwritten, {}); });
-} catch (const std::exception& error) {
-  spec_.lane.absent = error.what();
 }
 
 std::string GpuOracle::why_absent() const {
@@ -102,7 +107,8 @@ std::optional<Judgement> GpuOracle::try_to_pass(Oracle& oracle, const Outputs& o
 }
 
 std::string GpuOracle::finish() {
-  if (why_absent().empty()) pool_->hang_up();
+  warming_.wait();
+  if (pool_) pool_->hang_up();
   if (asked_ == 0) return "";
   if (!why_absent().empty()) return "The GPU oracle was not used: " + first_line(why_absent());
   return formatted("The GPU oracle ({}) passed {} of the {} given to it. The CPU oracle {}.", spec_.lane.facts.device,

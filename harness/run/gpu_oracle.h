@@ -31,6 +31,7 @@ class GpuOracle {
 
  private:
   void start(size_t workers);
+  void warm_up(size_t workers);
   std::optional<Judgement> ask(const Problem& problem, const Outputs& outputs, const Precision& precision);
   bool is_due_for_whole_check(const Case& c);
 
@@ -40,7 +41,9 @@ class GpuOracle {
   std::atomic<int64_t> asked_ = 0, passed_ = 0, whole_checks_ = 0;
   std::array<std::atomic<int64_t>, 2> small_passes_{};  ///< Without and with gradients.
   std::atomic<bool> is_distrusted_ = false;
-  std::shared_future<void> started_;
+  std::promise<void> has_hello_;
+  std::shared_future<void> started_ = has_hello_.get_future();
+  std::future<void> warming_;
 };
 
 }  // namespace attest

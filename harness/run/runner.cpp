@@ -33,6 +33,8 @@ Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
     lanes.push_back(&spec.lane);
     options_.jobs = std::max<int>(options_.jobs, spec.lane.gpus.size());
   }
+  // Some are always waiting for the GPU or its driver.
+  if (uses_gpu_ && options_.is_automatic) options_.jobs += options_.jobs / 2;
   if (options.journal == nullptr) return;
   options.journal->begin(lanes);
   processes_ = options.journal->last_worker();
@@ -53,8 +55,8 @@ void Runner::start_lane(size_t index) {
     const bool is_on_gpu = spec.lane.absent.empty() && placements.front().worker->start().gpus > 0;
     if (is_on_gpu) uses_gpu_ = true;
     if (options_.is_automatic) {
-      limits = is_on_gpu ? WorkerPool::Limits{usual_workers_per_gpu * placements.size(), SIZE_MAX}
-                         : WorkerPool::Limits{usual_cpu_workers, usual_cpu_workers};
+      limits.usual = is_on_gpu ? usual_workers_per_gpu * placements.size() : usual_cpu_workers;
+      limits.when_slow = is_on_gpu ? std::max(limits.usual, jobs) : limits.usual;
     }
     pools_[index] = std::make_unique<WorkerPool>(std::move(placements), options_.worker, limits);
   } catch (const Interrupted& interrupt) {

@@ -66,3 +66,10 @@ check_sanitizer() {
   expect 1 'corruption: Invalid __global__ write' "${run[@]}" --wrap compute-sanitizer
   expect 1 'Race reported' "${run[@]}" --wrap 'compute-sanitizer --tool racecheck'
 }
+
+check_oracle() {
+  build attest-torch attest-oracle
+  local oracle run=("$attest" run smoke --expectations none --backend "torch-$platform-math" --backend "torch-$platform-flash")
+  for oracle in cpu gpu; do "${run[@]}" --oracle "$oracle" --out "$folder/oracle-$oracle" | tail -n 2 || [[ $? == 1 ]]; done
+  "$python" "$root/tests/check_oracles.py" "$folder"/oracle-{cpu,gpu}
+}

@@ -19,6 +19,11 @@ if [[ ${1:-} == --fix ]]; then
 fi
 
 clang-format --dry-run --Werror "${cpp[@]}"
+# The linker would silently give two types of one name the same destructor.
+if grep -rhoP '^(struct|class|enum class) \K\w+(?= [{:])' --include='*.h' harness kernels/sdk/*.h tests | sort | uniq -d | grep .; then
+  echo "Two headers define each of those types." >&2
+  exit 1
+fi
 ruff check --quiet .
 ruff format --quiet --check .
 shellcheck --external-sources .ci/run tools/bench tools/dev tools/gpu tools/findings tools/lib/*.sh kernels/*/install.sh \
