@@ -9,7 +9,7 @@
 namespace attest {
 namespace {
 
-constexpr size_t most_workers = 4;
+constexpr size_t most_workers = 3;
 constexpr double least_work = 1 << 21;  // Below it the CPU is done before the tensors have been sent.
 constexpr double most_work_checked_whole = 1 << 24;
 constexpr int64_t passes_per_whole_check = 32;

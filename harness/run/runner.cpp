@@ -10,7 +10,7 @@ namespace attest {
 namespace {
 
 // Processes take turns on a GPU and each holds memory there. On the CPU, each kernel has threads of its own.
-constexpr size_t usual_workers_per_gpu = 4, usual_cpu_workers = 8;
+constexpr size_t usual_workers_per_gpu = 3, usual_cpu_workers = 8;
 
 // Deals out the positions as if so many equal stretches of them were walked side by side.
 size_t interleaved(size_t position, size_t count, size_t stretches) {
