@@ -57,8 +57,9 @@ Launch plan_launch(LaneSpec& spec, const LaneOptions& options, const Backends& b
   set_unless_set(spec, "OMP_WAIT_POLICY", "PASSIVE");
   // glibc then fills fresh memory with huge values, so that an output that a CPU kernel leaves unwritten shows.
   set_unless_set(spec, "MALLOC_PERTURB_", "1");
-  // That touches every page, which costs less if they are huge.
-  set_unless_set(spec, "GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+  // That touches every page, which costs less if they are huge and are kept between calls.
+  set_unless_set(spec, "GLIBC_TUNABLES",
+                 "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x10000000");
   if (!lane.wrap.empty()) {
     // By default Valgrind checks only a script that starts the worker, and exits 0 whatever it finds.
     const char* own = std::getenv("VALGRIND_OPTS");
