@@ -7,6 +7,19 @@
 #include "text/date.h"
 
 namespace attest {
+namespace {
+
+void void_gpu_passes(Report& report) {
+  for (Result& result : report.results) {
+    if (result.judged_by != Shortcut::gpu_oracle) continue;
+    result = {.case_id = result.case_id,
+              .lane = result.lane,
+              .name = result.name,
+              .message = "the GPU oracle passed it, and was then found wrong"};
+  }
+}
+
+}  // namespace
 
 RunInfo begin_run(const Invocation& invocation) {
   return {ATTEST_VERSION, invocation.program, invocation.arguments, utc_timestamp()};
@@ -44,7 +57,9 @@ Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vec
   run.stage_seconds = runner.stage_seconds();
   if (options.gpu_oracle != nullptr) run.gpu_oracle = options.gpu_oracle->finish();
   if (std::string reason = runner.why_stopped(); !reason.empty()) run.interrupted = std::move(reason);
-  return {std::move(run), runner.lanes(), merger.finish()};
+  Report report{std::move(run), runner.lanes(), merger.finish()};
+  if (options.gpu_oracle != nullptr && options.gpu_oracle->is_distrusted()) void_gpu_passes(report);
+  return report;
 }
 
 }  // namespace attest

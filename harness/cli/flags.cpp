@@ -147,8 +147,7 @@ std::vector<Option> LaneFlags::options() {
 }
 
 Option LaneFlags::jobs_option() {
-  return {"--jobs", &jobs, "N",
-          "Cases at a time, and the most workers of a lane (default: the cores, at most 16, or one for each GPU)"};
+  return {"--jobs", &jobs, "N", "Cases at a time, and the most workers of a lane (default: by the cores and GPUs)"};
 }
 
 RunOptions LaneFlags::run_options() const {

@@ -89,7 +89,7 @@ int run(const Flags& flags, const Invocation& invocation) {
   flags.budget.start();  // Refuses a bad one now, not after the run.
   if (!flags.triage && flags.budget.seconds != BudgetFlags().seconds)
     throw InputError("--budget is the time for --triage, which is missing");
-  const std::optional<KnownPasses> known_passes = flags.shortcuts.read_passes(flags.resume);
+  const std::optional<KnownPasses> known_passes = flags.shortcuts.read_passes(flags.resume ? flags.out : "");
   options.known_passes = known_passes ? &*known_passes : nullptr;
   prepare_output_folder(flags.out);
   catch_interrupts();

@@ -4,6 +4,14 @@
 #include "text/format.h"
 
 namespace attest {
+namespace {
+
+OracleChoice parse_choice(const std::string& word) {
+  if (const auto choice = enum_from<OracleChoice>(lowercase(trimmed(word)))) return *choice;
+  throw InputError(formatted("--oracle must be auto, cpu or gpu, found '{}'", word));
+}
+
+}  // namespace
 
 std::vector<Option> ShortcutFlags::options() {
   return {
@@ -12,20 +20,26 @@ std::vector<Option> ShortcutFlags::options() {
       {"--oracle", &oracle, "auto|cpu|gpu", "Where the reference is computed (default: auto, a GPU for large cases)"}};
 }
 
-std::optional<KnownPasses> ShortcutFlags::read_passes(bool is_resuming) const {
-  // A run that reuses its own --out has put that report aside.
-  if (reuse_passes.empty() || (is_resuming && !exists(report_path(reuse_passes)))) return std::nullopt;
-  return KnownPasses(read_report(reuse_passes));
+std::optional<KnownPasses> ShortcutFlags::read_passes(const Path& resumed) const {
+  if (reuse_passes.empty()) return std::nullopt;
+  // A killed run that reused its own --out has put that report aside.
+  const Path file = report_path(reuse_passes);
+  if (std::error_code neither; !exists(file) && equivalent(absolute(file).parent_path(), resumed, neither))
+    return std::nullopt;
+  Report report = read_report(file);
+  if (parse_choice(oracle) == OracleChoice::cpu)
+    std::erase_if(report.results, [](const Result& result) { return result.judged_by == Shortcut::gpu_oracle; });
+  return KnownPasses(std::move(report));
 }
 
 std::unique_ptr<GpuOracle> ShortcutFlags::start_gpu_oracle(const std::vector<PlannedCase>& plan,
                                                            const std::string& device) const {
-  const auto choice = enum_from<OracleChoice>(lowercase(trimmed(oracle)));
-  if (!choice) throw InputError(formatted("--oracle must be auto, cpu or gpu, found '{}'", oracle));
-  auto started = GpuOracle::for_plan(plan, *choice, device);
+  const OracleChoice choice = parse_choice(oracle);
+  auto started = GpuOracle::for_plan(plan, choice, device);
   if (choice == OracleChoice::gpu && !started->why_absent().empty()) {
     throw std::runtime_error(
-        formatted("there is no GPU oracle: {}\n`tools/gpu build` makes it where python3 has a GPU build of torch.",
+        formatted("there is no GPU oracle: {}\n`tools/gpu build` makes it where python3 has a GPU build of torch; "
+                  "ATTEST_GPU_ORACLE, if set, replaces it.",
                   started->why_absent()));
   }
   return started;
@@ -34,11 +48,11 @@ std::unique_ptr<GpuOracle> ShortcutFlags::start_gpu_oracle(const std::vector<Pla
 std::string describe_shortcuts(const Report& report, const std::optional<KnownPasses>& known_passes) {
   std::string text = report.run.gpu_oracle.empty() ? "" : printable(report.run.gpu_oracle) + "\n";
   if (!known_passes) return text;
-  if (known_passes->empty())
-    return text + "The report of --reuse-passes has no pass with a pass_key, so none was reused.\n";
-  return text + formatted("Passes reused: {} of {}.\n",
-                          std::ranges::count(report.results, Shortcut::earlier_pass, &Result::judged_by),
-                          std::ranges::count(report.results, Outcome::pass, &Result::outcome));
+  if (known_passes->empty()) return text + "The report of --reuse-passes has no pass that can be reused.\n";
+  return text +
+         formatted("Reused {} of this run's {}.\n",
+                   std::ranges::count(report.results, Shortcut::earlier_pass, &Result::judged_by),
+                   counted(std::ranges::count(report.results, Outcome::pass, &Result::outcome), "passing result"));
 }
 
 }  // namespace attest

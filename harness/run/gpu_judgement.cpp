@@ -140,9 +140,10 @@ std::string disagreement_on_all(Oracle& oracle, const Outputs& outputs, const Pr
     const TensorCheck& other = *std::ranges::find(pass.checks, expected.name, &TensorCheck::tensor);
     if (differ(own.max_share, other.max_share) || differ(own.rms_share, other.rms_share) ||
         differ(own.bias_share, other.bias_share, 1 + doubt_in_bias(expected, got) / agreement)) {
-      return formatted("its shares for {} are {:.4f}, {:.4f} and {:.4f}, not {:.4f}, {:.4f} and {:.4f}", expected.name,
-                       other.max_share, other.rms_share, other.bias_share, own.max_share, own.rms_share,
-                       own.bias_share);
+      return formatted(
+          "for {}, its max, rms and bias shares are {:.4f}, {:.4f} and {:.4f}, not {:.4f}, {:.4f} and {:.4f}",
+          expected.name, other.max_share, other.rms_share, other.bias_share, own.max_share, own.rms_share,
+          own.bias_share);
     }
   }
   return "";

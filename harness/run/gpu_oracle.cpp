@@ -13,6 +13,7 @@ constexpr size_t most_workers = 3;
 constexpr double least_work = 1 << 21;  // Below it the CPU is done before the tensors have been sent.
 constexpr double most_work_checked_whole = 1 << 24;
 constexpr int64_t passes_per_whole_check = 32;
+constexpr int most_failures = 3;
 
 // Loading a key costs about as much as 16 scores.
 double work_of(const Case& c) {
@@ -33,8 +34,11 @@ std::unique_ptr<GpuOracle> GpuOracle::for_plan(const std::vector<PlannedCase>& p
   const auto would_use = [&](const PlannedCase& planned) {
     return is_worth_sending(parse_case_id(planned.id), {}, choice);
   };
-  const bool is_automatic = choice == OracleChoice::automatic;
-  if (choice == OracleChoice::cpu || (is_automatic && !(has_gpu_driver() && exists(program)))) return nullptr;
+  const char* named = std::getenv("ATTEST_GPU_ORACLE");
+  const std::string stand_in = named == nullptr ? "" : named;
+  const bool is_automatic = choice == OracleChoice::automatic,
+             is_present = !stand_in.empty() || (has_gpu_driver() && exists(program));
+  if (choice == OracleChoice::cpu || (is_automatic && !is_present)) return nullptr;
   size_t workers = 0;
   for (size_t i = 0; i < plan.size() && workers < most_workers; ++i) workers += would_use(plan[i]);
   if (is_automatic && workers == 0) return nullptr;
@@ -42,7 +46,7 @@ std::unique_ptr<GpuOracle> GpuOracle::for_plan(const std::vector<PlannedCase>& p
   spec.environment["ATTEST_DEVICE"] = device == "cpu" ? "cuda" : device;
   // Otherwise torch keeps a block of every size that it has seen, and starves the kernels under test.
   spec.environment["PYTORCH_CUDA_ALLOC_CONF"] = "expandable_segments:True";
-  if (const char* stand_in = std::getenv("ATTEST_GPU_ORACLE")) spec = {.command = {"/bin/sh", "-c", stand_in}};
+  if (!stand_in.empty()) spec = {.command = {"/bin/sh", "-c", stand_in}};
   return std::make_unique<GpuOracle>(std::move(spec), choice, std::max<size_t>(workers, 1));
 }
 
@@ -78,8 +82,10 @@ std::optional<Judgement> GpuOracle::ask(const Problem& problem, const Outputs& o
   const Request request = judging_request(problem, outputs, precision);
   Result result{.case_id = case_id(problem.c)};
   const WorkerPool::Lease seat(*pool_);
-  if (!seat->worker->start().absent.empty() || !invoke(*seat->worker, request, result)) return std::nullopt;
-  return clear_pass(problem, outputs, request);
+  result.message = seat->worker->start().absent;
+  if (result.message.empty() && invoke(*seat->worker, request, result)) return clear_pass(problem, outputs, request);
+  if (result.outcome != Outcome::unsupported && failures_++ == 0) first_failure_ = first_line(result.message);
+  return std::nullopt;
 }
 
 bool GpuOracle::is_due_for_whole_check(const Case& c) {
@@ -88,7 +94,8 @@ bool GpuOracle::is_due_for_whole_check(const Case& c) {
 
 std::optional<Judgement> GpuOracle::try_to_pass(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
   const Problem& problem = oracle.problem();
-  if (is_distrusted_ || !is_worth_sending(problem.c, precision, choice_)) return std::nullopt;
+  if (is_distrusted_ || failures_ >= most_failures || !is_worth_sending(problem.c, precision, choice_))
+    return std::nullopt;
   ++asked_;
   std::optional<Judgement> pass = why_absent().empty() ? ask(problem, outputs, precision) : std::nullopt;
   if (!pass) return std::nullopt;
@@ -99,8 +106,7 @@ std::optional<Judgement> GpuOracle::try_to_pass(Oracle& oracle, const Outputs& o
   }
   if (!fault.empty()) {
     is_distrusted_ = true;
-    throw std::runtime_error(
-        formatted("the GPU oracle is wrong, so run everything again with --oracle cpu: {}", fault));
+    throw std::runtime_error(formatted("the GPU oracle is wrong: {}", fault));
   }
   ++passed_;
   return pass;
@@ -109,13 +115,16 @@ std::optional<Judgement> GpuOracle::try_to_pass(Oracle& oracle, const Outputs& o
 std::string GpuOracle::finish() {
   warming_.wait();
   if (pool_) pool_->hang_up();
-  if (asked_ == 0) return "";
+  if (asked_ == 0 && failures_ == 0) return "";
   if (!why_absent().empty()) return "The GPU oracle was not used: " + first_line(why_absent());
-  return formatted("The GPU oracle ({}) passed {} of the {} given to it. The CPU oracle {}.", spec_.lane.facts.device,
-                   passed_.load(), counted(asked_, "result"),
-                   is_distrusted_ ? "found it wrong"
-                                  : formatted("judged the rest, and checked the worst rows of each pass and all of {}",
-                                              whole_checks_.load()));
+  const std::string name = formatted("The GPU oracle ({})", spec_.lane.facts.device);
+  if (is_distrusted_) return name + " was found wrong, so its passes are void. Add --oracle cpu.";
+  return formatted(
+      "{} passed {} of the {} given to it. The CPU oracle judged the rest, and checked the worst rows of each pass and "
+      "all of {}.{}",
+      name, passed_.load(), counted(asked_, "result"), whole_checks_.load(),
+      failures_ == 0 ? ""
+                     : formatted(" The GPU oracle failed {}; first: {}", counted(failures_, "time"), first_failure_));
 }
 
 }  // namespace attest

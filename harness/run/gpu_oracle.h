@@ -26,6 +26,7 @@ class GpuOracle {
   std::string why_absent() const;
   /// Throws std::runtime_error if `oracle` disagrees, and passes nothing from then on.
   std::optional<Judgement> try_to_pass(Oracle& oracle, const Outputs& outputs, const Precision& precision);
+  bool is_distrusted() const { return is_distrusted_; }
   /// Ends its workers, and says what it did; nothing if nothing was asked of it.
   std::string finish();
 
@@ -41,6 +42,8 @@ class GpuOracle {
   std::atomic<int64_t> asked_ = 0, passed_ = 0, whole_checks_ = 0;
   std::array<std::atomic<int64_t>, 2> small_passes_{};  ///< Without and with gradients.
   std::atomic<bool> is_distrusted_ = false;
+  std::atomic<int> failures_ = 0;
+  std::string first_failure_;
   std::promise<void> has_hello_;
   std::shared_future<void> started_ = has_hello_.get_future();
   std::future<void> warming_;

@@ -28,11 +28,13 @@ void fields(Header& header, auto&& field) {
 struct Entry {
   std::vector<Lane> lanes;
   std::optional<Result> result;
+  std::optional<bool> gpu_oracle_is_wrong;
 };
 
 void fields(Entry& entry, auto&& field) {
   field("lanes", entry.lanes);
   field("result", entry.result);
+  field("gpu_oracle_is_wrong", entry.gpu_oracle_is_wrong);
 }
 
 // Empty if the file is missing, or was cut off in its first line.
@@ -87,9 +89,11 @@ bool Journal::read_earlier(const std::string& plan, const std::string& run_id) {
   command_ = shell_command(header->run.program, header->run.arguments);
   if (header->plan != plan) refuse("its cases or its --repeat are not those of this run");
   if (header->run.id != run_id) refuse("its --run-id is not that of this run");
+  bool trusts_gpu_oracle = true;
   for (std::string line; std::getline(file, line);) {
     Entry entry = read_entry(line);
-    damaged_ += !trimmed(line).empty() && entry.lanes.empty() && !entry.result;
+    damaged_ += !trimmed(line).empty() && entry.lanes.empty() && !entry.result && !entry.gpu_oracle_is_wrong;
+    if (entry.gpu_oracle_is_wrong == true) trusts_gpu_oracle = false;
     for (Lane& lane : entry.lanes) {
       if (lane.absent.empty() || !lanes_.contains(lane.name)) lanes_[lane.name] = lane;
     }
@@ -97,6 +101,9 @@ bool Journal::read_earlier(const std::string& plan, const std::string& run_id) {
     last_worker_ = std::max(last_worker_, entry.result->turn.value_or(Turn()).worker);
     earlier_[{entry.result->case_id, entry.result->lane}].push_back(*entry.result);
   }
+  for (auto& [key, results] : earlier_)
+    std::erase_if(results,
+                  [&](const Result& each) { return !trusts_gpu_oracle && each.judged_by == Shortcut::gpu_oracle; });
   return true;
 }
 
@@ -131,6 +138,8 @@ std::optional<Result> Journal::take(const std::string& case_id, const std::strin
 }
 
 void Journal::add(const Result& result) { append(dump({{"result", as_json(result)}})); }
+
+void Journal::distrust_gpu_oracle() { append(dump(as_json(Entry{.gpu_oracle_is_wrong = true}))); }
 
 void Journal::append(const std::string& line) {
   const std::string whole = line + "\n";

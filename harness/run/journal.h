@@ -23,6 +23,8 @@ class Journal {
   /// The next earlier result of this case and lane, each once.
   std::optional<Result> take(const std::string& case_id, const std::string& lane);
   void add(const Result& result);
+  /// A resumed run then takes none of the GPU oracle's passes.
+  void distrust_gpu_oracle();
 
   /// If not empty, why it takes no more.
   std::string failure() const;

@@ -1,9 +1,5 @@
 #include "run/memory.h"
 
-#include <unistd.h>
-
-#include <fstream>
-
 #include "inputs/geometry.h"
 #include "oracle/reference.h"
 #include "run/request.h"
@@ -61,18 +57,6 @@ double oracle_bytes(const Case& c) {
 double bytes_needed(const Case& c) {
   // The harness, the arena and the kernel each hold a copy; a priming call is up to twice as large again.
   return (3 * (tensor_bytes(c) + mask_bytes(c)) + oracle_bytes(c)) * (c.primed_by == Primer::none ? 1 : 3);
-}
-
-double available_bytes() {
-  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  std::ifstream meminfo("/proc/meminfo");
-  for (std::string word; meminfo >> word;) {
-    if (double kibibytes = 0; word == "MemAvailable:" && meminfo >> kibibytes) bytes = kibibytes * 1024;
-  }
-  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
-  }
-  return bytes;
 }
 
 std::string MemoryBudget::refusal(double bytes) const {

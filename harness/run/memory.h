@@ -4,14 +4,12 @@
 #include <mutex>
 
 #include "model/case.h"
+#include "system/free_memory.h"
 
 namespace attest {
 
 /// The most that the harness and one worker's copies hold for a case. It is a double because sizes can overflow.
 double bytes_needed(const Case& c);
-
-/// What the machine, or its container, has free.
-double available_bytes();
 
 /// Makes large cases take turns.
 class MemoryBudget {

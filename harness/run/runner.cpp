@@ -156,6 +156,8 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, std::span<
     } catch (const std::exception& error) {
       conclude(Outcome::not_run, formatted("the harness failed: {}", error.what()));
       result.blamed = Fault::harness;
+      if (journal != nullptr && options_.gpu_oracle != nullptr && options_.gpu_oracle->is_distrusted())
+        journal->distrust_gpu_oracle();
     }
     assign_verdict(result, matching_rules(rules, subject));
     if (result.verdict == Verdict::new_failure) failed_[index] = true;

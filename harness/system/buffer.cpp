@@ -8,11 +8,20 @@
 #include <deque>
 #include <new>
 
+#include "system/free_memory.h"
+#include "system/parallel.h"
+
 namespace attest {
 namespace {
 
 constexpr size_t cache_line = 64, huge_page = 2 << 20;
-constexpr size_t smallest_kept = 16 << 10, most_kept = 192 << 20;
+constexpr size_t smallest_kept = 16 << 10;
+
+// By each thread. Cases are not charged for it, so it must stay a small part of the memory.
+size_t most_kept() {
+  static const auto bytes = static_cast<size_t>(std::min(192e6, available_bytes() / 16 / core_count()));
+  return bytes;
+}
 
 /// One thread's freed blocks, the newest last.
 struct Shelf {
@@ -72,10 +81,10 @@ void free_block(void* block) noexcept {
 #ifdef __SANITIZE_ADDRESS__
   has_shelf = false;  // Reuse would hide a dangling pointer.
 #endif
-  if (size < smallest_kept || size > most_kept || !has_shelf) return std::free(block);
+  if (size < smallest_kept || size > most_kept() || !has_shelf) return std::free(block);
   shelf.blocks.push_back({block, size});
   shelf.bytes += size;
-  while (shelf.bytes > most_kept || shelf.blocks.size() > 256) shelf.drop_oldest();
+  while (shelf.bytes > most_kept() || shelf.blocks.size() > 256) shelf.drop_oldest();
 }
 
 }  // namespace attest

@@ -33,14 +33,15 @@ void expect_same_judgements(const Report& one, const Report& other) {
 TEST_F(Shortcuts, OnlyTheSameBitsPassAgainAndTheKernelStillRuns) {
   const std::string run = "attest run sdpa:q_len=1 sdpa:q_len=2 --reuse-passes attest-out" + counted_lane;
   EXPECT_TRUE(mentions(expect_status(2, run), {"attest-out"}));
+  EXPECT_TRUE(mentions(expect_status(2, run + " --resume --out other"), {"attest-out"}));
   expect_status(0, "attest run sdpa:q_len=1 sdpa:q_len=2" + counted_lane);
   const Report first = report();
-  EXPECT_TRUE(mentions(expect_status(0, run), {"Passes reused: 2 of 2"}));
+  EXPECT_TRUE(mentions(expect_status(0, run), {"Reused 2 of this run's 2"}));
   expect_same_judgements(first, report());
   expect_status(0, "python3 $SOURCE/tests/check_reports.py attest-out");
   write("worse", "");
   for (int again = 0; again < 2; ++again) {
-    EXPECT_TRUE(mentions(expect_status(1, run), {"Passes reused: 1 of 1"}));
+    EXPECT_TRUE(mentions(expect_status(1, run), {"Reused 1 of this run's 1"}));
     EXPECT_EQ(outcomes(), (std::vector{pass, mismatch}));
   }
   EXPECT_EQ(shell("grep -c call events").output, "8\n");
@@ -80,6 +81,24 @@ TEST_F(Shortcuts, AGpuOracleThatIsWrongOrMissingIsAnInfrastructureFault) {
   EXPECT_EQ(outcomes(), (std::vector{not_run, pass}));
   EXPECT_TRUE(mentions(expect_status(3, "ATTEST_GPU_ORACLE=false" + run), {"there is no GPU oracle"}));
   EXPECT_TRUE(mentions(expect_status(2, "attest run --oracle tpu"), {"auto, cpu or gpu"}));
+}
+
+TEST_F(Shortcuts, ThePassesOfAGpuOracleThatTurnsOutWrongAreVoid) {
+  write("worse", "");
+  const std::string run = "attest run sdpa:inputs=flat,kv_len=1 sdpa:q_len=2" + counted_lane;
+  expect_status(3, "ATTEST_GPU_ORACLE='python3 lying_oracle.py' " + run + " --oracle gpu");
+  EXPECT_EQ(outcomes(), (std::vector{not_run, not_run}));
+  EXPECT_TRUE(mentions(report().results[0].message, {"then found wrong"}));
+  const std::string resumed = expect_status(1, run + " --oracle cpu --resume");
+  EXPECT_FALSE(contains(resumed, "The journal gave") || contains(resumed, "damaged")) << resumed;
+}
+
+TEST_F(Shortcuts, AGpuOracleThatKeepsDyingIsGivenUpAndNamed) {
+  write("dying.py",
+        "import os\nfrom numpy_kernel import attest_worker\nattest_worker.serve({}, lambda task: os.abort())\n");
+  EXPECT_TRUE(
+      mentions(expect_status(0, "ATTEST_GPU_ORACLE='exec python3 dying.py' attest run smoke --oracle gpu --jobs 1"),
+               {"passed 0 of", "The GPU oracle failed", "SIGABRT"}));
 }
 
 TEST_F(Shortcuts, EveryInstructionSetGivesTheSameInputsAndJudgements) {

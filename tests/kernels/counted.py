@@ -1,4 +1,4 @@
-"""A kernel that logs its imports and calls, crashes on three queries, and is a little wrong if the file `worse` exists."""
+"""Logs its imports and calls, crashes on three queries, and is a little wrong if the file `worse` exists."""
 
 import os
 
