@@ -75,7 +75,7 @@ Matrix squared(const Matrix& a) {
 }
 
 Matrix transposed(const Matrix& a) {
-  constexpr int64_t tile = 8;  // A cache line of the result.
+  static constexpr int64_t tile = 8;  // A cache line of the result.
   Matrix result(a.columns, a.rows);
   vectorised([from = a.view(), to = writable(result)] {
     const int64_t whole = from.rows / tile * tile;

@@ -137,7 +137,7 @@ class Computation {
     block.keys(dk_.value) += ds.mT().matmul(m_.scale * q);
     block.keys(dv_.value) += block.p.mT().matmul(d_out);
 
-    const at::Tensor ds2 = ds.square_();
+    const at::Tensor& ds2 = ds.square_();
     // var(dS), but for the underflow of dS itself.
     at::Tensor variance =
         times(m_.acc_values * d_out2, block.keys(v2_).mT()).add_(m_.acc_values * delta2).mul_(block.p2);
