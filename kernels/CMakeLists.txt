@@ -4,7 +4,7 @@ attest_share(sdk/python/attest_worker.py python/attest_worker.py)
 
 add_subdirectory(sdk/package)
 
-# Each other folder holds a worker. Its manifest is installed even if its program is not built, so that
+# Each folder with a backend.json holds a worker. Its manifest is installed even if its program is not built, so that
 # `attest doctor` can say how to get it.
 file(GLOB installed CONFIGURE_DEPENDS ${PROJECT_BINARY_DIR}/deps/*)
 file(GLOB manifests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */backend.json)

@@ -99,7 +99,7 @@ class Adder {
               ".yaml");
     }
     const std::string text = "version: 1\n" + (scope.empty() ? "" : "when: " + yaml_scalar(scope) + "\n") + "rules:\n";
-    return read_rule_file(argument_location(path, text), vocabulary_).files.front();
+    return read_rule_file(start_of_text(path, text), vocabulary_).files.front();
   }
 
   // Of the files whose scope has all the failures, the one with the narrowest.

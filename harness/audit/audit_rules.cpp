@@ -1,8 +1,9 @@
 #include "audit/audit_rules.h"
 
-#include "audit/blame.h"
+#include "audit/capability.h"
 #include "audit/evidence.h"
 #include "audit/reach.h"
+#include "audit/vendors.h"
 #include "expect/issue.h"
 #include "report/terminal.h"
 #include "text/format.h"

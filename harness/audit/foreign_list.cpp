@@ -25,7 +25,7 @@ ForeignList read_foreign_list(const std::string& argument) {
   std::string path = argument.substr(colon + 1);
   // A shell leaves a tilde after a colon as it is.
   if (const char* home = std::getenv("HOME"); home != nullptr && path.starts_with("~/")) path.replace(0, 1, home);
-  ForeignList list = reader(read_text_file(path));
+  ForeignList list = reader(read_text_file(path, SizeLimit::written_by_hand));
   list.format = format;
   list.file = path;
   return list;

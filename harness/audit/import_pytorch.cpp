@@ -1,6 +1,6 @@
 // An object of "TEST (MODULE.CLASS)": [NUMBER, URL, [PLATFORM...]]; older files have no number.
 #include "audit/foreign_list.h"
-#include "report/json_fields.h"
+#include "report/json_input.h"
 #include "text/format.h"
 
 namespace attest {
@@ -51,7 +51,8 @@ void read_details(const Json& details, ForeignEntry& entry, const Location& wher
 }  // namespace
 
 ForeignList read_pytorch_list(const Location& file) {
-  if (!parse_json(file).is_object()) throw InputError(file, "expected an object of disabled tests");
+  if (!parse_json(file, RepeatedKeys::allow).is_object())
+    throw InputError(file, "expected an object of disabled tests");
   const std::string& text = file.source->text;
   ForeignList list;
   Location where = file;

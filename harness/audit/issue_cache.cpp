@@ -15,9 +15,7 @@ void fields(IssueState& issue, auto&& field) {
 }
 
 Path default_issue_cache() {
-  const auto folder = [](const char* variable) {
-    return Path(std::getenv(variable) != nullptr ? std::getenv(variable) : "");
-  };
+  const auto folder = [](const char* variable) { return Path(environment_variable(variable)); };
   return (folder("XDG_CACHE_HOME").empty() ? folder("HOME") / ".cache" : folder("XDG_CACHE_HOME")) /
          "attest/issues.json";
 }

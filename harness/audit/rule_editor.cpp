@@ -74,7 +74,7 @@ std::vector<Splice> RuleEditor::splices() const {
 std::string RuleEditor::diff() const {
   const std::string& old = text_.source->text;
   const std::string edited = spliced(old, splices());
-  if (conditions_in(argument_location(path().string() + ", as it would be edited (nothing was written)", edited),
+  if (conditions_in(start_of_text(path().string() + ", as it would be edited (nothing was written)", edited),
                     vocabulary_) != meant_) {
     throw InputError(
         formatted("cannot edit {}: the change would reach other rules. Nothing was written", path().string()));

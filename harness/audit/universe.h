@@ -31,7 +31,7 @@ ImaginedLanes imagine_lanes(const std::vector<const Rule*>& rules, const Vocabul
 class Universe {
  public:
   /// An id or a test may be repeated. The tests, which are other runners', must outlive it.
-  explicit Universe(const Strings& ids, const std::vector<const Result*>& tests = {});
+  explicit Universe(const Strings& ids, const std::vector<const Result*>& tests);
   Universe(const Universe&) = delete;
   Universe& operator=(const Universe&) = delete;
 

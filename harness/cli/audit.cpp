@@ -14,7 +14,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct AuditFlags {
   Strings reports;
   RuleFlags rules;
   ElsewhereFlags elsewhere;
@@ -31,7 +31,7 @@ struct Flags {
   bool sync = false;
 };
 
-void compare_with_commit(const Flags& flags, const Expectations& now, const AuditBasis& basis, Audit& audit) {
+void compare_with_commit(const AuditFlags& flags, const Expectations& now, const AuditBasis& basis, Audit& audit) {
   const ScratchFolder scratch;
   if (flags.rules.path().empty()) throw InputError("--against needs rules to compare, not --expectations none");
   const Path old_rules = export_from_git(flags.against, flags.rules.path(), scratch.path() / "rules");
@@ -56,7 +56,7 @@ void compare_with_commit(const Flags& flags, const Expectations& now, const Audi
   audit.against = flags.against;
 }
 
-void audit_own_rules(const Flags& flags, const Expectations& expectations, const Vocabulary& vocabulary,
+void audit_own_rules(const AuditFlags& flags, const Expectations& expectations, const Vocabulary& vocabulary,
                      const IssueCache& issues, Audit& audit) {
   std::vector<Report> reports = read_reports(flags.reports);
   const auto database = flags.history.open();
@@ -75,7 +75,8 @@ void audit_own_rules(const Flags& flags, const Expectations& expectations, const
   if (!flags.against.empty()) compare_with_commit(flags, expectations, basis, audit);
 }
 
-IssueCache issue_states(const Flags& flags, const Rules& rules, const std::vector<ForeignList>& lists, Audit& audit) {
+IssueCache issue_states(const AuditFlags& flags, const Rules& rules, const std::vector<ForeignList>& lists,
+                        Audit& audit) {
   std::set<std::string> references;
   const auto add = [&](const std::string& issue) {
     if (const auto reference = github_reference(issue)) references.insert(*reference);
@@ -102,10 +103,10 @@ Strings gating_words(const Strings& lists) {
   return chosen_words(lists.empty() ? Strings{"problems"} : lists, valid, "kind of finding");
 }
 
-int audit(const Flags& flags) {
+int audit(const AuditFlags& flags) {
   const Strings fail_on = gating_words(flags.fail_on);
   const Document::Style style = flags.page.style();
-  Audit audit{parse_date(flags.today, argument_location("--today", flags.today))};
+  Audit audit{parse_date(flags.today, start_of_text("--today", flags.today))};
   std::vector<ForeignList> lists;
   for (const std::string& argument : flags.imports) lists.push_back(read_foreign_list(argument));
   const bool own = lists.empty() || !flags.rules.expectations.empty() || !flags.reports.empty() ||
@@ -126,7 +127,7 @@ int audit(const Flags& flags) {
 }  // namespace
 
 Command audit_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<AuditFlags>();
   return Command{"audit",
                  "Say what each rule hides, whether it is still needed, and whether it blames the right thing",
                  {"attest audit nightly/*/report.json --sync", "attest audit --against origin/main --markdown",

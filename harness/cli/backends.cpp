@@ -9,7 +9,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct ProbeFlags {
   LaneFlags lanes;
   RuleFlags rules;
   bool json = false;
@@ -33,7 +33,7 @@ Json lanes_as_json(const std::vector<LaneSpec>& specs) {
   return lanes;
 }
 
-int list_backends(const Flags& flags) {
+int list_backends(const ProbeFlags& flags) {
   const auto specs = probe(flags.lanes.lanes, Backends());
   if (flags.json) {
     print(dump(lanes_as_json(specs), 1) + "\n");
@@ -47,7 +47,7 @@ int list_backends(const Flags& flags) {
   return exit_ok;
 }
 
-int doctor(const Flags& flags) {
+int doctor(const ProbeFlags& flags) {
   const Backends backends;
   const size_t rules = flags.rules.load(backends.vocabulary()).rules.size();
   const auto specs = probe(flags.lanes.lanes, backends);
@@ -84,7 +84,7 @@ int doctor(const Flags& flags) {
 }  // namespace
 
 Command backends_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ProbeFlags>();
   return Command{"backends",
                  "List the backends, and whether each runs here",
                  {"attest backends --json"},
@@ -94,7 +94,7 @@ Command backends_command() {
 }
 
 Command doctor_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ProbeFlags>();
   return Command{"doctor",
                  "Say what was found, what is missing, and how to get it",
                  {"attest doctor --python .venv/bin/python"},

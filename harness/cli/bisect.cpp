@@ -9,7 +9,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct BisectFlags {
   Strings command;
   std::string victim;
   std::string framework;
@@ -18,7 +18,7 @@ struct Flags {
   bool json = false;
 };
 
-bool runs_pytest(const Flags& flags) {
+bool runs_pytest(const BisectFlags& flags) {
   if (!flags.framework.empty())
     return chosen_words({flags.framework}, {"pytest", "googletest", "gtest"}, "framework")[0] == "pytest";
   return std::ranges::any_of(words(joined(flags.command, " ")), [](const Path& word) {
@@ -41,7 +41,7 @@ std::string describe(const Bisection& bisection, const Result& result, const std
                           counted(bisection.predecessors, "earlier test"));
 }
 
-int bisect_suite(const Flags& flags) {
+int bisect_suite(const BisectFlags& flags) {
   if (!(flags.timeout > 0)) throw InputError(formatted("--timeout must be above 0, found {}", flags.timeout));
   catch_interrupts();
   const SuiteCommand command(flags.command, flags.timeout, flags.budget.start());
@@ -65,7 +65,7 @@ int bisect_suite(const Flags& flags) {
 }  // namespace
 
 Command bisect_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<BisectFlags>();
   return Command{"bisect",
                  "Find the earlier tests that make a test of a pytest or GoogleTest suite fail",
                  {"attest bisect --victim tests/test_a.py::test_parity -- pytest tests",

@@ -41,6 +41,9 @@ inline Option json_option(bool& json) { return {"--json", &json, "", "Print JSON
 /// Under GitHub Actions, nothing in the text can be taken for a workflow command.
 void print(const std::string& text, std::FILE* stream = stdout);
 
+/// In the order of --help.
+std::vector<Command> all_commands();
+
 Command run_command();
 Command list_command();
 Command repro_command();
@@ -55,6 +58,8 @@ Command audit_command();
 Command expect_command();
 Command expect_add_command();
 Command expect_prune_command();
+Command init_command();
+Command completion_command();
 Command backends_command();
 Command doctor_command();
 Command selftest_command();

@@ -1,5 +1,6 @@
 #include "cli/conclude.h"
 
+#include "report/files.h"
 #include "report/json.h"
 #include "report/status.h"
 #include "report/summary.h"

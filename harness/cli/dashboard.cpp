@@ -16,7 +16,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct DashboardFlags {
   Strings reports;
   std::string out;
   RuleFlags rules;
@@ -36,7 +36,7 @@ std::string file_url(const Path& file) {
 }
 
 // Returns the page to open.
-Path build_site(const Flags& flags, const std::vector<Path>& files) {
+Path build_site(const DashboardFlags& flags, const std::vector<Path>& files) {
   const Installation installation;
   check_site_folders(installation.dashboard(), flags.out);
   const Vocabulary vocabulary = Backends().vocabulary();
@@ -59,7 +59,7 @@ Path build_site(const Flags& flags, const std::vector<Path>& files) {
   return write_site(site, installation.dashboard(), flags.out);
 }
 
-int dashboard(const Flags& flags) {
+int dashboard(const DashboardFlags& flags) {
   if (flags.reports.empty() && flags.history.path.empty()) throw InputError("name some reports, or a --history");
   if (flags.nights < 2) throw InputError(formatted("--nights must be 2 or more, found {}", flags.nights));
   if (!(flags.site.stale_hours > 0))
@@ -75,14 +75,14 @@ int dashboard(const Flags& flags) {
 
 void show_run_in_dashboard(const Report& report, const RuleFlags& rules, std::FILE* stream) try {
   std::fflush(stdout);
-  const Flags flags{.out = report.location / "dashboard", .rules = rules};
+  const DashboardFlags flags{.out = report.location / "dashboard", .rules = rules};
   print(formatted("Dashboard: {}\n", file_url(build_site(flags, {report_path(report.location)}))), stream);
 } catch (const std::exception& error) {
   print(formatted("No dashboard: {}\n", error.what()), stderr);
 }
 
 Command dashboard_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<DashboardFlags>();
   return Command{
       "dashboard",
       "Write a static site that shows what changed, each lane, each case and each rule",

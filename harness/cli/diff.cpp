@@ -1,4 +1,4 @@
-#include "triage/diff.h"
+#include "report/diff.h"
 
 #include "cli/flags.h"
 #include "report/json.h"
@@ -7,14 +7,14 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct DiffFlags {
   std::string base;
   std::string now;
   Strings fail_on;
   PageFlags page;
 };
 
-int diff(const Flags& flags) {
+int diff(const DiffFlags& flags) {
   const Document::Style style = flags.page.style();
   Strings valid = names_of<Shift>();
   valid.emplace_back("none");
@@ -41,7 +41,7 @@ int diff(const Flags& flags) {
 }  // namespace
 
 Command diff_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<DiffFlags>();
   return Command{"diff",
                  "Say what a change broke, fixed or stopped testing, and what already failed on trunk",
                  {"attest diff trunk/report.json attest-out --markdown > comment.md"},

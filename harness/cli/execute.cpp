@@ -22,7 +22,7 @@ void void_gpu_passes(Report& report) {
 }  // namespace
 
 RunInfo begin_run(const Invocation& invocation) {
-  return {ATTEST_VERSION, invocation.program, invocation.arguments, utc_timestamp()};
+  return {ATTEST_VERSION, invocation.program, redacted_arguments(invocation.arguments), utc_timestamp()};
 }
 
 RunInfo with_timeouts(RunInfo run, const WorkerOptions& options) {

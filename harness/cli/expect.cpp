@@ -12,7 +12,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct ExpectFlags {
   Strings reports;
   RuleFlags rules;
   HistoryFlags history;
@@ -26,7 +26,7 @@ struct Flags {
 };
 
 // No file is written until every edit has been checked.
-int finish(const Flags& flags, const std::vector<RuleEditor>& editors, const Strings& notes, Json json) {
+int finish(const ExpectFlags& flags, const std::vector<RuleEditor>& editors, const Strings& notes, Json json) {
   std::string diff;
   for (const RuleEditor& editor : editors) diff += editor.diff();
   if (!flags.dry_run) std::ranges::for_each(editors, &RuleEditor::write);
@@ -42,12 +42,12 @@ std::string shipped_rules_hint() {
                    shell_quoted(Installation().expectations().string()));
 }
 
-RuleRequest request_of(const Flags& flags, Vocabulary vocabulary, const std::vector<Report>& reports) {
+RuleRequest request_of(const ExpectFlags& flags, Vocabulary vocabulary, const std::vector<Report>& reports) {
   RuleRequest request{
       .rule = flags.rule, .rules = flags.rules.are_shipped() ? "expectations" : flags.rules.path(), .to = flags.to};
   Rule& rule = request.rule;
-  refuse_placeholder(rule.issue, argument_location("--issue", rule.issue));
-  if (!rule.expires.empty()) rule.expires = parse_date(rule.expires, argument_location("--expires", rule.expires));
+  refuse_placeholder(rule.issue, start_of_text("--issue", rule.issue));
+  if (!rule.expires.empty()) rule.expires = parse_date(rule.expires, start_of_text("--expires", rule.expires));
   if (!rule.expires.empty() && rule.expires < utc_date())
     throw InputError(formatted("--expires {} is in the past", rule.expires));
   if (flags.max_error != 0) rule.max_error = flags.max_error;
@@ -62,12 +62,12 @@ RuleRequest request_of(const Flags& flags, Vocabulary vocabulary, const std::vec
     }
   }
   if (!flags.filter.empty())
-    request.filter = Condition(flags.filter, argument_location("--filter", flags.filter), vocabulary);
+    request.filter = Condition(flags.filter, start_of_text("--filter", flags.filter), vocabulary);
   if (request.rules.empty() && request.to.empty()) throw InputError("--expectations none needs --to FILE");
   return request;
 }
 
-int add(const Flags& flags) {
+int add(const ExpectFlags& flags) {
   const Vocabulary vocabulary = Backends().vocabulary();
   const std::vector<Report> reports = read_reports(flags.reports);
   RuleRequest request = request_of(flags, vocabulary, reports);
@@ -95,7 +95,7 @@ bool follows_a_comment(const Location& where) {
   return trimmed(text.substr(line_start(text, line_start(text, where.offset) - 1))).starts_with('#');
 }
 
-int prune(const Flags& flags) {
+int prune(const ExpectFlags& flags) {
   if (flags.rules.are_shipped() && !flags.dry_run) throw InputError(shipped_rules_hint());
   const Vocabulary vocabulary = Backends().vocabulary();
   const Expectations expectations = flags.rules.load(vocabulary);
@@ -128,7 +128,7 @@ int prune(const Flags& flags) {
   return finish(flags, editors, notes, {{"removed", removed}, {"narrowed", narrowed}});
 }
 
-Command editing_command(Command command, Flags& flags) {
+Command editing_command(Command command, ExpectFlags& flags) {
   command.options.insert(command.options.begin(), {"reports", &flags.reports, "REPORT", "The results to go by", true});
   return command.with(flags.rules.options())
       .with({{"--dry-run", &flags.dry_run, "", "Only show the diff"}, json_option(flags.json)});
@@ -139,7 +139,7 @@ Command editing_command(Command command, Flags& flags) {
 Command expect_command() { return {"expect", "Add and prune rules, from reports"}; }
 
 Command expect_add_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ExpectFlags>();
   return editing_command(
       {"expect add",
        "Add a rule with the simplest condition that covers the new failures and no pass",
@@ -159,7 +159,7 @@ Command expect_add_command() {
 }
 
 Command expect_prune_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ExpectFlags>();
   return editing_command({"expect prune",
                           "Remove the rules whose cases pass, and narrow those whose cases pass in part",
                           {"attest expect prune nightly/*/report.json --dry-run"},

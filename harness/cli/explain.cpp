@@ -10,7 +10,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct ExplainFlags {
   std::string id;
   ElsewhereFlags elsewhere;
   LaneFlags lanes;
@@ -91,7 +91,7 @@ void describe(const Explanation& explanation, Document& page) {
   }
 }
 
-int explain(const Flags& flags) {
+int explain(const ExplainFlags& flags) {
   const Backends backends;
   const Expectations expectations = flags.rules.load(backends.vocabulary());
   std::vector<Report> reports = flags.elsewhere.read(backends.vocabulary());
@@ -122,7 +122,7 @@ int explain(const Flags& flags) {
 }  // namespace
 
 Command explain_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ExplainFlags>();
   return Command{
       "explain",
       "Say which rules match a case on which lanes, and which clause decided",

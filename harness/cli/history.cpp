@@ -12,7 +12,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct HistoryCommandFlags {
   HistoryFlags history{"attest-history.db"};
   PageFlags page;
   Strings subjects;
@@ -21,12 +21,12 @@ struct Flags {
   std::string before;
 };
 
-std::unique_ptr<Database> open_history(const Flags& flags, bool may_create = false) {
+std::unique_ptr<Database> open_history(const HistoryCommandFlags& flags, bool may_create = false) {
   if (flags.history.path.empty()) throw InputError("--history needs a file's name");
   return flags.history.open(may_create);
 }
 
-int add(const Flags& flags) {
+int add(const HistoryCommandFlags& flags) {
   const FoundReports found = find_reports(flags.subjects);
   for (const std::string& remark : found.remarks) print(printable(remark) + "\n", stderr);
   const Stored stored = import_reports(*open_history(flags, /*may_create=*/true), found.files);
@@ -38,7 +38,7 @@ int add(const Flags& flags) {
   return exit_ok;
 }
 
-int show(const Flags& flags) {
+int show(const HistoryCommandFlags& flags) {
   const Document::Style style = flags.page.style();
   const auto database = open_history(flags);
   History history(*database);
@@ -47,13 +47,13 @@ int show(const Flags& flags) {
   return exit_ok;
 }
 
-int forget(const Flags& flags) {
+int forget(const HistoryCommandFlags& flags) {
   if (flags.before.empty() && flags.lane.empty() && flags.arch.empty())
     throw InputError("say what to forget: --before, --lane or --arch");
   const int64_t before =
       flags.before.empty()
           ? INT64_MAX
-          : parse_timestamp(parse_date(flags.before, argument_location("--before", flags.before))).value_or(0);
+          : parse_timestamp(parse_date(flags.before, start_of_text("--before", flags.before))).value_or(0);
   if (!flags.before.empty() && before > std::time(nullptr))
     throw InputError(formatted("--before {} is in the future", flags.before));
   const size_t count = forget_runs(*open_history(flags), before, flags.lane, flags.arch);
@@ -64,7 +64,8 @@ int forget(const Flags& flags) {
   return exit_ok;
 }
 
-Command subcommand(Command command, const std::shared_ptr<Flags>& flags, int (*action)(const Flags&)) {
+Command subcommand(Command command, const std::shared_ptr<HistoryCommandFlags>& flags,
+                   int (*action)(const HistoryCommandFlags&)) {
   command.run = [flags, action](const Invocation&) { return action(*flags); };
   return command.with({flags->history.option("The SQLite file (default: attest-history.db)")});
 }
@@ -76,7 +77,7 @@ Command history_command() {
 }
 
 Command history_add_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<HistoryCommandFlags>();
   return subcommand({"history add",
                      "Import reports; one that is there already changes nothing",
                      {"attest history add nightly --history history.db"},
@@ -86,7 +87,7 @@ Command history_add_command() {
 }
 
 Command history_show_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<HistoryCommandFlags>();
   return subcommand({"history show",
                      "Show a case's runs, or else the lanes and what fails, flakes or drifts",
                      {"attest history show sdpa:dtype=bf16,q_len=129 --history history.db"},
@@ -97,7 +98,7 @@ Command history_show_command() {
 }
 
 Command history_forget_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<HistoryCommandFlags>();
   return subcommand({"history forget",
                      "Remove old runs, or a retired lane's; a run must fit every flag",
                      {"attest history forget --before 2027-01-01 --history history.db"},

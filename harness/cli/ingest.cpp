@@ -8,7 +8,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct IngestFlags {
   Strings files;
   RuleFlags rules;
   ElsewhereFlags elsewhere;
@@ -19,7 +19,7 @@ struct Flags {
   bool json = false;
 };
 
-Lane lane_of(const Flags& flags, const Vocabulary& vocabulary) {
+Lane lane_of(const IngestFlags& flags, const Vocabulary& vocabulary) {
   Lane lane{.name = "tests"};
   std::vector<Lane> given;
   for (const Report& other : flags.elsewhere.read(vocabulary))
@@ -36,7 +36,7 @@ Lane lane_of(const Flags& flags, const Vocabulary& vocabulary) {
   return lane;
 }
 
-int ingest_files(const Flags& flags, const Invocation& invocation) {
+int ingest_files(const IngestFlags& flags, const Invocation& invocation) {
   const Vocabulary vocabulary = Backends().vocabulary();
   // The shipped rules are about attest's own cases.
   const Expectations expectations = flags.rules.are_shipped() ? Expectations() : flags.rules.load(vocabulary);
@@ -56,7 +56,7 @@ int ingest_files(const Flags& flags, const Invocation& invocation) {
 }  // namespace
 
 Command ingest_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<IngestFlags>();
   return Command{"ingest",
                  "Turn JUnit XML or GoogleTest results into a report, and judge it",
                  {"attest ingest junit.xml --lane mi300 --platform rocm --arch gfx942"},

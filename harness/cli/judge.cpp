@@ -1,5 +1,6 @@
 #include "cli/flags.h"
 #include "report/coverage.h"
+#include "report/files.h"
 #include "report/json.h"
 #include "report/judgement.h"
 #include "report/status.h"
@@ -9,7 +10,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct JudgeFlags {
   std::string report;
   RuleFlags rules;
   ElsewhereFlags elsewhere;
@@ -37,7 +38,7 @@ void move_lanes(Report& report, const std::vector<Report>& elsewhere) {
   }
 }
 
-int judge(const Flags& flags) {
+int judge(const JudgeFlags& flags) {
   const Vocabulary vocabulary = Backends().vocabulary();
   const Expectations expectations = flags.rules.load(vocabulary);
   Report report = read_report(flags.report);
@@ -72,7 +73,7 @@ int judge(const Flags& flags) {
 }  // namespace
 
 Command judge_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<JudgeFlags>();
   return Command{"judge",
                  "Judge a report's outcomes again under today's rules, without running anything",
                  {"attest judge nightly/report.json --expectations expectations"},

@@ -6,7 +6,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct ListFlags {
   SelectionFlags selection;
   bool json = false;
 };
@@ -23,7 +23,7 @@ Json describe(const PlannedCase& planned) {
   return {{"case", planned.id}, {"name", planned.name}, {"parameters", values}};
 }
 
-int list(const Flags& flags) {
+int list(const ListFlags& flags) {
   const auto plan = flags.selection.plan();
   if (flags.json) print("[");
   for (const PlannedCase& planned : plan) {
@@ -36,7 +36,7 @@ int list(const Flags& flags) {
 }  // namespace
 
 Command list_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ListFlags>();
   return Command{"list",
                  "Print the ids of the selected cases",
                  {"attest list smoke --filter 'mask != none and q_len > 64'"},

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/command.h"
+#include "cli/completion.h"
 #include "protocol/forking.h"
 #include "report/status.h"
 #include "run/keeper.h"
@@ -62,13 +63,12 @@ void refuse_unknown_words(const Strings& arguments, const std::vector<Command>& 
 }
 
 int dispatch(int argc, char** argv) {
-  const std::vector<Command> commands = {
-      run_command(),       list_command(),     repro_command(),       triage_command(),       shrink_command(),
-      diff_command(),      ingest_command(),   bisect_command(),      explain_command(),      judge_command(),
-      audit_command(),     expect_command(),   expect_add_command(),  expect_prune_command(), backends_command(),
-      doctor_command(),    selftest_command(), parity_command(),      merge_command(),        summary_command(),
-      dashboard_command(), history_command(),  history_add_command(), history_show_command(), history_forget_command()};
+  const std::vector<Command> commands = all_commands();
   const Invocation invocation{program_name(argv[0]), {argv + 1, argv + argc}};
+  if (argc > 2 && invocation.arguments[0] == completing_flag) {
+    for (const std::string& word : completions({argv + 2, argv + argc})) print(word + "\n");
+    return exit_ok;
+  }
   CLI::App app("Holds attention kernels to a float64 reference.", "attest");
   app.set_version_flag("--version", "attest " ATTEST_VERSION);
 #if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 6

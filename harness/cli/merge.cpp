@@ -1,6 +1,7 @@
 #include "report/merge.h"
 
 #include "cli/conclude.h"
+#include "report/files.h"
 #include "report/find.h"
 #include "report/json.h"
 #include "report/judgement.h"
@@ -9,7 +10,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct MergeFlags {
   Strings reports;
   std::string out;
   RuleFlags rules;
@@ -22,7 +23,7 @@ bool holds_a_merge(const Path& out) try {
   return false;
 }
 
-int merge(const Flags& flags) {
+int merge(const MergeFlags& flags) {
   const bool is_a_rerun = holds_a_merge(flags.out);
   const FoundReports found = find_reports(flags.reports, is_a_rerun ? flags.out : "");
   for (const Path& file : found.files) {
@@ -48,7 +49,7 @@ int merge(const Flags& flags) {
 }  // namespace
 
 Command merge_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<MergeFlags>();
   return {
       "merge",
       "Join the reports of shards and lanes into one, which is not green if a shard is missing, repeated or foreign",

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::array output_names = {"parity.json", "report.json"};
 
-struct Flags {
+struct ParityFlags {
   SelectionFlags selection;
   LaneFlags lanes;
   RuleFlags rules;
@@ -21,7 +21,7 @@ struct Flags {
   bool bless = false;
 };
 
-Golden open_golden(const Flags& flags) {
+Golden open_golden(const ParityFlags& flags) {
   const Path path = flags.golden;
   for (const char* name : output_names) {
     if (weakly_canonical(absolute(path)) == weakly_canonical(absolute(Path(flags.out) / name)))
@@ -35,7 +35,7 @@ Golden open_golden(const Flags& flags) {
 }
 
 // Refuses bad flags or a bad golden file now, not after the run.
-void check_input(const Flags& flags, size_t lanes) {
+void check_input(const ParityFlags& flags, size_t lanes) {
   if (!flags.golden.empty())
     open_golden(flags);
   else if (flags.bless)
@@ -44,7 +44,7 @@ void check_input(const Flags& flags, size_t lanes) {
     throw InputError("parity needs two lanes, or --golden FILE");
 }
 
-ParityReport compare(const Flags& flags, const Report& report) {
+ParityReport compare(const ParityFlags& flags, const Report& report) {
   if (flags.golden.empty()) return compare_lanes(report, flags.bitwise);
   const Descriptor lock = lock_golden(flags.golden);
   Golden golden = open_golden(flags);
@@ -54,7 +54,7 @@ ParityReport compare(const Flags& flags, const Report& report) {
 }
 
 // The same command for one case, and never with --bless.
-std::string rerun_command(const Flags& flags, const Invocation& invocation, const std::string& id) {
+std::string rerun_command(const ParityFlags& flags, const Invocation& invocation, const std::string& id) {
   Strings arguments = {"parity", id};
   const LaneOptions& lanes = flags.lanes.lanes;
   const auto add = [&](const char* flag, const Strings& values) {
@@ -67,14 +67,18 @@ std::string rerun_command(const Flags& flags, const Invocation& invocation, cons
   add("--precision", lanes.precision);
   add("--python", {lanes.python});
   add("--device", {lanes.device == "cpu" ? "" : lanes.device});
+  add("--supports", {lanes.supports});
   add("--wrap", {lanes.wrap});
+  if (flags.lanes.timeout != WorkerOptions().timeout) add("--timeout", {shortest(flags.lanes.timeout)});
+  if (flags.lanes.compile_timeout != WorkerOptions().compile_timeout)
+    add("--compile-timeout", {shortest(flags.lanes.compile_timeout)});
   add("--expectations", {flags.rules.expectations});
   add("--golden", {flags.golden});
   if (flags.bitwise) arguments.emplace_back("--bitwise");
-  return shell_command(invocation.program, arguments);
+  return shell_command(invocation.program, redacted_arguments(arguments));
 }
 
-int parity(const Flags& flags, const Invocation& invocation) {
+int parity(const ParityFlags& flags, const Invocation& invocation) {
   const Backends backends;
   const auto plan = flags.selection.plan();
   const Expectations expectations = flags.rules.load(backends.vocabulary());
@@ -104,7 +108,7 @@ int parity(const Flags& flags, const Invocation& invocation) {
 }  // namespace
 
 Command parity_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ParityFlags>();
   return Command{"parity",
                  "Compare lanes with each other, or with golden digests",
                  {"attest parity smoke --backend webgpu-wgpu --backend webgpu-dawn --bitwise",

@@ -1,5 +1,6 @@
 #include "cli/execute.h"
 #include "model/case_id.h"
+#include "report/files.h"
 #include "report/json.h"
 #include "report/judgement.h"
 #include "report/status.h"
@@ -11,7 +12,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct ReproFlags {
   Strings ids;
   LaneFlags lanes;
   RuleFlags rules;
@@ -28,9 +29,13 @@ struct Replay {
   std::vector<LaneSpec> specs;
 };
 
-Replay replay_from_report(const std::string& id, const Flags& flags, const Backends& backends) {
-  if (flags.ids.size() > 1 || !flags.lanes.lanes.backends.empty() || !flags.lanes.lanes.profiles.empty())
-    throw InputError("--from takes one id, and gives the lane and the predecessors itself");
+Replay replay_from_report(const std::string& id, const ReproFlags& flags, const Backends& backends) {
+  const LaneOptions& here = flags.lanes.lanes;
+  if (flags.ids.size() > 1 || !here.backends.empty() || !here.profiles.empty() || !here.precision.empty() ||
+      !here.supports.empty() || !here.wrap.empty())
+    throw InputError(
+        "--from takes one id, and gives the lane and the predecessors itself; of a lane's flags, only --python and "
+        "--device go with it");
   const Report report = read_report(flags.from);
   const Result* chosen = nullptr;
   for (const Result& result : report.results) {
@@ -40,13 +45,16 @@ Replay replay_from_report(const std::string& id, const Flags& flags, const Backe
   if (chosen == nullptr)
     throw InputError(
         formatted("{} has no result for {}{}", flags.from, id, flags.lane.empty() ? "" : " on " + flags.lane));
-  LaneOptions here = flags.lanes.lanes;
-  if (here.device == LaneOptions().device) here.device.clear();
   Replay replay{chosen->sequence, {restore_lane(report.lane(chosen->lane), here, backends)}};
   if (!replay.ids.empty()) return replay;
   if (chosen->cause != Cause::deterministic) replay.ids = predecessors_of(report, *chosen);
   replay.ids.push_back(id);
   return replay;
+}
+
+LaneOptions with_default_device(LaneOptions options) {
+  if (options.device.empty()) options.device = LaneOptions().device;
+  return options;
 }
 
 void show(const Report& report, const Strings& ids) {
@@ -87,7 +95,7 @@ void check_export(const Path& path, const Replay& replay) {
     throw InputError(formatted("--export {}: that file exists, and is no script of attest's", path.string()));
 }
 
-int repro(const Flags& flags, const Invocation& invocation) {
+int repro(const ReproFlags& flags, const Invocation& invocation) {
   const Backends backends;
   const Expectations expectations = flags.rules.load(backends.vocabulary());
   Replay replay;
@@ -97,7 +105,7 @@ int repro(const Flags& flags, const Invocation& invocation) {
   else if (!flags.lane.empty())
     throw InputError("--lane chooses among the lanes of --from; here, use --backend");
   else
-    replay.specs = resolve_lanes(flags.lanes.lanes, backends, expectations.variables());
+    replay.specs = resolve_lanes(with_default_device(flags.lanes.lanes), backends, expectations.variables());
   if (!flags.script.empty()) check_export(flags.script, replay);
   std::vector<PlannedCase> plan;
   for (const std::string& id : replay.ids) plan.push_back({id});
@@ -124,7 +132,8 @@ int repro(const Flags& flags, const Invocation& invocation) {
 }  // namespace
 
 Command repro_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ReproFlags>();
+  flags->lanes.lanes.device.clear();  // With --from, the default is the report's.
   return Command{"repro",
                  "Run a case by its id, even a skipped one, or several in order, and show all about it",
                  {"attest repro sdpa:causal=top_left,scale=-0.3 --backend torch-cpu-flash --export bug.py",

@@ -4,6 +4,7 @@
 #include "cli/resume.h"
 #include "cli/shortcuts.h"
 #include "report/coverage.h"
+#include "report/files.h"
 #include "report/judgement.h"
 #include "report/merge.h"
 #include "text/format.h"
@@ -11,7 +12,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct RunFlags {
   SelectionFlags selection;
   LaneFlags lanes;
   RuleFlags rules;
@@ -32,7 +33,7 @@ struct Flags {
   bool json = false;
 };
 
-RunInfo describe_run(const Flags& flags, const Invocation& invocation) {
+RunInfo describe_run(const RunFlags& flags, const Invocation& invocation) {
   RunInfo info = flags.selection.describe(begin_run(invocation));
   info.rounds = flags.repeat.rounds();
   info.id = trimmed(flags.id);
@@ -44,14 +45,14 @@ RunInfo describe_run(const Flags& flags, const Invocation& invocation) {
   return info;
 }
 
-Fuzzing plan_fuzzing(const Flags& flags, const Installation& installation) {
+Fuzzing plan_fuzzing(const RunFlags& flags, const Installation& installation) {
   if (!(flags.fuzz >= 0)) throw InputError(formatted("--fuzz must be a number of seconds, found {}", flags.fuzz));
   Fuzzing fuzzing{.seconds = flags.fuzz};
   if (flags.fuzz > 0) fuzzing.fuzzer.emplace(flags.selection.selection("pr"), installation.suites(), flags.seed);
   return fuzzing;
 }
 
-std::string next_steps(const Report& report, const Flags& flags, const Journal& journal) {
+std::string next_steps(const Report& report, const RunFlags& flags, const Journal& journal) {
   std::string text;
   if (journal.taken() > 0) text += formatted("The journal gave {}.\n", counted(journal.taken(), "earlier result"));
   if (journal.damaged() > 0) text += formatted("It had {}.\n", counted(journal.damaged(), "damaged line"));
@@ -71,7 +72,7 @@ std::string hints_for_absent_lanes(const Report& report, const std::vector<LaneS
   return printable(joined(hints, ""));
 }
 
-int run(const Flags& flags, const Invocation& invocation) {
+int run(const RunFlags& flags, const Invocation& invocation) {
   if (flags.resume && flags.selection.sources.empty() && flags.lanes.lanes.backends.empty())
     become_journals_command(flags.out, invocation);
   const Backends backends;
@@ -135,7 +136,7 @@ int run(const Flags& flags, const Invocation& invocation) {
 }  // namespace
 
 Command run_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<RunFlags>();
   return Command{"run",
                  "Run cases on lanes and judge the results",
                  {"attest run smoke --backend python:my_kernel.py:sdpa",

@@ -28,7 +28,7 @@ std::optional<KnownPasses> ShortcutFlags::read_passes(const Path& resumed) const
     return std::nullopt;
   Report report = read_report(file);
   if (parse_choice(oracle) == OracleChoice::cpu)
-    std::erase_if(report.results, [](const Result& result) { return result.judged_by == Shortcut::gpu_oracle; });
+    std::erase_if(report.results, [](const Result& result) { return result.rests_on_gpu_oracle(); });
   return KnownPasses(std::move(report));
 }
 
@@ -37,10 +37,10 @@ std::unique_ptr<GpuOracle> ShortcutFlags::start_gpu_oracle(const std::vector<Pla
   const OracleChoice choice = parse_choice(oracle);
   auto started = GpuOracle::for_plan(plan, choice, device);
   if (choice == OracleChoice::gpu && !started->why_absent().empty()) {
-    throw std::runtime_error(
-        formatted("there is no GPU oracle: {}\n`tools/gpu build` makes it where python3 has a GPU build of torch; "
-                  "ATTEST_GPU_ORACLE, if set, replaces it.",
-                  started->why_absent()));
+    throw std::runtime_error(formatted(
+        "there is no GPU oracle: {}\nIn a checkout, `tools/gpu build` makes it where python3 has a GPU build of torch; "
+        "ATTEST_GPU_ORACLE, if set, replaces it.",
+        started->why_absent()));
   }
   return started;
 }

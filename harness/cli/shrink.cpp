@@ -1,6 +1,7 @@
 #include "cli/execute.h"
 #include "model/case_id.h"
 #include "report/json_fields.h"
+#include "report/repro_command.h"
 #include "report/status.h"
 #include "report/terminal.h"
 #include "text/format.h"
@@ -10,7 +11,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct ShrinkFlags {
   std::string id;
   LaneFlags lanes;
   BudgetFlags budget;
@@ -51,7 +52,7 @@ std::string describe(const Shrunk& shrunk, const Report& context) {
   return text + (is_exportable(shrunk.lane) ? "  For a standalone script, add: --export bug.py\n" : "");
 }
 
-int shrink_case(const Flags& flags, const Invocation& invocation) {
+int shrink_case(const ShrinkFlags& flags, const Invocation& invocation) {
   const Case c = parse_case_id(flags.id);
   WorkerOptions options = flags.lanes.run_options().worker;
   const auto specs = resolve_lanes(flags.lanes.lanes, Backends());
@@ -73,7 +74,7 @@ int shrink_case(const Flags& flags, const Invocation& invocation) {
 }  // namespace
 
 Command shrink_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ShrinkFlags>();
   return Command{
       "shrink",
       "Find the smallest case that fails in the same way, and what it needs to fail",

@@ -8,12 +8,12 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct SummaryFlags {
   std::string report;
   PageFlags page;
 };
 
-int summary(const Flags& flags) {
+int summary(const SummaryFlags& flags) {
   const Document::Style style = flags.page.style();
   Report report = read_report(flags.report);
   report.groups = group_failures(report, ResultTable(report));
@@ -27,7 +27,7 @@ int summary(const Flags& flags) {
 }  // namespace
 
 Command summary_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<SummaryFlags>();
   return Command{
       "summary",
       "Show a report as a short page or as annotations, and exit as its run did",

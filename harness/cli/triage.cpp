@@ -8,7 +8,7 @@
 namespace attest {
 namespace {
 
-struct Flags {
+struct TriageFlags {
   std::string report;
   LaneFlags lanes{.lanes = {.python = "", .device = ""}, .timeout = NAN};
   BudgetFlags budget;
@@ -25,7 +25,7 @@ std::string list_known(const Report& report, const ResultTable& table) {
   return text;
 }
 
-int triage_report(Flags flags) {
+int triage_report(TriageFlags flags) {
   Report report = read_report(flags.report);
   if (std::ranges::any_of(report.results, &Result::is_test))
     throw InputError("these are another runner's tests, which attest cannot rerun; use `attest bisect`");
@@ -52,7 +52,7 @@ int triage_report(Flags flags) {
 }  // namespace
 
 Command triage_command() {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<TriageFlags>();
   return Command{
       "triage",
       "Rerun a report's new failures to find their causes: order, chance or a setting",

@@ -8,6 +8,7 @@
 #include "model/case_id.h"
 #include "model/parameter.h"
 #include "report/groups.h"
+#include "report/repro_command.h"
 #include "text/format.h"
 
 namespace attest {

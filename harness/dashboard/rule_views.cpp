@@ -9,8 +9,8 @@ namespace {
 // When each line was written. Empty if git does not know the file.
 Strings line_dates(const Path& file) try {
   const Path real = canonical(file);
-  const ProgramOutput blame =
-      run_program({"git", "-C", real.parent_path(), "blame", "--line-porcelain", "-w", "-M", "--", real.filename()});
+  const ProgramOutput blame = run_program({"git", "-C", real.parent_path(), "blame", "--no-textconv",
+                                           "--line-porcelain", "-w", "-M", "--", real.filename()});
   Strings dates;
   for (const std::string& line : split(blame.out, '\n')) {
     if (line.starts_with("author-time "))

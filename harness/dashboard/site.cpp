@@ -1,5 +1,7 @@
 #include "dashboard/site.h"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "audit/json_fields.h"
 #include "model/hash.h"
 #include "report/json_fields.h"
@@ -154,8 +156,7 @@ Path write_site(const Site& site, const Path& assets, const Path& out) {
   for (size_t i = 0; i < site.chunks.size(); ++i) write_data(folder, formatted("chunk-{}", i), as_json(site.chunks[i]));
 
   std::string page = read_bytes(assets / "index.html");
-  for (size_t at = 0; (at = page.find(folder_placeholder, at)) != std::string::npos;)
-    page.replace(at, folder_placeholder.size(), name);
+  boost::replace_all(page, folder_placeholder, name);
   write_file_atomically(out / "index.html", page);
   for (const auto& entry : std::filesystem::directory_iterator(out)) {
     if (entry.path() != folder && is_files_folder(entry.path().filename())) remove_all(entry.path());

@@ -5,7 +5,7 @@ namespace attest {
 Strings Rule::facts() const {
   Strings names = scope.facts();
   for (const std::string& name : when.facts()) {
-    if (!contains(names, name)) names.push_back(name);
+    add_unique(names, name);
   }
   return names;
 }

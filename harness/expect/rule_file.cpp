@@ -97,10 +97,9 @@ Requirement read_requirement(const YamlNode& entry, const Condition& scope, cons
     }
   }
   if (const YamlNode* node = entry.find("at_least")) {
-    const double count = parse_number(node->scalar("a number")).value_or(0);
-    if (count < 1 || count > 1e12 || count != std::floor(count))
-      throw InputError(node->where, "expected a count of 1 or more");
-    requirement.at_least = static_cast<size_t>(count);
+    const auto count = parse_integer(node->scalar("a number"), 1, 1'000'000'000'000);
+    if (!count) throw InputError(node->where, "expected a count of 1 or more");
+    requirement.at_least = *count;
   }
   return requirement;
 }
@@ -130,11 +129,8 @@ void refuse_placeholder(const std::string& issue, const Location& where) {
 }
 
 Expectations read_rule_file(const Location& file, Vocabulary vocabulary, Placeholders placeholders) {
-  const YamlNode root = parse_yaml(file);
-  if (root.find("version") != nullptr) check_format_version(root, 1);
-  root.expect_map("an expectations file that starts with 'version: 1'",
-                  {"version", "facts", "when", "rules", "require"});
-  root.require("version", "1");
+  const YamlNode root =
+      parse_versioned_yaml(file, "an expectations file", 1, {"version", "facts", "when", "rules", "require"});
   if (const YamlNode* facts = root.find("facts")) {
     for (const YamlNode& fact : facts->as_list()) {
       if (!vocabulary.declare(lowercase(fact.text))) throw InputError(fact.where, "expected caps.NAME or version.NAME");
@@ -151,7 +147,7 @@ Expectations read_rule_file(const Location& file, Vocabulary vocabulary, Placeho
 Expectations load_expectations(const Path& path, const Vocabulary& vocabulary, Placeholders placeholders) {
   Expectations all;
   for (const Path& file : yaml_files(path)) {
-    Expectations one = read_rule_file(read_text_file(file), vocabulary, placeholders);
+    Expectations one = read_rule_file(read_text_file(file, SizeLimit::written_by_hand), vocabulary, placeholders);
     all.files.push_back(std::move(one.files.front()));
     std::ranges::move(one.rules, std::back_inserter(all.rules));
     std::ranges::move(one.requirements, std::back_inserter(all.requirements));

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "expr/type_check.h"
 #include "expr/version.h"
 #include "model/parameter.h"
 

@@ -109,10 +109,10 @@ class Parser {
                                  {"matches", Kind::matches}};
     const size_t begin = position();
     Term left = sum();
-    if (accept("in")) return membership(Kind::in, std::move(left));
+    if (accept("in")) return membership(Kind::in, begin, std::move(left));
     if (accept("not")) {
       expect("in");
-      return membership(Kind::not_in, std::move(left));
+      return membership(Kind::not_in, begin, std::move(left));
     }
     std::vector<Term> links;  // 1 < x < 5 means 1 < x and x < 5.
     while (const Kind* kind = accept_any(operators)) {
@@ -124,8 +124,7 @@ class Parser {
     return links.empty() ? std::move(left) : std::move(links[0]);
   }
 
-  Term membership(Kind kind, Term left) {
-    const size_t begin = left.begin;
+  Term membership(Kind kind, size_t begin, Term left) {
     const bool round = accept("(");
     if (!round) expect("[");
     const std::string_view closing = round ? ")" : "]";

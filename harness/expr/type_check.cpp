@@ -1,9 +1,11 @@
+#include "expr/type_check.h"
+
 #include <fnmatch.h>
 
 #include "expr/version.h"
-#include "expr/vocabulary.h"
 #include "model/parameter.h"
 #include "text/format.h"
+#include "text/secrets.h"
 
 namespace attest {
 namespace {

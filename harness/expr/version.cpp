@@ -8,8 +8,6 @@
 namespace attest {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 std::string_view without_prefix(std::string_view text) {
   return text.starts_with('v') || text.starts_with('b') ? text.substr(1) : text;
 }

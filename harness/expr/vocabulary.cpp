@@ -1,7 +1,5 @@
 #include "expr/vocabulary.h"
 
-#include <algorithm>
-
 namespace attest {
 
 bool Vocabulary::declare(const std::string& name) {
@@ -9,13 +7,6 @@ bool Vocabulary::declare(const std::string& name) {
   if (!capability && !name.starts_with("version.")) return false;
   facts[name] = {capability ? Term::Type::boolean : Term::Type::version};
   return true;
-}
-
-bool looks_secret(const std::string& variable) {
-  return std::ranges::any_of(split(lowercase(variable), '_'), [](const std::string& part) {
-    return contains({"token", "secret", "password", "passwd", "key", "apikey", "credential", "credentials", "auth"},
-                    part);
-  });
 }
 
 Vocabulary lane_vocabulary(const Strings& backends, const Strings& declared) {

@@ -20,13 +20,7 @@ struct Vocabulary {
   bool declare(const std::string& name);
 };
 
-/// A variable that a rule or a profile names is copied into reports, so these are refused.
-bool looks_secret(const std::string& variable);
-
 /// What rules see of a lane. `declared` lists the caps.* and version.* that backends can report.
 Vocabulary lane_vocabulary(const Strings& backends, const Strings& declared);
-
-/// Resolves the names in a parsed term and checks that it is a well-typed condition. Throws InputError.
-void check_types(Term& term, const Vocabulary& vocabulary, const Location& start);
 
 }  // namespace attest

@@ -16,7 +16,7 @@ Strings stored_ids(History& history, const Strings& ids) {
   for (const std::string& given : ids) {
     const std::string id = history.has_case(given) || !is_case_id(given) ? given : case_id(parse_case_id(given));
     if (!history.has_case(id)) throw InputError(formatted("the history has no case or test {}", printable(id)));
-    if (!contains(stored, id)) stored.push_back(id);
+    add_unique(stored, id);
   }
   return stored;
 }
@@ -99,7 +99,7 @@ Account give_account(History& history, const Strings& ids, const std::string& la
   Account account{.is_overview = ids.empty()};
   Strings lanes;
   for (const Series& series : history.series()) {
-    if (!contains(lanes, series.lane)) lanes.push_back(series.lane);
+    add_unique(lanes, series.lane);
     if (lane.empty() || lane == series.lane) account.series.push_back(&series);
   }
   if (!lane.empty() && account.series.empty()) throw InputError(unknown_name("lane", lane, lanes));

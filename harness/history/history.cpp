@@ -16,7 +16,7 @@ template <class Value>
 Value stored_value(const Database& database, const std::string& json) {
   Value value;
   const std::string name = database.path().string() + ": a damaged entry";
-  read_input(parse_json(argument_location(name, json)), value, name);
+  read_input(parse_json(start_of_text(name, json)), value, name);
   return value;
 }
 

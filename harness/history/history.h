@@ -55,7 +55,7 @@ class History {
   /// One for each id. The ids must differ.
   std::vector<Timeline> timelines(const Series& series, const Strings& ids);
 
-  /// As it was reported, except that of a pass only the largest share is kept.
+  /// As it was reported, without its time, turn and digests. Of a pass, only the largest share is kept.
   Result result_of(const Observation& observation, const std::string& id, const Series& series);
   /// The latest night of each series.
   std::vector<Report> latest_reports();

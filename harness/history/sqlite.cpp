@@ -39,7 +39,6 @@ void Statement::bind(int index, std::optional<int64_t> value) {
 }
 
 void Statement::bind(int index, const std::string& value) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLite's own constant.
   database_->check(
       SQLITE(bind_text64)(handle_.get(), index, value.data(), value.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
 }

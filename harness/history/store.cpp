@@ -32,7 +32,7 @@ std::string details_of(Result result) {
     result.gpu.reset();
     result.stderr_tail.clear();
   }
-  result.case_id = result.lane = "";
+  result.case_id = result.lane = result.pass_key = "";
   result.seconds = 0;
   result.turn.reset();
   result.position.reset();

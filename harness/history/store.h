@@ -16,7 +16,7 @@ struct Stored {
 /// A run replaces itself as it was before it was judged again, triaged or completed. Throws InputError.
 void store_report(const Database& database, const Report& report, Stored& stored);
 
-/// Removes the runs that started before that time, of that lane or else of all. Returns their number.
+/// Removes the runs that started before that time, of that lane and arch, or of any if empty. Returns their number.
 size_t forget_runs(const Database& database, int64_t before, const std::string& lane, const std::string& arch);
 
 }  // namespace attest

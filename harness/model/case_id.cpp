@@ -23,7 +23,7 @@ std::string case_id(const Case& c) {
 
 Case parse_case_id(std::string_view id) {
   id = trimmed(id);
-  const Location start = argument_location("case id", std::string(id));
+  const Location start = start_of_text("case id", std::string(id));
   size_t at = std::min(id.find(':'), id.size());
   Settings settings = {parse_setting(parameter_index("op", start), id.substr(0, at), start)};
   if (++at < id.size()) {

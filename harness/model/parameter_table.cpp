@@ -98,11 +98,9 @@ class Row {
 std::string canonical_steps(std::string_view text, const Location& where) {
   Strings steps = split(text, '+');
   for (std::string& step : steps) {
-    const double length = parse_number(step).value_or(0);
-    if (length < 1 || length > max_size || length != std::floor(length)) {
-      throw InputError(where, "steps must be token counts joined by '+', such as 3+1+1");
-    }
-    step = shortest(length);
+    const auto length = parse_integer(step, 1, static_cast<int64_t>(max_size));
+    if (!length) throw InputError(where, "steps must be token counts joined by '+', such as 3+1+1");
+    step = std::to_string(*length);
   }
   return joined(steps, "+");
 }

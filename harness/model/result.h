@@ -95,6 +95,7 @@ struct Result {
   bool compared = false;  ///< Values of a valid case were held to the reference.
   std::string pass_key;   ///< For a pass: a hash of the outputs' bits and of all that they were judged by.
   std::optional<Shortcut> judged_by;
+  std::optional<Shortcut> first_judged_by;  ///< Of a reused pass.
   std::string kernel;
   Strings route;
   std::vector<TensorCheck> checks;
@@ -124,6 +125,9 @@ struct Result {
   bool is_test() const { return !test.empty(); }
   Fault fault() const { return blamed.value_or(outcome == Outcome::not_run ? Fault::infrastructure : Fault::kernel); }
   Strings polluters() const { return sequence.empty() ? Strings() : Strings(sequence.begin(), sequence.end() - 1); }
+  bool rests_on_gpu_oracle() const {
+    return judged_by == Shortcut::gpu_oracle || first_judged_by == Shortcut::gpu_oracle;
+  }
   /// How often it failed under --repeat.
   Reruns repeats() const {
     Reruns reruns;

@@ -23,7 +23,4 @@ constexpr bool fail_alike(Outcome a, Outcome b) {
 
 std::string without_numbers(std::string_view text);
 
-/// Makes an error or a crash `not_run` if its words say that the machine has no GPU.
-void excuse_missing_gpu(Result& result, std::string_view words);
-
 }  // namespace attest

@@ -5,7 +5,7 @@
 namespace attest {
 namespace {
 
-constexpr double max_z = 7;
+constexpr double max_chance_z = 7;
 constexpr double rate_step = 1.0 / 256;  // Kernels compare one random byte with the rate.
 
 struct Agreement {
@@ -18,7 +18,9 @@ struct Agreement {
   }
 
   // The constant covers few pairs, or a low rate, where the sum is far from normal.
-  bool beyond_chance(double kept) const { return std::abs(sum) > max_z * kept * (1 - kept) * std::sqrt(pairs) + 12; }
+  bool beyond_chance(double kept) const {
+    return std::abs(sum) > max_chance_z * kept * (1 - kept) * std::sqrt(pairs) + 12;
+  }
 };
 
 // The mask's entries less their mean, and 0 where unseen.
@@ -62,7 +64,7 @@ std::string dropout_fault(const DropoutMask& mask, double rate) {
   const Centred centred(mask);
   const double dropped = 1 - centred.kept;
   if (std::abs(dropped - rate) >
-      max_z * std::sqrt(rate * (1 - rate) / centred.count) + 12 / centred.count + rate_step) {
+      max_chance_z * std::sqrt(rate * (1 - rate) / centred.count) + 12 / centred.count + rate_step) {
     return formatted("dropout: {:.4f} of the weights are dropped, expected {}", dropped, rate);
   }
   constexpr const char* nouns[] = {"batches", "heads", "rows", "keys"};

@@ -61,8 +61,8 @@ void add_digest(const StoredDigest& stored, GoldenLane& entry, const Location& f
   const Strings names = {"out", "lse", "dq", "dk", "dv", "dmask"};
   TextMap outputs;
   for (const auto& [name, typed] : stored.outputs) {
-    const std::string& digest = outputs[name] = lowercase(trimmed(typed));
-    if (!contains(names, name)) throw InputError(place_of(name), unknown_name("output", name, names));
+    const std::string& digest = outputs[lowercase(name)] = lowercase(trimmed(typed));
+    if (!contains(names, lowercase(name))) throw InputError(place_of(name), unknown_name("output", name, names));
     if (digest.size() != 16 || digest.find_first_not_of("0123456789abcdef") != std::string::npos)
       throw InputError(place_of(typed), "expected a digest of 16 hexadecimal digits");
   }
@@ -102,7 +102,7 @@ std::string Golden::describe_changes(const Lane& lane) const {
 Golden read_golden(const Path& path) {
   const Location file = read_text_file(path);
   const Json json = parse_versioned_json(file, "golden file", golden_version);
-  if (json.contains("results")) throw InputError(formatted("{} is a report, not a golden file", path.string()));
+  if (is_json_with(file, "results")) throw InputError(formatted("{} is a report, not a golden file", path.string()));
   StoredFile stored;
   read_input(json, stored, path.string() + ": golden file");
   Golden golden{path};

@@ -67,7 +67,7 @@ std::string parity_page(const ParityReport& parity, Document::Style style, bool 
   Document page(style);
   Strings lanes;
   for (const ParityResult& result : parity.results) {
-    if (!contains(lanes, result.lane)) lanes.push_back(result.lane);
+    add_unique(lanes, result.lane);
   }
   for (const std::string& lane : lanes) page.paragraph(counts_of(parity, lane));
   for (const std::string& note : parity.notes) page.paragraph(note);

@@ -1,5 +1,7 @@
 #include "plan/case_file.h"
 
+#include <set>
+
 #include "text/file.h"
 #include "text/format.h"
 #include "text/yaml.h"
@@ -32,13 +34,9 @@ Settings with_defaults(const YamlNode& owner, const Settings& outer) {
   return defaults != nullptr ? read_settings(*defaults, outer) : outer;
 }
 
-std::string read_name(const YamlNode& entry) {
-  const YamlNode* name = entry.find("name");
-  return name != nullptr ? name->scalar("a name") : "";
-}
-
 std::vector<Axis> read_axes(const YamlNode& map) {
   map.expect_map("a map of axes, such as 'dtype: [f32, f16]'");
+  if (map.keys.size() > parameters().size()) throw InputError(map.where, "more axes than there are parameters");
   std::vector<Axis> axes;
   std::map<size_t, std::string> axis_of_parameter;
   for (size_t i = 0; i < map.keys.size(); ++i) {
@@ -60,52 +58,63 @@ std::vector<Axis> read_axes(const YamlNode& map) {
 
 CaseMatrix read_matrix(const YamlNode& entry, const Settings& defaults) {
   entry.expect_map("a matrix with 'name' and 'axes'", {"name", "defaults", "axes", "where", "cover"});
-  CaseMatrix matrix{read_name(entry), entry.where, with_defaults(entry, defaults),
+  CaseMatrix matrix{entry.optional_text("name"), entry.where, with_defaults(entry, defaults),
                     read_axes(entry.require("axes", "{dtype: [f32, f16]}"))};
   if (const YamlNode* where = entry.find("where")) {
     matrix.where = Condition(where->scalar("a condition"), where->text_location(), {});
   }
   if (const YamlNode* cover = entry.find("cover")) {
     const Strings words = {"all", "values", "pairs", "triples"};
-    matrix.cover = std::ranges::find(words, lowercase(cover->scalar("pairs or triples"))) - words.begin();
+    matrix.cover = std::ranges::find(words, lowercase(cover->scalar("all, values, pairs or triples"))) - words.begin();
     if (matrix.cover == words.size()) throw InputError(cover->where, unknown_name("cover", cover->text, words));
   }
   return matrix;
 }
 
-std::vector<CaseMatrix> read_file(const Location& file, const std::vector<Path>& including);
+struct Inclusions {
+  std::vector<Path> open;
+  std::set<Path> done;  ///< A second reading would add no case, and a chain of them could take for ever.
+};
 
-std::vector<CaseMatrix> read_included(const YamlNode& node, std::vector<Path> including) {
-  const Path own = std::filesystem::weakly_canonical(node.where.source->name);
+std::vector<CaseMatrix> read_file(const Location& file, Inclusions& inclusions);
+
+std::vector<CaseMatrix> read_included(const YamlNode& node, Inclusions& inclusions) {
+  std::error_code invalid;
+  const Path own = weakly_canonical(Path(node.where.source->name), invalid);
   const Path path = (own.parent_path() / node.scalar("a file or folder")).lexically_normal();
-  if (!exists(path)) throw InputError(node.where, "no such file or folder: " + path.string());
-  if (std::ranges::count(including, own) > 0) throw InputError(node.where, "this file includes itself");
-  including.push_back(own);
+  if (!is_regular_file(path, invalid) && !is_directory(path, invalid))
+    throw InputError(node.where, "no such file or folder: " + printable(path.string()));
+  if (std::ranges::count(inclusions.open, own) > 0) throw InputError(node.where, "this file includes itself");
+  inclusions.open.push_back(own);
   std::vector<CaseMatrix> matrices;
   for (const Path& file : yaml_files(path)) {
-    std::ranges::move(read_file(read_text_file(file), including), std::back_inserter(matrices));
+    if (inclusions.done.contains(weakly_canonical(file))) continue;
+    std::ranges::move(read_file(read_text_file(file, SizeLimit::written_by_hand), inclusions),
+                      std::back_inserter(matrices));
+    inclusions.done.insert(weakly_canonical(file));
   }
+  inclusions.open.pop_back();
   return matrices;
 }
 
-std::vector<CaseMatrix> read_file(const Location& file, const std::vector<Path>& including) {
-  const YamlNode root = parse_yaml(file);
-  if (root.find("version") != nullptr) check_format_version(root, 1);
-  root.expect_map("a case file that starts with 'version: 1'", {"version", "include", "defaults", "matrices", "cases"});
-  root.require("version", "1");
+std::vector<CaseMatrix> read_file(const Location& file, Inclusions& inclusions) {
+  const YamlNode root =
+      parse_versioned_yaml(file, "a case file", 1, {"version", "include", "defaults", "matrices", "cases"});
   const Settings defaults = with_defaults(root, {});
   std::vector<CaseMatrix> matrices;
   for (size_t i = 0; i < root.keys.size(); ++i) {
     for (const YamlNode& entry : root.items[i].as_list()) {
       if (root.keys[i].text == "include")
-        std::ranges::move(read_included(entry, including), std::back_inserter(matrices));
+        std::ranges::move(read_included(entry, inclusions), std::back_inserter(matrices));
       if (root.keys[i].text == "matrices") matrices.push_back(read_matrix(entry, defaults));
       if (root.keys[i].text == "cases") {
-        matrices.push_back({read_name(entry), entry.where, read_settings(entry, defaults, /*named=*/true)});
+        matrices.push_back({entry.optional_text("name"), entry.where, read_settings(entry, defaults, /*named=*/true)});
       }
     }
   }
-  if (matrices.empty()) throw InputError(root.where, "no cases; expected entries under 'matrices' or 'cases'");
+  const bool has_only_repeats = root.find("include") != nullptr && !inclusions.done.empty();
+  if (matrices.empty() && !has_only_repeats)
+    throw InputError(root.where, "no cases; expected entries under 'matrices' or 'cases'");
   for (CaseMatrix& matrix : matrices) {
     if (matrix.location.source == file.source) matrix.inherited = defaults.size();
   }
@@ -114,6 +123,9 @@ std::vector<CaseMatrix> read_file(const Location& file, const std::vector<Path>&
 
 }  // namespace
 
-std::vector<CaseMatrix> read_case_file(const Location& file) { return read_file(file, {}); }
+std::vector<CaseMatrix> read_case_file(const Location& file) {
+  Inclusions inclusions;
+  return read_file(file, inclusions);
+}
 
 }  // namespace attest

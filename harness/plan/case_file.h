@@ -15,7 +15,7 @@ struct CaseMatrix {
   Settings fixed;  ///< The file's defaults, then the entry's own.
   std::vector<Axis> axes;
   Condition where;
-  size_t cover = 0;      ///< 2 for pairs, 3 for triples, 0 for every combination.
+  size_t cover = 0;      ///< How many axes to cross at a time; 0 for all.
   size_t inherited = 0;  ///< How many of `fixed` are the file's defaults, which need not apply to every entry.
 };
 

@@ -2,7 +2,6 @@
 #include "plan/cover.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "model/hash.h"
 

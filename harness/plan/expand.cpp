@@ -6,18 +6,26 @@ namespace attest {
 namespace {
 
 constexpr double max_combinations = 1e7;
+constexpr double max_total_combinations = 1e8;
 
-void for_each_choice(const CaseMatrix& matrix, const std::function<void(const Choice&)>& visit) {
+std::vector<size_t> axis_sizes(const CaseMatrix& matrix) {
   std::vector<size_t> sizes;
   sizes.reserve(matrix.axes.size());
   for (const Axis& axis : matrix.axes) sizes.push_back(axis.size());
-  const size_t strength = matrix.cover == 0 ? sizes.size() : std::min(matrix.cover, sizes.size());
-  const double combinations = combinations_to_cover(sizes, strength);
-  if (combinations > max_combinations) {
-    throw InputError(matrix.location,
-                     formatted("this matrix has {:.3g} combinations, and the limit is {}{}", combinations,
-                               shortest(max_combinations), matrix.cover == 0 ? "; try 'cover: pairs'" : ""));
-  }
+  return sizes;
+}
+
+size_t strength_of(const CaseMatrix& matrix) {
+  return matrix.cover == 0 ? matrix.axes.size() : std::min(matrix.cover, matrix.axes.size());
+}
+
+double combinations_of(const CaseMatrix& matrix) {
+  return combinations_to_cover(axis_sizes(matrix), strength_of(matrix));
+}
+
+void for_each_choice(const CaseMatrix& matrix, const std::function<void(const Choice&)>& visit) {
+  const std::vector<size_t> sizes = axis_sizes(matrix);
+  const size_t strength = strength_of(matrix);
   if (strength < sizes.size()) {
     const auto allowed = [&](const Choice& choice) {
       if (matrix.where.text().empty()) return true;
@@ -27,13 +35,32 @@ void for_each_choice(const CaseMatrix& matrix, const std::function<void(const Ch
     return cover(sizes, strength, allowed, visit);
   }
   Choice choice(sizes.size());
-  for (size_t index = 0; index < static_cast<size_t>(combinations); ++index) {
+  for (size_t index = 0, count = static_cast<size_t>(combinations_of(matrix)); index < count; ++index) {
     for (size_t axis = sizes.size(), rest = index; axis-- > 0; rest /= sizes[axis]) choice[axis] = rest % sizes[axis];
     visit(choice);
   }
 }
 
 }  // namespace
+
+void refuse_oversized(const std::vector<CaseMatrix>& matrices) {
+  double total = 0;
+  for (const CaseMatrix& matrix : matrices) {
+    const double combinations = combinations_of(matrix);
+    if (combinations > max_combinations) {
+      throw InputError(matrix.location,
+                       formatted("this matrix has {:.3g} combinations{}, and the limit is {}{}", combinations,
+                                 matrix.cover == 0 ? "" : " to cover", shortest(max_combinations),
+                                 matrix.cover == 0 ? "; try 'cover: pairs'" : ""));
+    }
+    total += combinations;
+    if (total > max_total_combinations) {
+      throw InputError(matrix.location,
+                       formatted("with this one, the matrices have more than the limit of {} combinations",
+                                 shortest(max_total_combinations)));
+    }
+  }
+}
 
 Settings settings_for(const CaseMatrix& matrix, const Choice& choice) {
   Settings settings = matrix.fixed;

@@ -5,6 +5,9 @@
 
 namespace attest {
 
+/// Throws InputError if a matrix, or all together, would take too long to expand. Call it first.
+void refuse_oversized(const std::vector<CaseMatrix>& matrices);
+
 Settings settings_for(const CaseMatrix& matrix, const Choice& choice);
 
 /// Visits the matrix's cases; without `cover`, the last axis varies fastest. Throws InputError if a case is

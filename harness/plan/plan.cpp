@@ -11,11 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<Path> case_files(const std::string& source, const Path& suites) {
-  Strings names;
-  for (const auto& entry : fs::directory_iterator(suites)) {
-    if (entry.is_directory()) names.push_back(entry.path().filename());
-  }
-  std::ranges::sort(names);
+  const Strings names = suite_names(suites);
   // A suite's name wins over a folder of that name, which may well be an earlier run's output; ./NAME is the folder.
   const Path path = contains(names, source) ? suites / source : Path(source);
   if (!fs::exists(path)) {
@@ -32,7 +28,7 @@ std::vector<CaseMatrix> read_source(const std::string& source, const Path& suite
   if (is_case_id(source)) return {{.fixed = settings_of(parse_case_id(source))}};
   std::vector<CaseMatrix> matrices;
   for (const Path& file : case_files(source, suites)) {
-    std::ranges::move(read_case_file(read_text_file(file)), std::back_inserter(matrices));
+    std::ranges::move(read_case_file(read_text_file(file, SizeLimit::written_by_hand)), std::back_inserter(matrices));
   }
   return matrices;
 }
@@ -54,6 +50,15 @@ void drop_repeats(std::vector<PlannedCase>& plan) {
 
 }  // namespace
 
+Strings suite_names(const Path& suites) {
+  Strings names;
+  for (const auto& entry : fs::directory_iterator(suites)) {
+    if (entry.is_directory()) names.push_back(entry.path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
 bool is_case_id(const std::string& source) {
   std::error_code too_long;
   return enum_from<Op>(source.substr(0, source.find(':'))) && !fs::exists(source, too_long);
@@ -71,21 +76,20 @@ Condition parse_filter(const std::string& text, const std::vector<CaseMatrix>& m
   Vocabulary vocabulary;
   Strings& names = vocabulary.facts["name"].values;
   for (const CaseMatrix& matrix : matrices) {
-    if (!contains(names, matrix.name)) names.push_back(matrix.name);
+    add_unique(names, matrix.name);
   }
-  return {text, argument_location("--filter", text), vocabulary};
+  return {text, start_of_text("--filter", text), vocabulary};
 }
 
 bool Shard::holds(const std::string& id) const { return hash_text(id) % count + 1 == index; }
 
 Shard parse_shard(const std::string& text) {
   const Strings parts = split(text, '/');
-  const double index = parse_number(parts.front()).value_or(0), count = parse_number(parts.back()).value_or(0);
-  if (parts.size() != 2 || index < 1 || index > count || count > 1e6 ||
-      std::fmod(index, 1) + std::fmod(count, 1) != 0) {
+  const auto count = parse_integer(parts.back(), 1, 1'000'000);
+  const auto index = parse_integer(parts.front(), 1, count.value_or(0));
+  if (parts.size() != 2 || !index)
     throw InputError(formatted("--shard must be I/N with 1 <= I <= N, found '{}'", text));
-  }
-  return {static_cast<int>(index), static_cast<int>(count)};
+  return {static_cast<int>(*index), static_cast<int>(*count)};
 }
 
 std::string plan_digest(const std::vector<PlannedCase>& plan) {
@@ -96,6 +100,7 @@ std::string plan_digest(const std::vector<PlannedCase>& plan) {
 
 std::vector<PlannedCase> make_plan(const Selection& selection, const Path& suites) {
   const std::vector<CaseMatrix> matrices = read_sources(selection.sources, suites);
+  refuse_oversized(matrices);
   const Condition filter = parse_filter(selection.filter, matrices);
   std::vector<PlannedCase> plan;
   for (const CaseMatrix& matrix : matrices) {

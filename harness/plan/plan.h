@@ -40,4 +40,7 @@ std::string plan_digest(const std::vector<PlannedCase>& plan);
 /// The selected cases in file order, each once. `suites` is the folder of the shipped suites. Throws InputError.
 std::vector<PlannedCase> make_plan(const Selection& selection, const Path& suites);
 
+/// Of the shipped suites in that folder.
+Strings suite_names(const Path& suites);
+
 }  // namespace attest

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "protocol/json_values.h"
 #include "protocol/messages.h"
 
 // Maps structs to JSON objects from one list of fields: an overload of fields(value, visitor) beside the codec.
 // Unknown keys are ignored and absent ones keep their defaults, so that formats can grow.
 namespace attest {
-
-using Json = nlohmann::ordered_json;
 
 /// Marks a field that is always written and must be present.
 struct Required {};
@@ -60,9 +57,6 @@ Json as_json(const T& value) {
 /// Throws std::invalid_argument, with the path to the value that does not fit.
 template <class T>
 void read_json(const Json& json, T& value) {
-  const auto expect = [&](bool fits, const std::string& kind) {
-    if (!fits) throw std::invalid_argument(": expected " + kind + ", found " + json.dump(-1, ' ', true).substr(0, 60));
-  };
   const auto read_part = [](const Json& part, auto& into, const auto& step) {
     try {
       read_json(part, into);
@@ -71,45 +65,38 @@ void read_json(const Json& json, T& value) {
     }
   };
   if constexpr (std::is_enum_v<T>) {
-    const auto parsed = enum_from<T>(json.is_string() ? json.get_ref<const std::string&>() : "");
-    if (!parsed) expect(false, "one of " + Json(names_of<T>()).dump());
-    value = *parsed;
+    value = static_cast<T>(read_choice(json, enum_names(T{})));
   } else if constexpr (Optional<T>) {
     read_json(json, value.emplace());
   } else if constexpr (Record<T>) {
-    expect(json.is_object(), "an object");
+    if (!json.is_object()) refuse_value(json, "an object");
     fields(value, [&](const char* key, auto& field, auto... required) {
-      const auto found = json.find(key);
-      if (found != json.end() && !found->is_null()) {
+      if (const Json* found = find_member(json, key)) {
         read_part(*found, field, [&] { return std::string(".") + key; });
       } else if (sizeof...(required) > 0) {
         throw std::invalid_argument(std::string(": missing '") + key + "'");
       }
     });
   } else if constexpr (Dictionary<T>) {
-    expect(json.is_object(), "an object");
+    if (!json.is_object()) refuse_value(json, "an object");
     for (const auto& item : json.items()) read_part(item.value(), value[item.key()], [&] { return "." + item.key(); });
   } else if constexpr (List<T>) {
-    expect(json.is_array(), "an array");
-    value.resize(json.size());
+    // A lone value stands for a list of itself, as PowerShell writes one.
+    value.resize(json.is_array() ? json.size() : 1);
+    if (!json.is_array()) return read_json(json, value[0]);
     for (size_t i = 0; i < value.size(); ++i) {
       read_part(json[i], value[i], [&] { return "[" + std::to_string(i) + "]"; });
     }
-  } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, bool>) {
-    expect(std::is_same_v<T, bool> ? json.is_boolean() : json.is_string(),
-           std::is_same_v<T, bool> ? "true or false" : "a string");
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    if (!json.is_string()) refuse_value(json, "a string");
     json.get_to(value);
-  } else if (std::is_floating_point_v<T> && (json == "nan" || json == "inf" || json == "-inf")) {
-    value = static_cast<T>(std::stod(json.get<std::string>()));
+  } else if constexpr (std::is_same_v<T, bool>) {
+    value = read_boolean(json);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    value = static_cast<T>(read_real(json));
   } else {
-    expect(json.is_number(), "a number");
-    json.get_to(value);
+    value = static_cast<T>(read_integer(json, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
   }
-}
-
-/// Bytes that are not UTF-8, as a kernel may print, become U+FFFD.
-inline std::string dump(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 void fields(Facts& facts, auto&& field) {

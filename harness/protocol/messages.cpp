@@ -1,6 +1,7 @@
 #include "protocol/messages.h"
 
 #include "protocol/json_fields.h"
+#include "protocol/json_structure.h"
 
 namespace attest {
 
@@ -65,6 +66,8 @@ namespace {
 
 template <class Message>
 Message decode(std::string_view line, const std::string& name) {
+  if (const auto fault = find_structure_fault(line, RepeatedKeys::allow))
+    throw ProtocolError("a " + name + " is " + fault->message);
   const Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
   if (!json.is_object())
     throw ProtocolError("expected a " + name + " in JSON, got: " + std::string(line.substr(0, 80)));

@@ -41,8 +41,8 @@ std::vector<Annotation> annotations_of(const Report& report) {
       annotations.push_back({true, formatted("{} on {}", counted(group.cases.size(), "new failure"), group.lane),
                              describe_group(report, group)});
   }
-  for (const auto& [rule, passes] : unexpected_passes_by_rule(report)) {
-    annotations.push_back({true, formatted("{} under {}", counted(passes.size(), "passing case"), rule),
+  for (const auto& [key, passes] : unexpected_passes_by_rule(report)) {
+    annotations.push_back({true, formatted("{} under {}", counted(passes.size(), "passing case"), passes[0]->rule),
                            describe_result(report, *passes[0])});
   }
   for (const std::string& gap : coverage_gaps(report)) annotations.push_back({true, "Lost coverage", gap});

@@ -9,7 +9,7 @@ struct FoundReports {
   Strings remarks;  ///< On the folders that gave none.
 };
 
-/// The files among `paths`, and every report.json in or under the folders. Throws InputError if there is none at all,
+/// The files among `paths`, and every report in or under the folders. Throws InputError if there is none at all,
 /// or if a path does not exist. Searches leave out what is in the folder `except`.
 FoundReports find_reports(const Strings& paths, const Path& except = {});
 

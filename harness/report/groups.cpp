@@ -3,6 +3,7 @@
 #include "model/settings.h"
 #include "model/symptom.h"
 #include "report/clusters.h"
+#include "report/repro_command.h"
 #include "system/parallel.h"
 #include "text/format.h"
 

@@ -14,40 +14,18 @@ std::string one_per_line(const std::vector<Item>& items) {
   return text + "\n ]";
 }
 
-// Calls `visit(offset, depth)` for each bracket and comma outside strings; a bracket has the depth that follows it.
-// The library copies and prints values by recursion, so depth is checked before it sees them.
-template <class Visitor>
-void scan_structure(const Location& file, Visitor visit) {
-  constexpr int max_depth = 64;
-  const std::string& text = file.source->text;
-  bool in_string = false;
-  int depth = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"') in_string = !in_string;
-    if (in_string) {
-      i += text[i] == '\\';
-      continue;
-    }
-    const int step = (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
-    depth += step;
-    if (depth > max_depth) throw InputError(file.advanced(i), formatted("nested deeper than {} levels", max_depth));
-    if (step != 0 || text[i] == ',') visit(i, depth);
-  }
-}
-
 // The offsets of the brackets of the top-level "results", and of the commas between its items.
 std::vector<size_t> result_boundaries(const Location& file) {
   const std::string_view text = file.source->text;
   std::vector<size_t> marks;
-  size_t previous = 0;
-  bool inside = false;
-  scan_structure(file, [&](size_t at, int depth) {
-    const bool opens = depth == 2 && text[at] == '[' && marks.empty() &&
-                       trimmed(text.substr(previous + 1, at - previous - 1)).starts_with("\"results\"");
+  bool inside = false, is_next = false;
+  scan_json(text, [&](size_t at, int depth, std::string_view last_string) {
+    const bool opens = is_next && text[at] == '[' && marks.empty();
     const bool closes = inside && depth == 1;
     if (opens || closes || (inside && depth == 2 && text[at] == ',')) marks.push_back(at);
     inside = opens || (inside && !closes);
-    previous = at;
+    is_next = depth == 1 && text[at] == ':' && last_string == "results";
+    return true;
   });
   return inside ? std::vector<size_t>() : marks;
 }
@@ -63,10 +41,12 @@ std::optional<Report> parse_in_parts(const Location& file) try {
   const std::string& text = file.source->text;
   const std::vector<size_t> marks = result_boundaries(file);
   if (marks.size() < 2) return std::nullopt;
-  Report report = parse_whole(argument_location("", text.substr(0, marks.front() + 1) + text.substr(marks.back())));
+  Report report = parse_whole(start_of_text("", text.substr(0, marks.front() + 1) + text.substr(marks.back())));
   report.results.resize(marks.size() - 1);
   parallel_for(report.results.size(), core_count(), [&](size_t i, size_t) {
-    read_json(Json::parse(text.data() + marks[i] + 1, text.data() + marks[i + 1]), report.results[i]);
+    const std::string_view part(text.data() + marks[i] + 1, text.data() + marks[i + 1]);
+    if (const auto fault = find_structure_fault(part)) throw std::invalid_argument(fault->message);
+    read_json(Json::parse(part), report.results[i]);
   });
   return report;
 } catch (const std::exception&) {
@@ -74,31 +54,6 @@ std::optional<Report> parse_in_parts(const Location& file) try {
 }
 
 }  // namespace
-
-Json parse_json(const Location& file) {
-  scan_structure(file, [](size_t, int) {});
-  try {
-    return Json::parse(file.source->text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const Json::parse_error& error) {
-    const std::string_view what = error.what();
-    throw InputError(file.advanced(error.byte - 1),
-                     formatted("invalid JSON: {}", printable(what.substr(what.find(": ") + 2, 200))));
-  } catch (const Json::exception& error) {
-    throw InputError(formatted("{}: invalid JSON: {}", file.source->name, error.what()));
-  }
-}
-
-Json parse_versioned_json(const Location& file, std::string_view kind, int version) {
-  Json json = parse_json(file);
-  const Json found = json.is_object() ? json.value("version", Json()) : Json();
-  if (found.is_number() && found > version) {
-    throw InputError(formatted("{}: {} version {} is newer than this attest, which reads version {}", file.source->name,
-                               kind, dump(found), version));
-  }
-  if (found != version)
-    throw InputError(formatted("{}: expected attest's {}, with \"version\": {}", file.source->name, kind, version));
-  return json;
-}
 
 std::string to_json(const Report& report) {
   return formatted("{{\n \"version\": {},\n \"run\": {},\n \"lanes\": {},\n \"groups\": {},\n \"results\": {}\n}}\n",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/json_fields.h"
+#include "report/json_input.h"
 #include "report/report.h"
 
 // The JSON names of a report's parts.
@@ -133,6 +133,7 @@ void fields(Result& result, auto&& field) {
   field("compared", result.compared);
   field("pass_key", result.pass_key);
   field("judged_by", result.judged_by);
+  field("first_judged_by", result.first_judged_by);
   field("kernel", result.kernel);
   field("route", result.route);
   field("checks", result.checks);
@@ -163,20 +164,6 @@ void fields(Report& report, auto&& field) {
   field("lanes", report.lanes, Required{});
   field("groups", report.groups);
   field("results", report.results, Required{});
-}
-
-/// Throws InputError, pointing at the fault.
-Json parse_json(const Location& file);
-/// Also refuses a file whose "version" is not this one. `kind` names the format in messages.
-Json parse_versioned_json(const Location& file, std::string_view kind, int version);
-
-/// read_json() for a user's file. Its InputError starts with `context`, such as "a.json: report".
-void read_input(const Json& json, auto& value, const std::string& context) {
-  try {
-    read_json(json, value);
-  } catch (const std::invalid_argument& error) {
-    throw InputError(context + error.what());
-  }
 }
 
 }  // namespace attest

@@ -1,6 +1,7 @@
 #include "report/lane_file.h"
 
 #include "report/json.h"
+#include "report/json_input.h"
 #include "text/format.h"
 #include "text/yaml.h"
 
@@ -16,8 +17,9 @@ void read_map(const YamlNode* map, Reader read) {
 
 Lane read_lane(const YamlNode& entry, const Vocabulary& vocabulary) {
   entry.expect_map("a lane",
-                   {"name", "backend", "profile", "platform", "arch", "device", "caps", "versions", "env", "numerics",
-                    "simulated", "version", "precision", "arguments", "absent", "available", "hint"});
+                   {"name", "backend",  "profile",   "platform", "arch",      "device",    "caps",   "versions",
+                    "env",  "numerics", "simulated", "version",  "precision", "arguments", "absent", "available",
+                    "hint", "settings", "supports",  "wrap",     "gpus",      "idle_gpus"});
   Lane lane{.name = entry.optional_text("name"),
             .backend = entry.optional_text("backend"),
             .profile = entry.optional_text("profile"),
@@ -67,10 +69,8 @@ std::vector<Lane> read_lane_file(const Location& file, const Vocabulary& vocabul
 
 Report read_lanes(const Path& path, const Vocabulary& vocabulary) {
   const Location file = read_text_file(report_path(path));
-  const std::string_view text = trimmed(file.source->text);
-  Report report = text.starts_with('{') && contains(text, "\"results\"")
-                      ? parse_report(file)
-                      : Report{.lanes = read_lane_file(file, vocabulary)};
+  Report report =
+      is_json_with(file, "results") ? parse_report(file) : Report{.lanes = read_lane_file(file, vocabulary)};
   std::erase_if(report.results, [&](const Result& result) { return !report.lane(result.lane).absent.empty(); });
   std::erase_if(report.lanes, [](const Lane& lane) { return !lane.absent.empty(); });
   if (report.lanes.empty()) throw InputError(formatted("{} holds no lane with facts", file.source->name));

@@ -13,7 +13,7 @@ namespace {
 
 void add_unless_known(Strings& list, const Strings& more) {
   for (const std::string& item : more) {
-    if (!contains(list, item)) list.push_back(item);
+    add_unique(list, item);
   }
 }
 

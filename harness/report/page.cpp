@@ -21,10 +21,9 @@ void list_lanes(const Report& report, Document& page) {
     auto& [outcomes, verdicts, compared, total] = tallies[lane.name];
     Strings& row = rows.emplace_back(Strings{lane.name, lane.absent.empty() ? describe_lane(lane) : "absent"});
     for (const size_t count :
-         {outcomes[Outcome::pass] - verdicts[Verdict::unexpected_pass], verdicts[Verdict::new_failure],
-          verdicts[Verdict::unexpected_pass], verdicts[Verdict::known] - outcomes[Outcome::skipped],
-          outcomes[Outcome::skipped], outcomes[Outcome::unsupported], outcomes[Outcome::inconclusive],
-          outcomes[Outcome::not_run]})
+         {tallies[lane.name].passed(), verdicts[Verdict::new_failure], verdicts[Verdict::unexpected_pass],
+          tallies[lane.name].known(), outcomes[Outcome::skipped], outcomes[Outcome::unsupported],
+          outcomes[Outcome::inconclusive], outcomes[Outcome::not_run]})
       row.push_back(std::to_string(count));
   }
   page.table(std::move(rows));
@@ -69,7 +68,7 @@ std::string render_report(const Report& report, Document::Style style, bool all)
   section("New failures", failures, [&](const Group& group) { list_group(report, group, page); });
   section("Unexpected passes", unexpected_passes_by_rule(report), [&](const auto& entry) {
     const Result& example = *entry.second[0];
-    page.item(formatted("{} under the rule {} ({})", counted(entry.second.size(), "case"), entry.first, example.issue),
+    page.item(formatted("{} under the rule {} ({})", counted(entry.second.size(), "case"), example.rule, example.issue),
               {formatted("such as {} on {}", example.case_id.substr(0, max_line), example.lane)});
   });
   section("Lost coverage", coverage_gaps(report), list_sentence);

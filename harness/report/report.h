@@ -85,12 +85,4 @@ struct Report {
   const Result* find(const std::string& case_id, const std::string& lane) const;
 };
 
-/// The shell command that runs one result again, with what triage found it to need. Empty for another runner's test.
-std::string repro_command(const Report& report, const Result& result);
-
-/// Writes report.json and junit.xml in a folder, or the first in place of a file.
-void write_reports(const Report& report, const Path& place);
-/// Renames them until new ones are written, so that they cannot pass for those of a run that was killed.
-void hide_reports(const Path& folder);
-
 }  // namespace attest

@@ -72,11 +72,11 @@ class Chooser {
       } else if (const auto [first, is_new] = taken.try_emplace(run.shard_index, i); !is_new) {
         note(repeated, formatted("is repeated: {} counts, and {} is left out.",
                                  reports_[first->second].location.string(), place));
-      } else if (run.rules != model.run.rules) {
-        note(other_rules, formatted("in {} was judged by other rules than {}; --expectations judges them alike.", place,
-                                    model.location.string()));
-      } else if (!run.interrupted.empty()) {
-        note(unfinished, formatted("in {} is unfinished: {}.", place, run.interrupted));
+      } else {
+        if (run.rules != model.run.rules)
+          note(other_rules, formatted("in {} was judged by other rules than {}; --expectations judges them alike.",
+                                      place, model.location.string()));
+        if (!run.interrupted.empty()) note(unfinished, formatted("in {} is unfinished: {}.", place, run.interrupted));
       }
     }
     for (int index = 1, listed = 0; index <= model.run.shard_count && listed < max_missing; ++index) {

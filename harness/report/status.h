@@ -16,6 +16,10 @@ struct Tally {
   size_t total = 0;
 
   void add(const Result& result);
+  /// Without those that a rule expected to fail.
+  size_t passed() { return outcomes[Outcome::pass] - verdicts[Verdict::unexpected_pass]; }
+  /// Without those that a rule skips.
+  size_t known() { return verdicts[Verdict::known] - outcomes[Outcome::skipped]; }
 };
 
 /// By lane name.

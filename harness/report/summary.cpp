@@ -13,13 +13,13 @@ constexpr size_t max_listed = 20;
 constexpr size_t max_refusals = 4;
 
 std::string lane_counts(Tally& tally) {
-  Strings parts = {formatted("{} passed", tally.outcomes[Outcome::pass] - tally.verdicts[Verdict::unexpected_pass])};
+  Strings parts = {formatted("{} passed", tally.passed())};
   const auto add = [&](size_t count, const char* label) {
     if (count > 0) parts.push_back(formatted("{} {}", count, label));
   };
   add(tally.verdicts[Verdict::new_failure], "FAILED");
   add(tally.verdicts[Verdict::unexpected_pass], "passed unexpectedly");
-  add(tally.verdicts[Verdict::known] - tally.outcomes[Outcome::skipped], "known");
+  add(tally.known(), "known");
   add(tally.outcomes[Outcome::skipped], "skipped");
   add(tally.outcomes[Outcome::unsupported], "unsupported");
   add(tally.outcomes[Outcome::inconclusive], "inconclusive");
@@ -103,7 +103,7 @@ std::string describe_group(const Report& report, const Group& group) {
 std::map<std::string, std::vector<const Result*>> unexpected_passes_by_rule(const Report& report) {
   std::map<std::string, std::vector<const Result*>> passes;
   for (const Result& result : report.results) {
-    if (result.verdict == Verdict::unexpected_pass) passes[result.rule].push_back(&result);
+    if (result.verdict == Verdict::unexpected_pass) passes[result.rule + " " + result.issue].push_back(&result);
   }
   return passes;
 }

@@ -82,7 +82,7 @@ std::string suggest_for(const Report& report, const Lane& lane) {
   SubjectTable table(std::move(rows));
   std::string condition = condition_for(table, accepted);
   if (condition.empty()) return "";
-  if (!lane.supports.empty()) condition = formatted("({}) and {}", lane.supports, condition);
+  if (!lane.supports.empty()) condition = conjunction(lane.supports, condition);
   return printable(
       formatted("\nOn {}, {} read like checks of the arguments. If the kernel refuses those cases by design, add this, "
                 "widened to any sizes that it takes and these cases lack:\n  --supports {}\n",

@@ -1,6 +1,7 @@
 #include "report/terminal.h"
 
 #include "report/groups.h"
+#include "report/repro_command.h"
 #include "text/format.h"
 
 namespace attest {

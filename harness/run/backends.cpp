@@ -1,6 +1,6 @@
 #include "run/backends.h"
 
-#include "report/json_fields.h"
+#include "report/json_input.h"
 #include "text/format.h"
 
 namespace attest {
@@ -9,6 +9,7 @@ void fields(Manifest& manifest, auto&& field) {
   field("names", manifest.names);
   field("defaults", manifest.defaults);
   field("command", manifest.command, Required{});
+  field("fallback", manifest.fallback);
   field("facts", manifest.facts);
   field("hint", manifest.hint);
   field("python", manifest.python);

@@ -13,6 +13,7 @@ struct Manifest {
   /// Paths may use {libexec}, {share} and {deps}. The command may also use {python}, {node}, {name} and {symbol},
   /// which is the name with underscores.
   Strings command;
+  Strings fallback;    ///< The command to use if the program of `command` is not built.
   Strings facts;       ///< The caps.* and version.* that its lanes may report.
   std::string hint;    ///< How to get it.
   std::string python;  ///< Its own interpreter, used if it is installed and --python names no other.

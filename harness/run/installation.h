@@ -14,6 +14,8 @@ struct Installation {
   Path deps() const { return root / "deps"; }
   Path dashboard() const { return share() / "dashboard"; }
   Path profiles() const { return share() / "profiles"; }
+  Path schemas() const { return share() / "schemas"; }
+  Path templates() const { return share() / "templates"; }
   Path suites() const { return share() / "cases"; }
   Path expectations() const { return share() / "expectations"; }
 };

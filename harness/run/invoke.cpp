@@ -7,7 +7,7 @@ namespace attest {
 namespace {
 
 /// Gives each distinct storage a range of the arena. Each ends in a guard band, and one more comes first.
-struct Placement {
+struct ArenaLayout {
   struct Range {
     std::string name;
     int64_t start = 0;
@@ -62,7 +62,7 @@ void collect(const Tensor& tensor, const std::byte* copy) {
 }
 
 // Once the outputs are collected, any byte in which the arena differs was written where it must not be.
-std::string stray_write(const Placement& placement, const Request& request, const std::byte* arena) {
+std::string stray_write(const ArenaLayout& placement, const Request& request, const std::byte* arena) {
   if (std::count(arena, arena + guard_bytes, poison) != guard_bytes)
     return "the kernel wrote before the start of its inputs";
   for (const auto& [storage, range] : placement.ranges) {
@@ -80,13 +80,13 @@ std::string stray_write(const Placement& placement, const Request& request, cons
 
 bool invoke(Worker& worker, const Request& request, Result& result) {
   Call call{result.case_id, request.op, request.attributes};
-  Placement placement;
+  ArenaLayout placement;
   for (const auto& [name, operand] : request.inputs) call.inputs[name] = placement.place(name, operand);
   call.input_bytes = placement.end;
   for (const auto& [name, operand] : request.outputs) call.outputs[name] = placement.place(name, operand);
   call.arena_bytes = placement.end;
   for (const std::string& step : request.route) {
-    if (!contains(result.route, step)) result.route.push_back(step);
+    add_unique(result.route, step);
   }
 
   std::byte* arena = worker.arena().map(call.arena_bytes);

@@ -2,8 +2,7 @@
 
 #include <fcntl.h>
 
-#include <fstream>
-
+#include "report/files.h"
 #include "report/json_fields.h"
 #include "text/encoding.h"
 #include "text/format.h"
@@ -37,12 +36,15 @@ void fields(Entry& entry, auto&& field) {
   field("gpu_oracle_is_wrong", entry.gpu_oracle_is_wrong);
 }
 
-// Empty if the file is missing, or was cut off in its first line.
-std::optional<Header> read_header(std::istream& file, const Path& path) {
-  std::string line;
-  if (!std::getline(file, line) || file.eof()) return std::nullopt;
+// Empty if the file is missing.
+std::string read_journal(const Path& path) { return is_regular_file(path) ? decode_text(read_bytes(path)) : ""; }
+
+// Empty if the text was cut off in its first line.
+std::optional<Header> read_header(std::string_view text, const Path& path) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\n"), text.size()));
+  if (!contains(text, "\n")) return std::nullopt;
   Header header;
-  read_input(parse_versioned_json(argument_location(path, decode_text(line)), "journal", journal_version), header,
+  read_input(parse_versioned_json(start_of_text(path, first_line(text)), "journal", journal_version), header,
              path.string() + ":1: journal");
   return header;
 }
@@ -50,7 +52,7 @@ std::optional<Header> read_header(std::istream& file, const Path& path) {
 // A line that a kill or a full disk has damaged is left out, so its case runs again.
 Entry read_entry(const std::string& line) try {
   Entry entry;
-  read_json(parse_json(argument_location("", line)), entry);
+  read_json(parse_json(start_of_text("", line)), entry);
   return entry;
 } catch (const std::exception&) {
   return {};
@@ -72,8 +74,7 @@ Journal::Journal(const Path& folder, const RunInfo& run, const std::vector<Plann
 }
 
 std::optional<Strings> Journal::arguments_in(const Path& folder) {
-  std::ifstream file(folder / file_name);
-  const auto header = read_header(file, folder / file_name);
+  const auto header = read_header(read_journal(folder / file_name), folder / file_name);
   return header ? std::optional(header->run.arguments) : std::nullopt;
 }
 
@@ -83,14 +84,15 @@ void Journal::refuse(const std::string& reason) const {
 }
 
 bool Journal::read_earlier(const std::string& plan, const std::string& run_id) {
-  std::ifstream file(path_);
-  const auto header = read_header(file, path_);
+  const std::string text = read_journal(path_);
+  const auto header = read_header(text, path_);
   if (!header) return false;
   command_ = shell_command(header->run.program, header->run.arguments);
   if (header->plan != plan) refuse("its cases or its --repeat are not those of this run");
   if (header->run.id != run_id) refuse("its --run-id is not that of this run");
   bool trusts_gpu_oracle = true;
-  for (std::string line; std::getline(file, line);) {
+  const Strings lines = split(trimmed(text), '\n');
+  for (const std::string& line : std::span(lines).subspan(1)) {
     Entry entry = read_entry(line);
     damaged_ += !trimmed(line).empty() && entry.lanes.empty() && !entry.result && !entry.gpu_oracle_is_wrong;
     if (entry.gpu_oracle_is_wrong == true) trusts_gpu_oracle = false;
@@ -101,6 +103,8 @@ bool Journal::read_earlier(const std::string& plan, const std::string& run_id) {
     last_worker_ = std::max(last_worker_, entry.result->turn.value_or(Turn()).worker);
     earlier_[{entry.result->case_id, entry.result->lane}].push_back(*entry.result);
   }
+  // New lines are UTF-8, whatever an editor has made of the old ones.
+  if (file_size(path_) != text.size()) write_file_atomically(path_, text);
   for (auto& [key, results] : earlier_)
     std::erase_if(results,
                   [&](const Result& each) { return !trusts_gpu_oracle && each.judged_by == Shortcut::gpu_oracle; });
@@ -116,6 +120,8 @@ void Journal::begin(const std::vector<Lane*>& lanes) {
     const auto found = lanes_.find(lane->name);
     if (found == lanes_.end() || found->second.backend != lane->backend || found->second.settings != lane->settings)
       refuse(formatted("it has no lane {} with this backend and profile", lane->name));
+    if (found->second.supports != lane->supports || found->second.wrap != lane->wrap)
+      refuse(formatted("{} had another --supports or --wrap", lane->name));
     if (!found->second.absent.empty()) continue;
     if (!lane->absent.empty()) {
       lane->facts = found->second.facts;

@@ -101,7 +101,7 @@ void keep_child(int worker) {
   if (WIFSIGNALED(status)) {
     sigprocmask(SIG_UNBLOCK, &watched, nullptr);
     std::signal(WTERMSIG(status), SIG_DFL);
-    raise(WTERMSIG(status));
+    std::raise(WTERMSIG(status));
   }
   _exit(WEXITSTATUS(status));
 }

@@ -24,8 +24,9 @@ std::string pass_key(const Problem& problem, const Outputs& outputs, const Preci
 
 KnownPasses::KnownPasses(Report report) {
   for (Result& result : report.results) {
-    if (result.outcome == Outcome::pass && result.compared && !result.pass_key.empty())
-      checks_.emplace(std::move(result.pass_key), std::move(result.checks));
+    if (result.outcome != Outcome::pass || !result.compared || result.pass_key.empty()) continue;
+    if (result.rests_on_gpu_oracle()) of_gpu_oracle_.insert(result.pass_key);
+    checks_.emplace(std::move(result.pass_key), std::move(result.checks));
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "oracle/oracle.h"
 #include "report/report.h"
@@ -17,10 +18,12 @@ class KnownPasses {
   explicit KnownPasses(Report report);
 
   std::optional<Judgement> find(const std::string& key) const;
+  bool rests_on_gpu_oracle(const std::string& key) const { return of_gpu_oracle_.contains(key); }
   bool empty() const { return checks_.empty(); }
 
  private:
   std::unordered_map<std::string, std::vector<TensorCheck>> checks_;
+  std::unordered_set<std::string> of_gpu_oracle_;
 };
 
 }  // namespace attest

@@ -4,6 +4,7 @@
 #include "run/launch.h"
 #include "run/profile.h"
 #include "text/format.h"
+#include "text/secrets.h"
 
 namespace attest {
 namespace {
@@ -58,9 +59,7 @@ LaneSpec resolve_backend(const std::string& backend, const LaneOptions& options,
   return spec;
 }
 
-void record_variable(LaneSpec& spec, const std::string& name) {
-  if (!contains(spec.variables, name)) spec.variables.push_back(name);
-}
+void record_variable(LaneSpec& spec, const std::string& name) { add_unique(spec.variables, name); }
 
 void apply_profile(LaneSpec& spec, const Profile& profile) {
   spec.lane.profile = profile.name;
@@ -92,7 +91,37 @@ std::vector<LaneSpec> resolve_argument(const std::string& argument, const LaneOp
   return specs;
 }
 
+// The worker's command is already made, so this changes only what is recorded.
+void keep_secrets_out(Lane& lane) {
+  lane.arguments = redacted_arguments(lane.arguments);
+  lane.wrap = redacted(lane.wrap);
+  if (lane.backend.starts_with("exec:")) lane.backend = redacted(lane.backend);
+  if (lane.name.starts_with("exec:")) lane.name = redacted(lane.name);
+  for (const auto& [name, value] : lane.env) {
+    if (redacted(value) != value)
+      throw InputError(formatted("{} holds what looks like a secret, and a report would record it", name));
+  }
+}
+
+void replace_argument(Lane& lane, const std::string& flag, const std::string& value) {
+  for (size_t i = 0; i + 1 < lane.arguments.size(); i += 2) {
+    if (lane.arguments[i] != flag) continue;
+    lane.arguments[i + 1] = value;
+    return;
+  }
+  lane.arguments.insert(lane.arguments.end(), {flag, value});
+}
+
 }  // namespace
+
+Strings redacted_arguments(Strings arguments) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const bool is_command = contains(arguments[i], "exec:") || arguments[i].starts_with("--wrap=") ||
+                            (i > 0 && arguments[i - 1] == "--wrap");
+    if (is_command) arguments[i] = redacted(arguments[i]);
+  }
+  return arguments;
+}
 
 std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs) {
   std::vector<Lane> lanes;
@@ -113,6 +142,7 @@ std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& 
   std::vector<LaneSpec> specs;
   for (const std::string& argument : arguments) {
     for (LaneSpec& spec : resolve_argument(argument, options, backends, variables)) {
+      keep_secrets_out(spec.lane);
       if (std::ranges::any_of(specs, [&](const LaneSpec& other) { return other.lane.name == spec.lane.name; })) {
         throw InputError(formatted("two lanes are named '{}'; rename one with --backend NAME=BACKEND", spec.lane.name));
       }
@@ -132,7 +162,10 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
   if (!here.device.empty()) options.device = here.device;
   check_device(options.device);
   LaneSpec spec = resolve_backend(recorded.backend, options, backends);
+  const bool uses_python = contains(spec.lane.arguments, "--python");
   spec.lane = recorded;
+  if (!here.python.empty() && uses_python) replace_argument(spec.lane, "--python", here.python);
+  if (!here.device.empty()) replace_argument(spec.lane, "--device", here.device);
   spec.lane.env = portable_env(recorded);
   for (const auto& [name, value] : spec.lane.env) record_variable(spec, name);
   for (const auto& [name, value] : current_values(spec.variables)) {
@@ -142,7 +175,7 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
 }
 
 Condition parse_supports(const std::string& text, const std::string& source) {
-  return trimmed(text).empty() ? Condition() : Condition(text, argument_location(source, text), {});
+  return trimmed(text).empty() ? Condition() : Condition(text, start_of_text(source, text), {});
 }
 
 void adopt_hello(Lane& lane, const Hello& hello) {

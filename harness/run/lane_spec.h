@@ -26,6 +26,9 @@ struct LaneSpec {
   bool forks = false;  ///< Its command can be a ForkServer.
 };
 
+/// A command line as it is recorded: with no secret in the shell commands that it holds.
+Strings redacted_arguments(Strings arguments);
+
 std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs);
 
 /// `variables` are recorded in each lane, beside those known to affect kernels. Throws InputError.

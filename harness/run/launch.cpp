@@ -27,25 +27,38 @@ const Manifest& manifest_of(const std::string& backend, const Backends& backends
   return backends.manifest("python:torch.nn.functional:scaled_dot_product_attention");
 }
 
-void follow_manifest(LaneSpec& spec, const Manifest& manifest, const LaneOptions& options, const Installation& at) {
+// pip puts attest into the user's environment, which need not be activated. One without torch is a tool's own.
+std::string default_python(const Installation& at) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(at.root / "lib", ignored)) {
+    const Path python = at.root / "bin" / entry.path().filename();
+    if (is_directory(entry.path() / "site-packages/torch", ignored) && exists(python, ignored)) return python;
+  }
+  return "python3";
+}
+
+Launch follow_manifest(LaneSpec& spec, const Manifest& manifest, const LaneOptions& options, const Installation& at) {
   TextMap values = {{"{libexec}", at.libexec()}, {"{share}", at.share()}, {"{deps}", at.deps()}};
   const auto installed = [&](const std::string& path, const std::string& otherwise) {
     std::error_code ignored;
     return std::filesystem::exists(substituted(path, values), ignored) ? substituted(path, values) : otherwise;
   };
-  values["{python}"] = options.python.empty() ? installed(manifest.python, "python3") : options.python;
+  values["{python}"] = options.python.empty() ? installed(manifest.python, default_python(at)) : options.python;
   values["{node}"] = installed(manifest.node, "node");
   values["{name}"] = values["{symbol}"] = spec.lane.backend;
   std::ranges::replace(values["{symbol}"], '-', '_');
-  for (const std::string& word : manifest.command) spec.command.push_back(substituted(word, values));
+  const bool falls_back = !manifest.fallback.empty() && installed(manifest.command.front(), "").empty();
+  const Strings& command = falls_back ? manifest.fallback : manifest.command;
+  const Launch launch{contains(command, "{python}")};
+  for (const std::string& word : command) spec.command.push_back(substituted(word, values));
   spec.hint = manifest.hint;
-  const char* forking = std::getenv("ATTEST_FORK");
-  spec.forks = manifest.forks && spec.lane.wrap.empty() && (forking == nullptr || parse_boolean(forking) != false);
-  if (options.device != "cpu") return;
+  spec.forks = manifest.forks && spec.lane.wrap.empty() && parse_boolean(environment_variable("ATTEST_FORK")) != false;
+  if (options.device != "cpu") return launch;
   if (!manifest.device.empty()) spec.environment["ATTEST_DEVICE"] = manifest.device;
   for (const auto& [name, path] : manifest.cpu_paths) {
     if (const std::string found = installed(path, ""); !found.empty()) set_unless_set(spec, name, found);
   }
+  return launch;
 }
 
 }  // namespace
@@ -62,9 +75,8 @@ Launch plan_launch(LaneSpec& spec, const LaneOptions& options, const Backends& b
                  "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x10000000");
   if (!lane.wrap.empty()) {
     // By default Valgrind checks only a script that starts the worker, and exits 0 whatever it finds.
-    const char* own = std::getenv("VALGRIND_OPTS");
     spec.environment["VALGRIND_OPTS"] =
-        formatted("--trace-children=yes --error-exitcode=97 {}", own != nullptr ? own : "");
+        "--trace-children=yes --error-exitcode=97 " + environment_variable("VALGRIND_OPTS");
   }
   if (lane.backend.starts_with("exec:")) {
     // Inside the shell, or a tool that follows no children would check only the shell.
@@ -73,8 +85,7 @@ Launch plan_launch(LaneSpec& spec, const LaneOptions& options, const Backends& b
   }
   const Manifest& manifest = manifest_of(lane.backend, backends);
   if (!lane.wrap.empty()) spec.command = {"/bin/sh", "-c", lane.wrap + " \"$@\"", "--wrap"};
-  follow_manifest(spec, manifest, options, backends.installation);
-  return {contains(manifest.command, "{python}")};
+  return follow_manifest(spec, manifest, options, backends.installation);
 }
 
 }  // namespace attest

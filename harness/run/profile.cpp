@@ -1,7 +1,7 @@
 #include "run/profile.h"
 
-#include "expr/vocabulary.h"
 #include "text/format.h"
+#include "text/secrets.h"
 #include "text/yaml.h"
 
 namespace attest {
@@ -52,10 +52,8 @@ void read_numerics(const YamlNode& map, TextMap& settings) {
 Profile load_profile(const std::string& argument, const Installation& installation) {
   if (argument == "default") return {};
   const Path path = find_profile(argument, installation);
-  const YamlNode root = parse_yaml(read_text_file(path));
-  if (root.find("version") != nullptr) check_format_version(root, 1);
-  root.expect_map("a profile that starts with 'version: 1'", {"version", "env", "numerics"});
-  root.require("version", "1");
+  const YamlNode root = parse_versioned_yaml(read_text_file(path, SizeLimit::written_by_hand), "a profile", 1,
+                                             {"version", "env", "numerics"});
   Profile profile{path.stem()};
   if (const YamlNode* map = root.find("env")) read_environment(*map, profile.settings);
   if (const YamlNode* map = root.find("numerics")) read_numerics(*map, profile.settings);

@@ -95,6 +95,8 @@ Judgement Trial::decide(Oracle& oracle, const Outputs& outputs, const Precision&
   std::optional<Judgement> pass;
   if (shortcuts_.known_passes != nullptr) pass = shortcuts_.known_passes->find(result.pass_key);
   const Shortcut shortcut = pass ? Shortcut::earlier_pass : Shortcut::gpu_oracle;
+  if (pass && shortcuts_.known_passes->rests_on_gpu_oracle(result.pass_key))
+    result.first_judged_by = Shortcut::gpu_oracle;
   if (!pass && shortcuts_.gpu_oracle != nullptr) pass = shortcuts_.gpu_oracle->try_to_pass(oracle, outputs, precision);
   if (pass) result.judged_by = shortcut;
   return pass ? *pass : oracle.judge(outputs, precision);

@@ -2,11 +2,12 @@
 
 #include <thread>
 
-#include "model/symptom.h"
+#include "model/missing_gpu.h"
 #include "run/environment.h"
 #include "run/fork_server.h"
 #include "run/request.h"
 #include "text/format.h"
+#include "text/secrets.h"
 
 namespace attest {
 namespace {
@@ -57,6 +58,7 @@ const Hello& Worker::start() {
   }
   failed_starts_ = hello_.absent.empty() ? 0 : failed_starts_ + 1;
   if (!hello_.absent.empty()) stop();
+  hello_.absent = redacted(hello_.absent);
   return hello_;
 }
 
@@ -70,7 +72,7 @@ void Worker::retire(bool is_responsive) {
   if (wrapped_ && process_) {
     const Exit exit = process_->stop(is_responsive ? summing_up_seconds : 0);
     if (is_responsive) wrapped_->exit = exit;
-    std::ranges::move(process_->take_tool_lines(), std::back_inserter(wrapped_->lines));
+    std::ranges::transform(process_->take_tool_lines(), std::back_inserter(wrapped_->lines), redacted);
   }
   process_.reset();
 }
@@ -105,7 +107,7 @@ std::optional<Reply> Worker::read_reply(Result& result) {
     explain_death(result);
   } catch (const ProtocolError& error) {
     result.outcome = Outcome::error;
-    result.message = formatted("the worker broke the protocol: {}", error.what());
+    result.message = formatted("the worker broke the protocol: {}", redacted(error.what()));
     result.blamed = Fault::harness;
   }
   return std::nullopt;
@@ -134,20 +136,20 @@ std::optional<Reply> Worker::call(const Call& call, Result& result) {
   process_->send(encode(call));
   std::optional<Reply> reply = read_reply(result);
   result.seconds += seconds_since(sent);
-  result.stderr_tail = process_->take_stderr();
+  result.stderr_tail = redacted(process_->take_stderr());
   raised_cleanly_ = reply && reply->status == Reply::Status::error && !reply->fatal;
   if (!reply || reply->fatal) retire(reply.has_value());
   if (result.outcome == Outcome::crash) excuse_missing_gpu(result, result.stderr_tail);
   if (!reply) return std::nullopt;
 
-  result.left_changed.merge(reply->left_changed);
+  for (const auto& [name, change] : reply->left_changed) result.left_changed.emplace(name, redacted(change));
   result.kernel = reply->kernel;
   for (const std::string& step : reply->route) {
-    if (!contains(result.route, step)) result.route.push_back(step);
+    add_unique(result.route, step);
   }
   if (reply->status != Reply::Status::done) {
     result.outcome = reply->status == Reply::Status::refused ? Outcome::unsupported : Outcome::error;
-    result.message = reply->message.substr(0, 4000);
+    result.message = redacted(reply->message).substr(0, 4000);
     excuse_missing_gpu(result, reply->message);
     return std::nullopt;
   }

@@ -1,4 +1,4 @@
-#include "report/json_fields.h"
+#include "report/json_input.h"
 #include "suites/ingest.h"
 #include "text/format.h"
 
@@ -55,7 +55,7 @@ TestRecord record_of(const Test& test, const std::string& suite) {
     record.outcome = Outcome::mismatch;
     record.message = test.failures[0].text;
     for (const Remark& failure : test.failures) record.output += failure.text + "\n";
-  } else if (test.status == "NOTRUN" || test.result == "SKIPPED") {
+  } else if (lowercase(test.status) == "notrun" || lowercase(test.result) == "skipped") {
     record.outcome = Outcome::skipped;
     record.message = test.skipped.empty() ? "disabled or skipped by its suite" : test.skipped[0].text;
   }

@@ -72,7 +72,7 @@ class GoogleTestSuite : public TestSuite {
 
   // The value of --gtest_NAME or GTEST_NAME; empty if it is off.
   std::string setting(const std::string& flag, const char* variable) const {
-    std::string value = std::getenv(variable) != nullptr ? std::getenv(variable) : "";
+    std::string value = environment_variable(variable);
     for (const std::string& word : command_.words()) {
       if (split(word, '=').front() == flag) value = word == flag ? "1" : word.substr(flag.size() + 1);
     }

@@ -1,16 +1,22 @@
 #include "suites/ingest.h"
 
+#include "model/missing_gpu.h"
 #include "model/symptom.h"
 #include "report/attempts.h"
+#include "report/json_input.h"
 #include "suites/pytest_habits.h"
 #include "text/format.h"
+#include "text/secrets.h"
 
 namespace attest {
 namespace {
 
 constexpr size_t max_text_bytes = 4000;
 
-bool is_json(const Location& file) { return trimmed(file.source->text).starts_with('{'); }
+bool is_json(const Location& file) {
+  const std::string_view text = trimmed(file.source->text);
+  return text.starts_with('{') || text.starts_with('/');
+}
 
 // A folder may hold other JSON, such as an earlier report.
 std::vector<Location> read_files(const Strings& paths) {
@@ -21,8 +27,7 @@ std::vector<Location> read_files(const Strings& paths) {
     for (const Path& each : is_folder ? files_under(path, {".xml", ".json"}) : std::vector<Path>{path}) {
       Location file = read_text_file(each);
       const bool is_own = exists(each.parent_path() / "report.json") && each.filename() == "junit.xml";
-      if (!is_folder || (is_json(file) ? contains(file.source->text, "\"testsuites\"") : !is_own))
-        files.push_back(std::move(file));
+      if (!is_folder || (is_json(file) ? is_json_with(file, "testsuites") : !is_own)) files.push_back(std::move(file));
     }
     if (files.size() == before) throw InputError(formatted("{} holds no JUnit or GoogleTest file", path));
   }
@@ -31,11 +36,11 @@ std::vector<Location> read_files(const Strings& paths) {
 
 Result result_of(const TestRecord& test, const Lane& lane) {
   const std::string name = test.name.empty() ? "(the suite's set-up)" : test.name;
-  const std::string output(trimmed(without_source(test.output)));
+  const std::string output(trimmed(redacted(without_source(test.output))));
   Result result{.case_id = test.suite.empty() ? name : test.suite + "::" + name,
                 .lane = lane.name,
                 .outcome = test.outcome,
-                .message = std::string(trimmed(without_source(test.message)).substr(0, max_text_bytes)),
+                .message = std::string(trimmed(redacted(without_source(test.message))).substr(0, max_text_bytes)),
                 .compared = test.outcome == Outcome::pass || test.outcome == Outcome::mismatch,
                 .seconds = test.seconds,
                 .suite = test.suite,

@@ -25,8 +25,8 @@ struct TestFile {
 TestFile read_junit(const Location& file);
 TestFile read_googletest_json(const Location& file);
 
-/// The files, and the XML files under the folders, as one lane. A test that is listed again becomes a further attempt.
-/// The report is not yet judged. Throws InputError.
+/// The files, and those of either kind under the folders, as one lane. A test that is listed again becomes a further
+/// attempt. The report is not yet judged. Throws InputError.
 Report ingest(const Strings& paths, const Lane& lane, RunInfo run);
 
 }  // namespace attest

@@ -44,6 +44,28 @@ void check_tags(const Location& file) {
   }
 }
 
+void lowercase_names(Tree& element) {
+  Tree renamed(element.data());
+  for (auto& [name, child] : element) {
+    lowercase_names(child);
+    renamed.push_back({lowercase(name), {}})->second.swap(child);
+  }
+  element.swap(renamed);
+}
+
+// The parser would keep both values, and give the first.
+void refuse_repeated_attributes(const Tree& element, const Location& file) {
+  for (const auto& [tag, child] : element) {
+    refuse_repeated_attributes(child, file);
+    if (tag != "<xmlattr>") continue;
+    for (const auto& [name, value] : child) {
+      if (child.count(name) == 1) continue;
+      throw InputError(printable(formatted("{}: the attribute '{}' is repeated in the element named '{}'",
+                                           file.source->name, name, child.get("name", ""))));
+    }
+  }
+}
+
 Tree parse_xml(const Location& file) {
   if (!trimmed(file.source->text).starts_with('<'))
     throw InputError(file, "expected JUnit XML, or GoogleTest's XML or JSON");
@@ -55,6 +77,8 @@ Tree parse_xml(const Location& file) {
   } catch (const boost::property_tree::xml_parser_error& error) {
     throw InputError(formatted("{}:{}: invalid XML: {}", file.source->name, error.line(), error.message()));
   }
+  lowercase_names(root);
+  refuse_repeated_attributes(root, file);
   return root;
 }
 
@@ -85,7 +109,7 @@ void read_test(const Tree& element, const std::string& suite, std::vector<TestRe
   };
   std::optional<TestRecord> last;
   for (const auto& [tag, child] : element) {
-    const bool is_error = tag == "error" || tag.ends_with("Error");
+    const bool is_error = tag.ends_with("error");
     const Outcome failure = failure_of(is_error, attribute(child, "message"));
     if (tag.starts_with("flaky") || tag.starts_with("rerun")) {
       tests.push_back(ended(failure, child));
@@ -100,7 +124,8 @@ void read_test(const Tree& element, const std::string& suite, std::vector<TestRe
   }
   const std::string status = lowercase(attribute(element, "status"));
   if (!last && (status.starts_with("fail") || status == "error")) last = ended(Outcome::mismatch, {});
-  if (!last && (contains({"notrun", "disabled", "skipped"}, status) || attribute(element, "result") == "skipped")) {
+  if (!last &&
+      (contains({"notrun", "disabled", "skipped"}, status) || lowercase(attribute(element, "result")) == "skipped")) {
     last = ended(Outcome::skipped, {});
     last->message = "disabled or skipped by its suite";
   }

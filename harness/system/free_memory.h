@@ -2,7 +2,7 @@
 
 namespace attest {
 
-/// What the machine, or its container, has free.
+/// What the machine has free, up to its container's limit.
 double available_bytes();
 
 }  // namespace attest

@@ -1,45 +1,26 @@
 #include "text/encoding.h"
 
 #include <algorithm>
-#include <bit>
+#include <boost/locale/encoding_utf.hpp>
 #include <optional>
 
 namespace attest {
 namespace {
 
-void append_utf8(std::string& text, char32_t code) {
-  const int tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>(tail == 0 ? code : (0xff80 >> tail) | (code >> (6 * tail)));
-  for (int i = tail - 1; i >= 0; --i) text += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3f));
-}
+using Utf8 = boost::locale::utf::utf_traits<char>;
 
 std::string from_utf16(std::string_view bytes, bool little_endian) {
-  const auto unit = [&](size_t i) -> char32_t {
-    return static_cast<unsigned char>(bytes[i + little_endian]) << 8 |
-           static_cast<unsigned char>(bytes[i + !little_endian]);
-  };
-  std::string text;
-  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    char32_t code = unit(i);
-    if (code >= 0xd800 && code < 0xdc00 && i + 3 < bytes.size()) {
-      i += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10) + (unit(i) & 0x3ff);
-    }
-    append_utf8(text, code);
-  }
-  return text;
+  std::u16string units;
+  for (size_t i = 0; i + 1 < bytes.size(); i += 2)
+    units += static_cast<char16_t>(static_cast<unsigned char>(bytes[i + little_endian]) << 8 |
+                                   static_cast<unsigned char>(bytes[i + !little_endian]));
+  return boost::locale::conv::utf_to_utf<char>(units);
 }
 
 std::string to_utf16(std::string_view text, bool little_endian) {
   std::string bytes;
-  const auto put = [&](char32_t unit) {
+  for (const char16_t unit : boost::locale::conv::utf_to_utf<char16_t>(text.data(), text.data() + text.size())) {
     for (const int shift : {little_endian ? 0 : 8, little_endian ? 8 : 0}) bytes += static_cast<char>(unit >> shift);
-  };
-  while (!text.empty()) {
-    const auto [code, length] = first_code_point(text);
-    if (code >= 0x10000) put(0xd800 + ((code - 0x10000) >> 10));
-    put(code >= 0x10000 ? 0xdc00 + (code & 0x3ff) : length == 0 ? 0xfffd : code);
-    text.remove_prefix(std::max<size_t>(length, 1));
   }
   return bytes;
 }
@@ -60,18 +41,10 @@ char32_t from_windows_1252(unsigned char byte) {
 }  // namespace
 
 CodePoint first_code_point(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return {lead, 1};
-  const size_t length = std::countl_one(lead);
-  if (length < 2 || length > 4 || length > text.size()) return {};
-  char32_t code = lead & (0x7f >> length);
-  for (size_t i = 1; i < length; ++i) {
-    if ((text[i] & 0xc0) != 0x80) return {};
-    code = code << 6 | (text[i] & 0x3f);
-  }
-  constexpr char32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  if (code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return {};
-  return {code, length};
+  auto next = text.begin();
+  const char32_t code = Utf8::decode(next, text.end());
+  if (code == boost::locale::utf::illegal || code == boost::locale::utf::incomplete) return {};
+  return {code, static_cast<size_t>(next - text.begin())};
 }
 
 std::string encode_like(std::string_view text, std::string_view original) {
@@ -99,7 +72,7 @@ std::string decode_text(std::string bytes) {
     if (plain > 0) {
       text += rest.substr(0, plain);
     } else if (rest[0] != '\r') {
-      append_utf8(text, from_windows_1252(rest[0]));
+      Utf8::encode(from_windows_1252(rest[0]), std::back_inserter(text));
     } else if (!rest.starts_with("\r\n")) {
       text += '\n';
     }

@@ -19,19 +19,23 @@ struct Closer {
 };
 using File = std::unique_ptr<std::FILE, Closer>;
 
-constexpr size_t max_file_bytes = size_t{2} << 30;
-
 Strings yaml_extensions() { return {".yaml", ".yml"}; }
 
 }  // namespace
 
-std::string read_bytes(const Path& path) {
+std::string read_bytes(const Path& path, SizeLimit limit) {
+  const auto check = [&](size_t size) {
+    if (size >> 20 >= static_cast<size_t>(limit))
+      throw InputError(formatted("{}: too large; the limit is {} MiB", path.string(), static_cast<int>(limit)));
+  };
+  if (std::error_code ignored; is_regular_file(path, ignored)) check(file_size(path));
   const File file(std::fopen(path.c_str(), "rbe"));
   std::string bytes;
   char block[1 << 16];
   while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
-    bytes.append(block, std::fread(block, 1, sizeof block, file.get()));
-    if (bytes.size() > max_file_bytes) throw InputError(formatted("{}: larger than the limit of 2 GiB", path.string()));
+    const size_t count = std::fread(block, 1, sizeof block, file.get());
+    check(bytes.size() + count);  // A pipe has no size.
+    bytes.append(block, count);
   }
   if (!file || std::ferror(file.get())) {
     throw InputError(formatted("cannot read {}: {}", path.string(), std::strerror(errno)));
@@ -39,7 +43,9 @@ std::string read_bytes(const Path& path) {
   return bytes;
 }
 
-Location read_text_file(const Path& path) { return argument_location(path.string(), decode_text(read_bytes(path))); }
+Location read_text_file(const Path& path, SizeLimit limit) {
+  return start_of_text(path.string(), decode_text(read_bytes(path, limit)));
+}
 
 void write_file_atomically(const Path& path, std::string_view content) {
   const Path target = fs::is_symlink(path) ? fs::weakly_canonical(path) : path;

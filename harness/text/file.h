@@ -9,10 +9,13 @@ namespace attest {
 
 using Path = std::filesystem::path;
 
-/// These two throw InputError if the file cannot be read.
-std::string read_bytes(const Path& path);
+/// In MiB.
+enum class SizeLimit { written_by_hand = 64, generated = 2048 };
+
+/// These two throw InputError if the file cannot be read, or is too large.
+std::string read_bytes(const Path& path, SizeLimit limit = SizeLimit::generated);
 /// The start of its decoded text.
-Location read_text_file(const Path& path);
+Location read_text_file(const Path& path, SizeLimit limit = SizeLimit::generated);
 
 /// Replaces the file in one step, so that a reader or a crash never sees half of it. Throws std::system_error.
 void write_file_atomically(const Path& path, std::string_view content);

@@ -47,7 +47,7 @@ size_t Location::line() const { return 1 + std::ranges::count(std::string_view(s
 
 std::string Location::label() const { return source ? formatted("{}:{}", source->name, line()) : ""; }
 
-Location argument_location(std::string name, std::string text) {
+Location start_of_text(std::string name, std::string text) {
   return {std::make_shared<const Source>(Source{std::move(name), std::move(text)})};
 }
 

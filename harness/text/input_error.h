@@ -24,8 +24,8 @@ struct Location {
   Location advanced(size_t bytes) const { return {source, offset + bytes}; }
 };
 
-/// The start of a text that comes from no file.
-Location argument_location(std::string name, std::string text);
+/// `name` is what messages call it: a path, or a flag.
+Location start_of_text(std::string name, std::string text);
 
 /// Bad usage or input: exit status 2. With a location, the message shows the line and a caret.
 class InputError : public std::runtime_error {

@@ -55,6 +55,10 @@ bool contains(std::string_view text, std::string_view part) { return text.find(p
 
 bool contains(const Strings& list, std::string_view item) { return std::ranges::find(list, item) != list.end(); }
 
+void add_unique(Strings& list, std::string_view item) {
+  if (!contains(list, item)) list.emplace_back(item);
+}
+
 std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
 
 Strings last_lines(std::string_view text, size_t count) {
@@ -78,6 +82,14 @@ std::optional<double> parse_number(std::string_view text) {
   return value == 0 ? 0 : value;  // No negative zero.
 }
 
+std::optional<int64_t> parse_integer(std::string_view text, int64_t min, int64_t max) {
+  const auto number = parse_number(text);
+  if (!number || *number < static_cast<double>(min) || *number > static_cast<double>(max) ||
+      *number != std::floor(*number))
+    return std::nullopt;
+  return static_cast<int64_t>(*number);
+}
+
 std::optional<bool> parse_boolean(std::string_view text) {
   const std::string word = lowercase(trimmed(text));
   if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
@@ -90,6 +102,11 @@ std::string shortest(double value) {
   const bool whole = std::abs(value) < 1e16 && value == std::floor(value);
   return {buffer, whole ? std::to_chars(buffer, std::end(buffer), static_cast<long long>(value)).ptr
                         : std::to_chars(buffer, std::end(buffer), value).ptr};
+}
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 std::string shell_quoted(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,9 @@ Strings words(std::string_view text);
 std::string joined(const Strings& parts, std::string_view separator);
 bool contains(std::string_view text, std::string_view part);
 bool contains(const Strings& list, std::string_view item);
+/// Appends the item unless the list has it.
+void add_unique(Strings& list, std::string_view item);
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 std::string first_line(std::string_view text);
 Strings last_lines(std::string_view text, size_t count);
 /// "1 case", "2 cases".
@@ -25,9 +29,14 @@ std::string counted(size_t count, std::string_view noun);
 
 /// A finite decimal number; underscores and a leading plus are allowed.
 std::optional<double> parse_number(std::string_view text);
+/// Such a number that is whole and in that range.
+std::optional<int64_t> parse_integer(std::string_view text, int64_t min, int64_t max);
 std::optional<bool> parse_boolean(std::string_view text);
 /// The shortest text that parses back to `value`.
 std::string shortest(double value);
+
+/// Empty if it is not set.
+std::string environment_variable(const char* name);
 
 /// One word of a POSIX shell command.
 std::string shell_quoted(std::string_view text);

@@ -60,19 +60,26 @@ Location YamlNode::text_location() const {
   for (const size_t quote : {0, 1}) {
     if (rest.size() >= quote && rest.substr(quote).starts_with(text)) return where.advanced(quote);
   }
-  return argument_location(where.label() + ", in the value", text);
+  return start_of_text(where.label() + ", in the value", text);
 }
 
 void check_format_version(const YamlNode& root, int newest) {
   const YamlNode& node = root.require("version", std::to_string(newest));
-  const double version = parse_number(node.scalar("a format version")).value_or(0);
-  if (version < 1 || version > 1e6 || version != static_cast<int>(version)) {
-    throw wrong_kind(node, formatted("format version {}", newest));
-  }
+  const auto version = parse_integer(node.scalar("a format version"), 1, 1'000'000);
+  if (!version) throw wrong_kind(node, formatted("format version {}", newest));
   if (version > newest) {
     throw InputError(node.where, formatted("format version {} is newer than this attest, which reads version {}",
                                            node.text, newest));
   }
+}
+
+YamlNode parse_versioned_yaml(const Location& file, std::string_view kind, int newest, const Strings& keys) {
+  YamlNode root = parse_yaml(file);
+  // A newer file may have other keys, so its version is the first thing to say.
+  if (root.find("version") != nullptr) check_format_version(root, newest);
+  root.expect_map(formatted("{} that starts with 'version: {}'", kind, newest), keys);
+  root.require("version", std::to_string(newest));
+  return root;
 }
 
 }  // namespace attest

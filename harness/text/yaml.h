@@ -38,5 +38,7 @@ YamlNode parse_yaml(const Location& start);
 
 /// Refuses a file whose `version` key is absent or is not one that this release reads.
 void check_format_version(const YamlNode& root, int newest);
+/// A map of those keys, with such a version. `kind` names it in messages, as in "a profile".
+YamlNode parse_versioned_yaml(const Location& file, std::string_view kind, int newest, const Strings& keys);
 
 }  // namespace attest

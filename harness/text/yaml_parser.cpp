@@ -10,24 +10,17 @@
 
 #include "text/format.h"
 #include "text/yaml.h"
+#include "text/yaml_limits.h"
 
 namespace attest {
 namespace {
 
 using Kind = YamlNode::Kind;
 
-constexpr size_t max_depth = 64;
-constexpr size_t max_nodes = 1'000'000;
-
-size_t node_count(const YamlNode& node) {
-  size_t count = 1 + node.keys.size() + node.text.size() / 64;
-  for (const YamlNode& item : node.items) count += node_count(item);
-  return count;
-}
-
 // Turns the alternating keys and values of `map.items` into pairs. A map's own keys win over merged ones.
 void pair_up(YamlNode& map) {
-  std::vector<YamlNode> flat = std::move(map.items), merged;
+  std::vector<YamlNode> flat = std::move(map.items);
+  std::vector<const YamlNode*> merged;
   map.items.clear();
   std::set<std::string> seen;
   for (size_t i = 0; i + 1 < flat.size(); i += 2) {
@@ -35,7 +28,7 @@ void pair_up(YamlNode& map) {
     key.spelling = key.scalar("a key");
     key.text = lowercase(key.spelling);
     if (key.text == "<<") {
-      for (const YamlNode& other : value.as_list()) merged.push_back(other);
+      for (const YamlNode& other : value.as_list()) merged.push_back(&other);
       continue;
     }
     if (!seen.insert(key.text).second) throw InputError(key.where, formatted("the key '{}' is repeated", key.text));
@@ -43,12 +36,12 @@ void pair_up(YamlNode& map) {
     map.keys.push_back(std::move(key));
     map.items.push_back(std::move(value));
   }
-  for (const YamlNode& other : merged) {
-    other.expect_map("a map to merge");
-    for (size_t i = 0; i < other.keys.size(); ++i) {
-      if (!seen.insert(other.keys[i].text).second) continue;
-      map.keys.push_back(other.keys[i]);
-      map.items.push_back(other.items[i]);
+  for (const YamlNode* other : merged) {
+    other->expect_map("a map to merge");
+    for (size_t i = 0; i < other->keys.size(); ++i) {
+      if (!seen.insert(other->keys[i].text).second) continue;
+      map.keys.push_back(other->keys[i]);
+      map.items.push_back(other->items[i]);
     }
   }
 }
@@ -71,7 +64,6 @@ class TreeBuilder : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) throw InputError(at(mark), "an alias cannot stand inside its own anchor");
-    count(node_count(found->second), at(mark));
     add(found->second, YAML::NullAnchor);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
@@ -92,13 +84,7 @@ class TreeBuilder : public YAML::EventHandler {
   const Location* unclosed() const { return open_.empty() ? nullptr : &open_.back().first.where; }
 
  private:
-  void count(size_t nodes, const Location& where) {
-    nodes_ += nodes;
-    if (nodes_ > max_nodes) throw InputError(where, formatted("more than {} values, aliases included", max_nodes));
-  }
-
   void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    if (open_.size() == max_depth) throw InputError(at(mark), formatted("nested deeper than {} levels", max_depth));
     open_.emplace_back(YamlNode{kind, at(mark)}, anchor);
   }
 
@@ -110,7 +96,6 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void add(YamlNode node, YAML::anchor_t anchor) {
-    count(anchor == YAML::NullAnchor ? 1 : node_count(node), node.where);
     if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
     if (!open_.empty()) {
       open_.back().first.items.push_back(std::move(node));
@@ -124,7 +109,6 @@ class TreeBuilder : public YAML::EventHandler {
   YamlNode root_;
   std::vector<std::pair<YamlNode, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, YamlNode> anchors_;
-  size_t nodes_ = 0;
 };
 
 // yaml-cpp misreads such lines, or blames another.
@@ -153,14 +137,12 @@ void refuse_paste_damage(const Location& start) {
 
 YamlNode parse_yaml(const Location& start) {
   refuse_paste_damage(start);
+  check_yaml_limits(start);
   std::istringstream stream(start.source->text);
   TreeBuilder builder(start);
   try {
     YAML::Parser parser(stream);
-    // On some stray tokens yaml-cpp yields empty documents for ever.
-    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
-      if (documents == 100) throw InputError(start, "invalid YAML: a stray ',' or bracket at the top level");
-    }
+    while (parser.HandleNextDocument(builder)) continue;
   } catch (const YAML::Exception& error) {
     if (error.msg.ends_with("flow not found") && builder.unclosed() != nullptr) {
       throw InputError(*builder.unclosed(), "invalid YAML: this bracket is not closed, or a comma is missing in it");

@@ -38,13 +38,13 @@ class Boundary {
   }
 
  private:
-  Evidence evidence(const Change& change) const {
+  Evidence evidence(const Alteration& change) const {
     const auto other = changed(case_, change);
     const Outcome outcome = other ? probe_(*other).outcome : Outcome::unsupported;
     return outcome == Outcome::pass ? Evidence::passes : fail_alike(outcome, seen_) ? Evidence::fails : Evidence::none;
   }
 
-  bool passes(const Change& change) const { return evidence(change) == Evidence::passes; }
+  bool passes(const Alteration& change) const { return evidence(change) == Evidence::passes; }
 
   std::string length_relation() const {
     const auto lengths = [](int64_t q, int64_t kv) { return resized("q_len", q, "kv_len", kv); };
@@ -62,7 +62,7 @@ class Boundary {
     return all;
   }
 
-  Change resize(const Size& size, int64_t value) const {
+  Alteration resize(const Size& size, int64_t value) const {
     if (size.name == group_name) return resized("kv_heads", case_.kv_heads, "q_heads", value * case_.kv_heads);
     if (size.name == "kv_heads") return resized("kv_heads", value, "q_heads", value * case_.group());
     return resized(size.name, value);

@@ -5,7 +5,7 @@
 
 namespace attest {
 
-std::optional<Case> changed(const Case& c, const Change& change) {
+std::optional<Case> changed(const Case& c, const Alteration& change) {
   Settings settings = settings_of(c);
   for (const auto& [name, value] : change) settings.push_back({*find_parameter(name), value});
   Case other = resolve(settings);
@@ -32,9 +32,9 @@ std::vector<Size> sizes_of(const Case& c) {
   return sizes;
 }
 
-Change resized(const std::string& name, int64_t value) { return {{name, static_cast<double>(value)}}; }
+Alteration resized(const std::string& name, int64_t value) { return {{name, static_cast<double>(value)}}; }
 
-Change resized(const std::string& first, int64_t a, const std::string& second, int64_t b) {
+Alteration resized(const std::string& first, int64_t a, const std::string& second, int64_t b) {
   return {{first, static_cast<double>(a)}, {second, static_cast<double>(b)}};
 }
 
@@ -48,8 +48,8 @@ std::vector<const Parameter*> features_of(const Case& c) {
   return features;
 }
 
-Change without_feature(const Case& c, const std::string& name) {
-  Change change = {{name, std::nullopt}};
+Alteration without_feature(const Case& c, const std::string& name) {
+  Alteration change = {{name, std::nullopt}};
   if (name == "steps" || name == "op") change.merge(resized("q_len", c.q_len));
   if (name == "op") {
     change.merge(resized("kv_len", c.kv_len));

@@ -6,10 +6,10 @@
 namespace attest {
 
 /// New values by name; no value stands for the default.
-using Change = std::map<std::string, std::optional<Value>>;
+using Alteration = std::map<std::string, std::optional<Value>>;
 
 /// Empty if that is impossible, or the same case.
-std::optional<Case> changed(const Case& c, const Change& change);
+std::optional<Case> changed(const Case& c, const Alteration& change);
 
 struct Size {
   std::string name;
@@ -19,12 +19,12 @@ struct Size {
 
 /// The case's sizes, but for those that only follow another, as `v_head_dim` does by default.
 std::vector<Size> sizes_of(const Case& c);
-Change resized(const std::string& name, int64_t value);
-Change resized(const std::string& first, int64_t a, const std::string& second, int64_t b);
+Alteration resized(const std::string& name, int64_t value);
+Alteration resized(const std::string& first, int64_t a, const std::string& second, int64_t b);
 
 /// The other parameters that are not at their defaults.
 std::vector<const Parameter*> features_of(const Case& c);
 /// Takes one away, and keeps the sizes.
-Change without_feature(const Case& c, const std::string& name);
+Alteration without_feature(const Case& c, const std::string& name);
 
 }  // namespace attest

@@ -29,10 +29,8 @@ std::string listed(DType dtype, const std::byte* data, int64_t count) {
 }
 
 std::string hexadecimal(const std::byte* data, int64_t bytes) {
-  constexpr const char* digits = "0123456789abcdef";
   std::string text = "'";
-  for (int64_t i = 0; i < bytes; ++i)
-    text += {digits[std::to_integer<int>(data[i]) >> 4], digits[std::to_integer<int>(data[i]) & 15]};
+  for (int64_t i = 0; i < bytes; ++i) text += formatted("{:02x}", std::to_integer<int>(data[i]));
   return text + "'";
 }
 

@@ -31,15 +31,15 @@ class Shrinker {
     if (!has_wrong_values(probe_(case_).outcome)) return;
     // One fault may give a wrong value at one size and NaN at another. It is the same fault if all that cures the
     // first cures the second.
-    for (const Change& change : single_steps()) {
+    for (const Alteration& change : single_steps()) {
       if (cures(change, case_)) cures_.push_back(change);
     }
     if (!cures_.empty()) descend();
   }
 
  private:
-  std::vector<Change> single_steps() const {
-    std::vector<Change> steps;
+  std::vector<Alteration> single_steps() const {
+    std::vector<Alteration> steps;
     for (const Parameter* feature : features_of(case_)) steps.push_back(without_feature(case_, feature->name));
     for (const Size& size : sizes_of(case_)) {
       if (size.value > size.least) steps.push_back(resized(size.name, size.value - 1));
@@ -47,7 +47,7 @@ class Shrinker {
     return steps;
   }
 
-  bool cures(const Change& change, const Case& c) const {
+  bool cures(const Alteration& change, const Case& c) const {
     const auto other = changed(c, change);
     return other && probe_(*other).outcome == Outcome::pass;
   }
@@ -56,10 +56,10 @@ class Shrinker {
     const Result result = probe_(c);
     if (symptom_of(result) == symptom_) return true;
     return !cures_.empty() && has_wrong_values(result.outcome) &&
-           std::ranges::all_of(cures_, [&](const Change& change) { return cures(change, c); });
+           std::ranges::all_of(cures_, [&](const Alteration& change) { return cures(change, c); });
   }
 
-  bool take(const Change& change) {
+  bool take(const Alteration& change) {
     const auto other = changed(case_, change);
     if (!other || !fails_the_same(*other)) return false;
     case_ = *other;
@@ -87,7 +87,7 @@ class Shrinker {
   }
 
   // Taking off powers of two keeps a size aligned, for kernels that refuse other sizes.
-  void lower(int64_t least, int64_t value, const std::function<Change(int64_t)>& change_to) {
+  void lower(int64_t least, int64_t value, const std::function<Alteration(int64_t)>& change_to) {
     int64_t passing = least - 1;
     for (const int64_t rung : ladder(least, value)) {
       if (take(change_to(rung))) {
@@ -122,7 +122,7 @@ class Shrinker {
   Case& case_;
   const Probe& probe_;
   std::string symptom_;
-  std::vector<Change> cures_;
+  std::vector<Alteration> cures_;
 };
 
 }  // namespace

@@ -1,8 +1,10 @@
+attest_share(attest_torch.py python/attest_torch.py)
+
 if(ATTEST_TORCH)
   find_package(Torch QUIET)
 endif()
 if(NOT Torch_FOUND)
-  message(STATUS "No LibTorch: the torch-* lanes and the GPU oracle are not built")
+  message(STATUS "No LibTorch: the torch-* lanes run in Python, and there is no GPU oracle")
   return()
 endif()
 

@@ -1,3 +1,4 @@
+#include "report/files.h"
 #include "support/sandbox.h"
 #include "support/simulated.h"
 #include "text/format.h"

@@ -97,10 +97,13 @@ TEST_F(Backend, HipKernelsCompileForFourArches) {
   }
 }
 
-TEST_F(Backend, NativeLanesExit3WithoutTheirGpu) {
+TEST_F(Backend, HipExits3WithoutItsGpu) {
   if (!is_installed("hip")) GTEST_SKIP() << "not installed";
   EXPECT_TRUE(mentions(expect_status(3, "HIP_VISIBLE_DEVICES= attest run --backend hip"),
                        {"hip is absent: no usable GPU: hipErrorNoDevice"}));
+}
+
+TEST_F(Backend, NativeLanesExit3WithoutTheirGpu) {
   EXPECT_TRUE(mentions(expect_status(3, "CUDA_VISIBLE_DEVICES= attest run --backend cuda"), {"cuda is absent"}));
   EXPECT_TRUE(
       mentions(expect_status(3, "CUDA_VISIBLE_DEVICES= attest run --backend executorch-triton --backend torch-varlen"),

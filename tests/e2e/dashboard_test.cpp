@@ -82,7 +82,7 @@ TEST_F(Dashboard, MarkupStaysTextInMarkdownJUnitAndAnnotations) {
     EXPECT_FALSE(contains(page, "<")) << page;
     const Strings lines = split(
         trimmed(expect_status(
-            1, formatted("attest {} --annotations | grep -vE '^::[a-z]+ title=attest%3A (Lost|Infra|Newly)'; exit 1",
+            1, formatted("attest {} --annotations >said; status=$?; grep -vE '^::[a-z]+ title=attest%3A (Lost|Infra|Newly)' said; exit $status",
                          command))),
         '\n');
     ASSERT_EQ(lines.size(), 1) << joined(lines, "\n");

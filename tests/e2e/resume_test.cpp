@@ -10,9 +10,7 @@ class Resuming : public Sandbox {
  protected:
   void SetUp() override {
     Sandbox::SetUp();
-    std::string cases = "version: 1\ndefaults: {q_len: 2, kv_len: 2, head_dim: 4}\ncases:\n";
-    for (int seed = 1; seed <= 80; ++seed) cases += formatted("- {{seed: {}}}\n", seed);
-    write("c.yaml", cases);
+    write_seeded_cases(80);
   }
 
   auto facts(const std::string& out) const {

@@ -12,13 +12,7 @@ class Shards : public Sandbox {
  protected:
   void SetUp() override {
     Sandbox::SetUp();
-    write_cases(60);
-  }
-
-  void write_cases(int count) const {
-    std::string cases = "version: 1\ndefaults: {q_len: 2, kv_len: 2, head_dim: 4}\ncases:\n";
-    for (int seed = 1; seed <= count; ++seed) cases += formatted("- {{seed: {}}}\n", seed);
-    write("c.yaml", cases);
+    write_seeded_cases(60);
   }
 
   void excuse_failures(const std::string& more = "") const {
@@ -71,7 +65,7 @@ TEST_F(Shards, ThreeMergeToTheOutcomesOfOneRun) {
 
 TEST_F(Shards, ACaseKeepsItsShardAsTheSuiteGrows) {
   const Strings before = words(expect_status(0, "attest list c.yaml --shard 2/3 2>/dev/null"));
-  write_cases(200);
+  write_seeded_cases(200);
   const Strings after = words(expect_status(0, "attest list c.yaml --shard 2/3 2>/dev/null"));
   ASSERT_GT(after.size(), before.size());
   EXPECT_EQ(Strings(after.begin(), after.begin() + before.size()), before);

@@ -37,7 +37,7 @@ TEST_F(Suites, NightlyFindsTheBugsThatPrLeavesOut) {
 }
 
 TEST_F(Suites, AllOfNightlyIsGreenUnderTheShippedRules) {
-  if (heavy_python() == nullptr) GTEST_SKIP() << "takes minutes; run by `tools/dev test --full`";
+  if (!runs_heavy_tests()) GTEST_SKIP() << "takes minutes; run by `tools/dev test --full`";
   expect_status(0, "attest run nightly");
 }
 

@@ -15,6 +15,7 @@ std::string input_error_of(const std::function<void()>& action) {
 }
 
 std::string line_after(const std::string& text, const std::string& label) {
+  if (!contains(text, label)) throw std::runtime_error("no '" + label + "' in:\n" + text);
   return first_line(text.substr(text.find(label) + label.size()));
 }
 

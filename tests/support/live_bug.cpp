@@ -8,7 +8,7 @@ namespace attest {
 
 void expect_found(const Report& report, const LiveBug& bug) {
   const auto any = [&](const std::string& text, Outcome outcome) {
-    const Condition condition(text, argument_location("test", text), {});
+    const Condition condition(text, start_of_text("test", text), {});
     return std::ranges::any_of(report.results, [&](const Result& result) {
       if (result.lane != bug.lane || result.outcome != outcome) return false;
       const Case c = parse_case_id(result.case_id);

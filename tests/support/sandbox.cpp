@@ -14,7 +14,6 @@ void Sandbox::SetUp() {
   ASSERT_NE(mkdtemp(name.data()), nullptr);
   folder = name;
   fs::copy(source_path("tests/kernels"), folder);
-  if (!fs::exists(build_path("libexec/attest/attest-torch"))) GTEST_SKIP() << "the LibTorch worker is not built";
   if (shell("python3 -c \"import importlib.util as u; assert u.find_spec('torch')\"").status != 0)
     GTEST_SKIP() << "python3 has no torch";
 }
@@ -42,6 +41,12 @@ std::string Sandbox::expect_status(int status, const std::string& command) const
 void Sandbox::write(const std::string& name, const std::string& content) const {
   create_directories((folder / name).parent_path());
   write_file_atomically(folder / name, content);
+}
+
+void Sandbox::write_seeded_cases(int count) const {
+  std::string cases = "version: 1\ndefaults: {q_len: 2, kv_len: 2, head_dim: 4}\ncases:\n";
+  for (int seed = 1; seed <= count; ++seed) cases += formatted("- {{seed: {}}}\n", seed);
+  write("c.yaml", cases);
 }
 
 std::string Sandbox::read(const std::string& name) const { return read_text_file(folder / name).source->text; }

@@ -16,7 +16,7 @@ struct Ran {
 };
 
 /// A test that runs commands in an empty folder of its own, with `attest` on PATH and the checkout in $SOURCE.
-/// The folder also holds the kernels of tests/kernels. Skipped without the LibTorch worker and a Python with torch.
+/// The folder also holds the kernels of tests/kernels. Skipped without a Python with torch.
 class Sandbox : public testing::Test {
  protected:
   void SetUp() override;
@@ -26,6 +26,8 @@ class Sandbox : public testing::Test {
   /// Expects that exit status, and returns the output.
   std::string expect_status(int status, const std::string& command) const;
   void write(const std::string& name, const std::string& content) const;
+  /// c.yaml, with that many tiny cases that differ in their seeds, from 1.
+  void write_seeded_cases(int count) const;
   std::string read(const std::string& name) const;
   Report report(const std::string& out = "attest-out") const;
   std::vector<Outcome> outcomes(const std::string& out = "attest-out") const;

@@ -11,7 +11,7 @@ namespace {
 
 Strings ids_in(const std::string& bytes) {
   Strings ids;
-  for (const CaseMatrix& matrix : read_case_file(argument_location("c.yaml", decode_text(bytes)))) {
+  for (const CaseMatrix& matrix : read_case_file(start_of_text("c.yaml", decode_text(bytes)))) {
     expand(matrix, [&](const Case& c) { ids.push_back(case_id(c)); });
   }
   return ids;

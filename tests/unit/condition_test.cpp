@@ -14,7 +14,7 @@ bool holds(const std::string& text) {
                   .facts = {"rocm", "gfx942:sramecc+:xnack-", "", {{"flash", false}}, {{"torch", "2.9.1+rocm6.4"}}},
                   .env = {{"SWITCH", "1"}}};
   const Vocabulary vocabulary = lane_vocabulary({"flash", "math"}, {"caps.flash", "version.torch", "version.ggml"});
-  return Condition(text, argument_location("test", text), vocabulary).holds({&c, &lane});
+  return Condition(text, start_of_text("test", text), vocabulary).holds({&c, &lane});
 }
 
 TEST(Condition, EvaluatesWithPythonsPrecedence) {

@@ -14,7 +14,7 @@ Strings findings_of(std::vector<ForeignList> lists, const std::string& format) {
 }
 
 TEST(ForeignList, AuditsDawnsTagsGlobsAndBugs) {
-  const ForeignList list = read_dawn_list(argument_location("d.txt", R"(# tags: [ linux
+  const ForeignList list = read_dawn_list(start_of_text("d.txt", R"(# tags: [ linux
 #         win ]
 # tags: [ amd intel nvidia nvidia-0x1 ]
 crbug.com/1 [ linux ] t:a:* [ Failure ]
@@ -34,17 +34,16 @@ crbug.com/6 [ nvidia-0x1 ] t:d [ Failure ]
             (Strings{"placeholder_issue:5", "shadowed:5", "conflicting:7", "needless_skip:7", "missing_issue:8",
                      "matches_nothing:9", "every_vendor:10"}));
   EXPECT_EQ(
-      findings_of(
-          {read_dawn_list(argument_location("d.txt", "b/1 t:*;x=1 [ Failure ]\nb/1 [ win ] t:a;x=1 [ Failure ]"))},
-          "dawn"),
+      findings_of({read_dawn_list(start_of_text("d.txt", "b/1 t:*;x=1 [ Failure ]\nb/1 [ win ] t:a;x=1 [ Failure ]"))},
+                  "dawn"),
       Strings{"shadowed:2"});
-  EXPECT_TRUE(mentions(input_error_of([] { read_dawn_list(argument_location("d.txt", "\nb/1 t [ Failur ]")); }),
+  EXPECT_TRUE(mentions(input_error_of([] { read_dawn_list(start_of_text("d.txt", "\nb/1 t [ Failur ]")); }),
                        {"d.txt:2:", "Failure"}));
 }
 
 TEST(ForeignList, HoldsDeqpListsAgainstEachOther) {
   const auto read = [](const char* name, const std::string& text) {
-    return read_deqp_list(argument_location(name, "# https://x.example/-/issues/5\n" + text));
+    return read_deqp_list(start_of_text(name, "# https://x.example/-/issues/5\n" + text));
   };
   const ForeignList fails =
       read("a-fails.txt", "dEQP.a.one,Fail\nspec@x@f(1, 2),Crash,0.5\ndEQP.b,Fail\n \ndEQP.c,Timeout\n");
@@ -58,7 +57,7 @@ TEST(ForeignList, HoldsDeqpListsAgainstEachOther) {
 }
 
 TEST(ForeignList, KeepsEveryPyTorchEntryEvenARepeatedOne) {
-  const ForeignList list = read_pytorch_list(argument_location("p.json", R"json({
+  const ForeignList list = read_pytorch_list(start_of_text("p.json", R"json({
     "test_a (__main__.TestX)": ["7", "https://github.com/pytorch/pytorch/issues/7", ["macos", "rocm"]],
     "test_a (__main__.TestXCUDA)": ["https://github.com/pytorch/pytorch/issues/8", ["mac"]],
     "test_a (__main__.TestXCUDA)": ["9", "https://github.com/pytorch/pytorch/issues/9", ["linux"]],

@@ -1,9 +1,9 @@
 #include "model/symptom.h"
+#include "report/diff.h"
 #include "report/judgement.h"
 #include "report/summary.h"
 #include "support/checks.h"
 #include "support/simulated.h"
-#include "triage/diff.h"
 
 namespace attest {
 namespace {

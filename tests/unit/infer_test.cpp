@@ -115,7 +115,7 @@ TEST(Table, JudgesAsTheRunnerDoes) {
                "\""),
         expects[random() % 5]);
   }
-  const Rules rules = read_rule_file(argument_location("r.yaml", text), vocabulary).rules;
+  const Rules rules = read_rule_file(start_of_text("r.yaml", text), vocabulary).rules;
   judge_report(report, {.rules = rules});
   for (size_t row = 0; row < table.size(); ++row) {
     Result one = report.results[row];

@@ -9,7 +9,7 @@
 namespace attest {
 namespace {
 
-const Vocabulary vocabulary = lane_vocabulary({}, {});
+const Vocabulary editor_vocabulary = lane_vocabulary({}, {});
 const Rule fresh{.id = "new", .expect = {Outcome::error}, .issue = "a/b#1", .reason = "out: it's #1"};
 constexpr const char* fresh_lines =
     "  - id: new\n    when: q_len > 1\n    expect: error\n    issue: a/b#1\n    reason: 'out: it''s #1'\n";
@@ -21,8 +21,8 @@ std::string edited(const std::string& bytes, const std::function<void(RuleEditor
   write_file_atomically(file, bytes);
   write_file_atomically(copy, decode_text(bytes));
   const Location text = read_text_file(file);
-  RuleEditor editor(text, vocabulary);
-  edit(editor, read_rule_file(text, vocabulary).rules);
+  RuleEditor editor(text, editor_vocabulary);
+  edit(editor, read_rule_file(text, editor_vocabulary).rules);
   const std::string diff = editor.diff();
   editor.write();
   const ProgramOutput git =

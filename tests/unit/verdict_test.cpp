@@ -13,7 +13,7 @@ using enum Verdict;
 Rules rules_with(const std::string& fields, const std::string& scope = "true") {
   const std::string text =
       "version: 1\nwhen: " + scope + "\nrules:\n- {id: r, when: q_len == 16, issue: a/b#1, reason: x, " + fields + "}";
-  return read_rule_file(argument_location("r.yaml", text), lane_vocabulary({}, {})).rules;
+  return read_rule_file(start_of_text("r.yaml", text), lane_vocabulary({}, {})).rules;
 }
 
 Verdict verdict_of(Outcome outcome, const Rules& rules, const std::string& message = "") {

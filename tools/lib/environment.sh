@@ -124,3 +124,15 @@ activate_environment() {
   done
   set -u
 }
+
+# Takes a build folder and flags for CMake, in the activated environment.
+configure() {
+  local directory=$1
+  shift
+  # A build made with another toolchain cannot be reused.
+  if [[ ! -f $directory/build.ninja ]] || ! grep -qsF "$CONDA_PREFIX" "$directory/CMakeCache.txt"; then
+    cmake --fresh -S "$root" -B "$directory" -G Ninja --log-level=WARNING \
+      -DCMAKE_PREFIX_PATH="$CONDA_PREFIX" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+      -DATTEST_STATIC_RUNTIME=ON -DATTEST_WARNINGS_AS_ERRORS=ON "$@"
+  fi
+}

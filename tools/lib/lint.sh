@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Run by `tools/dev lint`, which activates the toolchain and configures build/.
+# Run by `tools/dev lint`, which activates the toolchain and configures build/lint.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
@@ -26,7 +26,7 @@ if grep -rhoP '^(struct|class|enum class) \K\w+(?= [{:])' --include='*.h' harnes
 fi
 ruff check --quiet .
 ruff format --quiet --check .
-shellcheck --external-sources .ci/run tools/bench tools/dev tools/gpu tools/findings tools/lib/*.sh kernels/*/install.sh \
+shellcheck --external-sources .ci/run tools/bench tools/dev tools/gpu tools/findings tools/fuzz tools/package packaging/*.sh templates/*.bash tools/lib/*.sh kernels/*/install.sh \
   reports/dashboard/install.sh ci/slurm/* tests/slurm/*
 actionlint -config-file ci/github/actionlint.yaml ci/github/workflows/*.yml
 with_dashboard_tools oxfmt --check src tests ./*.ts
@@ -44,11 +44,11 @@ mypy --cache-dir "$ATTEST_CACHE/mypy" "${python_sources[@]}"
 tidy() {
   local file=$1 stamp
   stamp=$ATTEST_CACHE/tidy/$({
-    g++ -MM -MG -std=c++20 -Iharness -Ikernels -Ikernels/cuda -Ikernels/sdk/package -Itests "$file" | tr ' ' '\n' |
+    g++ -MM -MG -std=c++20 -Iharness -Ikernels -Ikernels/cuda -Ikernels/torch -Ikernels/sdk/package -Itests "$file" | tr ' ' '\n' |
       grep -E '^(harness|kernels|tests|examples)/' | xargs cat
     cat .clang-tidy environment.yml
   } | sha256sum | cut -c1-32)
-  [[ -e $stamp ]] || { clang-tidy -p build --quiet --extra-arg=-Wno-error "$file" && touch "$stamp"; }
+  [[ -e $stamp ]] || { clang-tidy -p build/lint --quiet --extra-arg=-Wno-error "$file" && touch "$stamp"; }
 }
 export -f tidy
 mkdir -p "$ATTEST_CACHE/tidy"
@@ -56,5 +56,5 @@ mkdir -p "$ATTEST_CACHE/tidy"
 # shellcheck disable=SC2016  # expanded by the inner shell
 for file in "${cpp[@]}"; do
   [[ $file == *.cpp ]] || continue
-  if grep -qF "$file\"" build/compile_commands.json; then echo "$file"; else echo "Not built, so not tidied: $file" >&2; fi
+  if grep -qF "$file\"" build/lint/compile_commands.json; then echo "$file"; else echo "Not built, so not tidied: $file" >&2; fi
 done | xargs -P "$(nproc)" -n 1 bash -c 'tidy "$1"' tidy

@@ -1,5 +1,6 @@
 # The gate: fails a pull request for what it breaks, not for what is already broken on trunk.
 # Runs on trunk save the report that pull requests are compared with.
+# The runner needs attest on PATH, such as from `pip install` of its wheel beside your torch.
 # A pull request runs its own code on your runners: in a public repository, require approval for all forks' runs.
 name: attest pull request
 
@@ -40,8 +41,8 @@ jobs:
       - name: Run
         # Failures and infrastructure are for the next step to weigh.
         run: |
-          read -ra lanes <<<"$LANES"
-          attest run "$SUITE" "${lanes[@]}" --run-id "$GITHUB_SHA" --triage --budget 120 --out attest-out ||
+          mapfile -t words < <(xargs printf '%s\n' <<<"$SUITE $LANES")
+          attest run "${words[@]}" --run-id "$GITHUB_SHA" --triage --budget 120 --out attest-out ||
             [[ $? == [13] ]]
 
       - name: Judge

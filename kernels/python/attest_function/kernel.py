@@ -33,6 +33,7 @@ class FunctionKernel:
             "features": features(self._function),
             "precision": self._declared("precision", (list, tuple)),
             "supports": self._declared("supports", str),
+            "forced_kernel": self._declared("forced_kernel", str),
         }
 
     def _declared(self, name: str, kind: Any) -> Any:

@@ -77,7 +77,11 @@ def main(backend: str) -> None:
         if reason := device.select(target):
             raise Absent(reason)
         guard = attest_worker.FlagGuard(torch_flags())
-        kernel = FunctionKernel(load_function(source, name), name, target)
+        function = load_function(source, name)
+        target = getattr(function, "attest_device", target)
+        if reason := device.select(target):
+            raise Absent(reason)
+        kernel = FunctionKernel(function, name, target)
     except Absent as absent:
         return attest_worker.report_absent(str(absent))
     attest_worker.serve({**kernel.hello(device.facts(target)), "gpus": device.gpu_count(target)}, kernel, guard)

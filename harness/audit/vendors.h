@@ -3,12 +3,7 @@
 #include "audit/finding.h"
 #include "report/result_table.h"
 
-// Whether a rule blames the right thing.
 namespace attest {
-
-/// A capability that tells the arches that the rule lists from the other lanes.
-std::optional<Finding> find_capability(const Rule& rule, const std::vector<const Lane*>& lanes, ResultTable& table,
-                                       Vocabulary vocabulary);
 
 /// Finds failures that are not one vendor's.
 class Vendors {

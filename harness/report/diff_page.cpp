@@ -1,9 +1,9 @@
 // A diff as JSON, text and Markdown.
 #include "model/symptom.h"
+#include "report/diff.h"
 #include "report/groups.h"
 #include "report/json_fields.h"
 #include "text/format.h"
-#include "triage/diff.h"
 
 namespace attest {
 
@@ -20,7 +20,7 @@ void fields(DiffEntry& entry, auto&& field) {
 namespace {
 
 // With these a page stays under the 65,536 characters of a GitHub comment.
-constexpr size_t max_items = 8;
+constexpr size_t max_entries = 8;
 constexpr size_t max_name_length = 300;
 
 constexpr std::pair<Shift, const char*> headings[] = {{Shift::new_failure, "New failures"},
@@ -115,7 +115,7 @@ std::string render_diff(const Diff& diff, const char* status, Document::Style st
     if (diff.count(shift) == 0) continue;
     page.heading(formatted("{} ({})", heading, diff.count(shift)));
     const std::vector<Item> items = items_of(diff, shift);
-    const size_t shown = all ? items.size() : std::min(items.size(), max_items);
+    const size_t shown = all ? items.size() : std::min(items.size(), max_entries);
     for (size_t i = 0; i < shown; ++i) page.item(items[i].text, items[i].details, items[i].code);
     if (shown < items.size()) page.item(formatted("and {} more, which --all shows", items.size() - shown));
   }

@@ -1,4 +1,4 @@
-#include "triage/diff.h"
+#include "report/diff.h"
 
 #include "model/symptom.h"
 #include "plan/plan.h"
@@ -64,7 +64,7 @@ std::optional<Shift> classify(const Result* before, const Result& now, DiffEntry
   return entry.share_now ? std::optional(Shift::growing) : std::nullopt;
 }
 
-Strings compare_lanes(const Report& base, const Report& now) {
+Strings lane_changes(const Report& base, const Report& now) {
   Strings changes, names;
   bool shared = false;
   for (const Lane& lane : base.lanes) {
@@ -86,7 +86,7 @@ Strings compare_lanes(const Report& base, const Report& now) {
 }  // namespace
 
 Diff diff_reports(const Report& base, const Report& now) {
-  Diff diff{.lane_changes = compare_lanes(base, now), .incomplete = infrastructure_problems(now)};
+  Diff diff{.lane_changes = lane_changes(base, now), .incomplete = infrastructure_problems(now)};
   const auto gist = [](const std::string& gap) { return without_numbers(gap.substr(0, gap.rfind(';'))); };
   for (const std::string& gap : now.run.unmet_requirements) {
     if (std::ranges::count(base.run.unmet_requirements, gist(gap), gist) == 0) diff.unmet.push_back(gap);

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "audit/finding.h"
+#include "report/result_table.h"
+
+namespace attest {
+
+/// A capability that tells the arches that the rule lists from the other lanes.
+std::optional<Finding> find_capability(const Rule& rule, const std::vector<const Lane*>& lanes, ResultTable& table,
+                                       Vocabulary vocabulary);
+
+}  // namespace attest

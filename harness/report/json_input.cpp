@@ -1,0 +1,61 @@
+#include "report/json_input.h"
+
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+struct Versioned {
+  double version = 0;
+};
+
+void fields(Versioned& file, auto&& field) { field("version", file.version); }
+
+// 0 if it has none that is a number.
+double version_of(const Json& json) try {
+  Versioned file;
+  read_json(json, file);
+  return file.version;
+} catch (const std::invalid_argument&) {
+  return 0;
+}
+
+}  // namespace
+
+Json parse_json(const Location& file, RepeatedKeys repeats) {
+  if (const auto fault = find_structure_fault(file.source->text, repeats))
+    throw InputError(file.advanced(fault->offset), printable(fault->message));
+  try {
+    return Json::parse(file.source->text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  } catch (const Json::parse_error& error) {
+    const std::string_view what = error.what();
+    throw InputError(file.advanced(error.byte - 1),
+                     formatted("invalid JSON: {}", printable(what.substr(what.find(": ") + 2, 200))));
+  } catch (const Json::exception& error) {
+    throw InputError(formatted("{}: invalid JSON: {}", file.source->name, error.what()));
+  }
+}
+
+Json parse_versioned_json(const Location& file, std::string_view kind, int version) {
+  Json json = parse_json(file);
+  const double found = version_of(json);
+  if (found > version) {
+    throw InputError(formatted("{}: {} version {} is newer than this attest, which reads version {}", file.source->name,
+                               kind, shortest(found), version));
+  }
+  if (found != version)
+    throw InputError(formatted("{}: expected attest's {}, with \"version\": {}", file.source->name, kind, version));
+  return json;
+}
+
+bool is_json_with(const Location& file, std::string_view key) {
+  const std::string_view text = trimmed(file.source->text);
+  bool found = false;
+  scan_json(text, [&](size_t at, int depth, std::string_view last_string) {
+    found = depth == 1 && text[at] == ':' && lowercase(last_string) == key;
+    return !found;
+  });
+  return found && (text.starts_with('{') || text.starts_with('/'));
+}
+
+}  // namespace attest

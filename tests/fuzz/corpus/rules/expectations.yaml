@@ -1,0 +1,1 @@
+../../../formats/v1/expectations.yaml
