@@ -1,6 +1,6 @@
 """A plain attention function to try attest on:
 
-build/bin/attest run smoke --backend python:examples/my_kernel.py:sdpa
+attest run smoke --backend python:examples/my_kernel.py:sdpa
 """
 
 from __future__ import annotations

@@ -80,11 +80,11 @@ TEST_F(Dashboard, MarkupStaysTextInMarkdownJUnitAndAnnotations) {
     const std::string page = expect_status(1, formatted("attest {} --markdown", command));
     EXPECT_TRUE(mentions(page, {"&lt;img src=x onerror=alert(1)&gt;&lt;/script&gt;", "\\[x\\](javascript"}));
     EXPECT_FALSE(contains(page, "<")) << page;
-    const Strings lines = split(
-        trimmed(expect_status(
-            1, formatted("attest {} --annotations >said; status=$?; grep -vE '^::[a-z]+ title=attest%3A (Lost|Infra|Newly)' said; exit $status",
-                         command))),
-        '\n');
+    const Strings lines =
+        split(trimmed(expect_status(1, formatted("attest {} --annotations >said; status=$?; grep -vE '^::[a-z]+ "
+                                                 "title=attest%3A (Lost|Infra|Newly)' said; exit $status",
+                                                 command))),
+              '\n');
     ASSERT_EQ(lines.size(), 1) << joined(lines, "\n");
     EXPECT_TRUE(lines[0].starts_with("::error title=attest%3A ")) << lines[0];
     EXPECT_TRUE(mentions(lines[0], {markup}));

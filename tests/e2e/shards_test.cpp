@@ -101,6 +101,9 @@ TEST_F(Shards, AMissingRepeatedOrForeignOneIsNotGreen) {
                 "cp expectations/r.yaml other.yaml; echo '# more' >> other.yaml; attest judge s/2 --expectations "
                 "other.yaml --out x");
   EXPECT_TRUE(mentions(expect_status(3, "attest merge s/1 x s/3 --out m"), {"was judged by other rules"}));
+  expect_status(0, R"(mkdir y && sed 's/"run": {/&"interrupted":"a signal",/' x/report.json > y/report.json)");
+  EXPECT_TRUE(
+      mentions(shell("attest merge s/1 y s/3 --out m --expectations none").output, {"is unfinished: a signal"}));
   expect_status(0, "attest merge s/1 x s/3 --out m --expectations other.yaml");
   EXPECT_TRUE(mentions(expect_status(3, "mkdir dead; cp s/1/journal.jsonl dead; attest merge s dead --out m"),
                        {"The run in dead has not ended"}));

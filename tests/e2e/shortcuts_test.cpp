@@ -93,6 +93,15 @@ TEST_F(Shortcuts, ThePassesOfAGpuOracleThatTurnsOutWrongAreVoid) {
   EXPECT_FALSE(contains(resumed, "The journal gave") || contains(resumed, "damaged")) << resumed;
 }
 
+TEST_F(Shortcuts, TheCpuOracleNeverReusesAGpuOraclesPassEvenAtSecondHand) {
+  const std::string run = "sdpa:q_len=1" + counted_lane;
+  expect_status(0, with_simulated_gpu_oracle(run));
+  EXPECT_TRUE(mentions(expect_status(0, "attest run --reuse-passes attest-out " + run), {"Reused 1"}));
+  expect_status(0, "python3 $SOURCE/tests/check_reports.py attest-out");
+  expect_status(0, "attest run --reuse-passes attest-out --oracle cpu " + run);
+  EXPECT_EQ(report().results.at(0).judged_by, std::nullopt);
+}
+
 TEST_F(Shortcuts, AGpuOracleThatKeepsDyingIsGivenUpAndNamed) {
   write("dying.py",
         "import os\nfrom numpy_kernel import attest_worker\nattest_worker.serve({}, lambda task: os.abort())\n");

@@ -46,8 +46,7 @@ TEST_F(Shrinking, ScriptsAgreeWithAttest) {
       {"sdpa:q_len=3 sdpa:q_len=4 --backend python:bad.py:by_length", 0}};
   for (const auto& [arguments, status] : verdicts) {
     shell(std::string("rm -f script.py; attest repro --export script.py ") + arguments);
-    EXPECT_TRUE(mentions(expect_status(status, "python3 -I script.py"),
-                         {status == 0 ? ": passed" : ": FAILED"}))
+    EXPECT_TRUE(mentions(expect_status(status, "python3 -I script.py"), {status == 0 ? ": passed" : ": FAILED"}))
         << arguments;
   }
 }

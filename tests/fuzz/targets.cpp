@@ -77,7 +77,9 @@ void fuzz_rules(const std::string& bytes) {
   };
   attempt([&] {
     const Rules rules = read_rule_file(file, known_facts()).rules;
-    edit([](RuleEditor& editor) { editor.add({.id = "added", .expect = {Outcome::error}, .issue = "a/b#1"}, "caps.new"); });
+    edit([](RuleEditor& editor) {
+      editor.add({.id = "added", .expect = {Outcome::error}, .issue = "a/b#1"}, "caps.new");
+    });
     if (rules.empty()) return;
     edit([&](RuleEditor& editor) { editor.remove(rules.back()); });
     edit([&](RuleEditor& editor) { editor.set_condition(rules.front(), "q_len > 1 and arch == \"sm90\""); });
@@ -89,7 +91,8 @@ void fuzz_conditions(const std::string& bytes) {
   const Lane lane{.name = "a", .facts = {"cuda", "sm90", "", {{"flash", true}}, {{"torch", "2.14.1"}}}};
   attempt([&] {
     const Condition condition(bytes, start_of_text("fuzzed", bytes), known_facts());
-    require(decide(condition, {&c, &lane}).holds == condition.holds({&c, &lane}), "an explanation agrees with its condition");
+    require(decide(condition, {&c, &lane}).holds == condition.holds({&c, &lane}),
+            "an explanation agrees with its condition");
   });
 }
 
@@ -160,11 +163,16 @@ void fuzz_texts(const std::string& bytes) {
 }  // namespace
 
 const std::map<std::string, FuzzTarget>& fuzz_targets() {
-  static const std::map<std::string, FuzzTarget> targets = {
-      {"cases", fuzz_cases},       {"rules", fuzz_rules},       {"conditions", fuzz_conditions},
-      {"ids", fuzz_ids},           {"reports", fuzz_reports},   {"journals", fuzz_journals},
-      {"test_results", fuzz_test_results}, {"lists", fuzz_lists}, {"messages", fuzz_messages},
-      {"texts", fuzz_texts}};
+  static const std::map<std::string, FuzzTarget> targets = {{"cases", fuzz_cases},
+                                                            {"rules", fuzz_rules},
+                                                            {"conditions", fuzz_conditions},
+                                                            {"ids", fuzz_ids},
+                                                            {"reports", fuzz_reports},
+                                                            {"journals", fuzz_journals},
+                                                            {"test_results", fuzz_test_results},
+                                                            {"lists", fuzz_lists},
+                                                            {"messages", fuzz_messages},
+                                                            {"texts", fuzz_texts}};
   return targets;
 }
 

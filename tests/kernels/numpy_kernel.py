@@ -22,7 +22,8 @@ def attention(task, q, k, v):
     k, v = (np.repeat(x.astype(np.float64), q.shape[1] // x.shape[1], 1) for x in (k, v))
     scores = q @ k.swapaxes(2, 3) * task.attributes.get("scale", q.shape[3] ** -0.5)
     if "mask" in task.inputs:
-        scores += view(task, task.inputs["mask"])
+        mask = view(task, task.inputs["mask"])
+        scores += np.where(mask, 0, -np.inf) if mask.dtype == bool else mask
     if task.attributes["causal"] != "none":
         rows, keys = scores.shape[2:]
         diagonal = keys - rows if task.attributes["causal"] == "bottom_right" else 0

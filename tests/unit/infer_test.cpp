@@ -70,8 +70,7 @@ TEST(Infer, RecoversHiddenConditionsOfUpToThreeTermsAndNeverCoversAPass) {
     ASSERT_TRUE(rows_of(table, inferred.text) == failing) << hidden << " became " << inferred.text;
     as_short += inferred.terms <= terms;
   }
-  std::printf("%d of %d with no more terms\n", as_short, tried);
-  EXPECT_GE(as_short, 475);
+  EXPECT_EQ(as_short, tried);
 }
 
 TEST(Infer, PrefersCausesThatReadWell) {

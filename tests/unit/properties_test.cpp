@@ -49,7 +49,8 @@ class Property : public testing::Test {
 
   Printed any_number(const Case& c, int depth) {
     const auto constant = static_cast<double>(below(20));
-    if (depth == 0) return below(2) == 0 ? Printed{shortest(constant), constant} : Printed{"q_len", static_cast<double>(c.q_len)};
+    if (depth == 0)
+      return below(2) == 0 ? Printed{shortest(constant), constant} : Printed{"q_len", static_cast<double>(c.q_len)};
     const Printed a = any_number(c, depth - 1), b = any_number(c, static_cast<int>(below(depth)));
     const int64_t kind = below(3);
     const int strength = kind == 2 ? 6 : 5;
@@ -61,9 +62,10 @@ class Property : public testing::Test {
     const auto truth = [](bool holds) { return holds ? 1.0 : 0.0; };
     if (depth == 0) {
       const Printed a = any_number(c, 2), b = any_number(c, 1);
-      const Printed kinds[] = {{formatted("{} < {}", a.text, b.text), truth(a.value < b.value), 4},
-                               {formatted("{} != {}", a.text, b.text), truth(a.value != b.value), 4},
-                               {formatted("({}) in [{}, 3]", a.text, b.text), truth(a.value == b.value || a.value == 3), 4}};
+      const Printed kinds[] = {
+          {formatted("{} < {}", a.text, b.text), truth(a.value < b.value), 4},
+          {formatted("{} != {}", a.text, b.text), truth(a.value != b.value), 4},
+          {formatted("({}) in [{}, 3]", a.text, b.text), truth(a.value == b.value || a.value == 3), 4}};
       return kinds[below(3)];
     }
     const Printed a = any_condition(c, depth - 1), b = any_condition(c, static_cast<int>(below(depth)));
@@ -122,7 +124,8 @@ TEST_F(Property, ShardsPartitionAnyPlan) {
     std::multiset<std::string> in_shards;
     for (int index = 1; index <= count; ++index) {
       std::ranges::reverse(ids);  // A case's shard does not depend on its place.
-      for (const PlannedCase& planned : make_plan({ids, "", {index, count}}, source_path("cases"))) in_shards.insert(planned.id);
+      for (const PlannedCase& planned : make_plan({ids, "", {index, count}}, source_path("cases")))
+        in_shards.insert(planned.id);
     }
     const std::set whole(ids.begin(), ids.end());
     EXPECT_TRUE(std::ranges::equal(in_shards, whole)) << count << " shards of " << joined(ids, " ");
@@ -134,7 +137,8 @@ TEST_F(Property, EveryLayoutKeepsItsValuesAndItsGaps) {
     const Index shape = {1 + below(3), 1 + below(4), below(9), below(19)};
     const auto dtype = static_cast<DType>(below(4));
     const auto layout = static_cast<Layout>(below(names_of<Layout>().size()));
-    SCOPED_TRACE(formatted("{} {} [{}, {}, {}, {}]", name_of(layout), name_of(dtype), shape[0], shape[1], shape[2], shape[3]));
+    SCOPED_TRACE(
+        formatted("{} {} [{}, {}, {}, {}]", name_of(layout), name_of(dtype), shape[0], shape[1], shape[2], shape[3]));
     const Tensor tensor = allocate(dtype, shape, layout), plain = Tensor::contiguous(dtype, shape);
     fill_rows(plain, [&](int64_t, int64_t, int64_t, std::span<double> row) {
       std::ranges::generate(row, [&] { return below(256); });

@@ -34,7 +34,8 @@ std::string schema_file(const std::string& title, Json properties, const Json& d
     return "{" + joined(lines, ",") + "\n }";
   };
   return "{\n \"$schema\": \"http://json-schema.org/draft-07/schema#\",\n \"title\": " + dump(title) +
-         ",\n \"type\": \"object\",\n \"required\": [\"version\"],\n \"additionalProperties\": false,\n \"properties\": " +
+         ",\n \"type\": \"object\",\n \"required\": [\"version\"],\n \"additionalProperties\": false,\n "
+         "\"properties\": " +
          lines_of(properties) + ",\n \"definitions\": " + lines_of(definitions) + "\n}\n";
 }
 
@@ -62,26 +63,29 @@ TEST(Schemas, ThatOfCasesFollowsTheParameterTable) {
     const std::string meaning = parameter.meaning + " Default: " + parameter.default_text + ".";
     definitions[parameter.name] = described(values_of(parameter), meaning);
     settings[parameter.name] = reference_to(parameter.name);
-    axes[parameter.name] = described(one_or_more(any_of({reference_to(parameter.name), reference_to("settings")})), meaning);
+    axes[parameter.name] =
+        described(one_or_more(any_of({reference_to(parameter.name), reference_to("settings")})), meaning);
   }
   definitions["settings"] = map_of(settings);
   settings["name"] = a_text("A label for reports and --filter.");
   definitions["case"] = map_of(settings);
   definitions["axes"] = map_of(axes);
   definitions["axes"]["additionalProperties"] = one_or_more(reference_to("settings"));
-  definitions["matrix"] = map_of({{"name", settings["name"]},
-                                  {"defaults", reference_to("settings")},
-                                  {"axes", reference_to("axes")},
-                                  {"where", a_condition("Keeps the combinations for which it holds.")},
-                                  {"cover", described({{"enum", {"all", "values", "pairs", "triples"}}}, "How many axes to cross at a time.")}},
-                                 {"axes"});
-  expect_generated_file("schemas/cases.schema.json",
-                        schema_file("attest cases",
-                                    {{"include", one_or_more(a_text("A case file or a folder, from this file's folder."))},
-                                     {"defaults", reference_to("settings")},
-                                     {"matrices", one_or_more(reference_to("matrix"))},
-                                     {"cases", one_or_more(reference_to("case"))}},
-                                    definitions));
+  definitions["matrix"] = map_of(
+      {{"name", settings["name"]},
+       {"defaults", reference_to("settings")},
+       {"axes", reference_to("axes")},
+       {"where", a_condition("Keeps the combinations for which it holds.")},
+       {"cover", described({{"enum", {"all", "values", "pairs", "triples"}}}, "How many axes to cross at a time.")}},
+      {"axes"});
+  expect_generated_file(
+      "schemas/cases.schema.json",
+      schema_file("attest cases",
+                  {{"include", one_or_more(a_text("A case file or a folder, from this file's folder."))},
+                   {"defaults", reference_to("settings")},
+                   {"matrices", one_or_more(reference_to("matrix"))},
+                   {"cases", one_or_more(reference_to("case"))}},
+                  definitions));
 }
 
 TEST(Schemas, ThatOfExpectationsFollowsTheOutcomes) {
@@ -93,24 +97,27 @@ TEST(Schemas, ThatOfExpectationsFollowsTheOutcomes) {
                             {"expect", described(one_or_more({{"enum", outcomes}}), "How they fail, or skip.")},
                             {"sometimes", described(of_type("boolean"), "They may also pass.")},
                             {"signature", a_text("A text that the failure's message must have.")},
-                            {"max_error", described(of_type({"number", "string"}), "The largest error that is known, in multiples of the bound.")},
+                            {"max_error", described(of_type({"number", "string"}),
+                                                    "The largest error that is known, in multiples of the bound.")},
                             {"issue", a_text("A URL, owner/repo#123, a tracker's key or a write-up.")},
                             {"reason", reason},
                             {"expires", a_text("The date from which `attest audit` complains, such as 2027-03-01.")}},
                            {"id", "when", "expect", "issue"});
-  const Json requirement = map_of({{"id", id},
-                                   {"lanes", a_condition("The lanes that must meet it.")},
-                                   {"when", a_condition("The cases that count.")},
-                                   {"at_least", described({{"type", "integer"}, {"minimum", 1}}, "How many must be compared.")},
-                                   {"reason", reason}},
-                                  {"id"});
-  expect_generated_file("schemas/expectations.schema.json",
-                        schema_file("attest expectations",
-                                    {{"facts", one_or_more(a_text("A caps.NAME or version.NAME that your own workers report."))},
-                                     {"when", a_condition("The lanes to which this file applies.")},
-                                     {"rules", any_of({of_type("null"), one_or_more(reference_to("rule"))})},
-                                     {"require", one_or_more(reference_to("requirement"))}},
-                                    {{"rule", rule}, {"requirement", requirement}}));
+  const Json requirement =
+      map_of({{"id", id},
+              {"lanes", a_condition("The lanes that must meet it.")},
+              {"when", a_condition("The cases that count.")},
+              {"at_least", described({{"type", "integer"}, {"minimum", 1}}, "How many must be compared.")},
+              {"reason", reason}},
+             {"id"});
+  expect_generated_file(
+      "schemas/expectations.schema.json",
+      schema_file("attest expectations",
+                  {{"facts", one_or_more(a_text("A caps.NAME or version.NAME that your own workers report."))},
+                   {"when", a_condition("The lanes to which this file applies.")},
+                   {"rules", any_of({of_type("null"), one_or_more(reference_to("rule"))})},
+                   {"require", one_or_more(reference_to("requirement"))}},
+                  {{"rule", rule}, {"requirement", requirement}}));
 }
 
 }  // namespace

@@ -21,6 +21,6 @@ test_sanitized() {
   local -x ASAN_OPTIONS=log_path=$logs/address UBSAN_OPTIONS=log_path=$logs/undefined TSAN_OPTIONS=log_path=$logs/thread
   local ctest=(ctest --test-dir "$sanitized" --parallel "$(nproc)" --output-on-failure --no-tests=error)
   "${ctest[@]}" --label-regex unit || status=1
-  "${ctest[@]}" --tests-regex '^(Run|Shards|Formats|Limits|Secrets|Auditing)\.' --label-regex e2e || status=1
+  "${ctest[@]}" --tests-regex '^(Running|Shards|Triage|Formats|Limits|Secrets)\.' --label-regex e2e || status=1
   ! grep -r '' "$logs" && return "$status"
 }

@@ -3,8 +3,8 @@ import { type Counts, noCounts, states, worstOf } from "./cells.ts";
 import type { Parameter } from "./model.ts";
 import type { Entry } from "./parts/results.tsx";
 
-/** The row and the column that hold the totals. */
-export const total = "all";
+/** The row and the column that hold the totals. Some parameters have the value `all`. */
+export const total = "(all)";
 
 export interface Axis {
   name: string;

@@ -122,7 +122,7 @@ browse("a fault at a tile's edge is a stripe in the heat map", "#/heatmap?lane=t
       .map((title) => title.split(":")[0]);
   };
   const stripes = ["65", "129", "193"].flatMap((keys) =>
-    ["1", "16", "64", "all"].map((rows) => `kv_len ${keys}, q_len ${rows}`),
+    ["1", "16", "64", "(all)"].map((rows) => `kv_len ${keys}, q_len ${rows}`),
   );
   assert.deepEqual((await failing()).filter((tile) => !tile.startsWith("kv_len all")).toSorted(), stripes.toSorted());
   assert.equal((await page.locator("svg text", { hasText: "✕" }).count()) >= stripes.length, true);

@@ -93,7 +93,7 @@ export function ErrorChart({ nights, cells }: { nights: Night[]; cells: (Cell | 
       Plot.text(points, {
         ...place,
         text: (point: Point) => (point.state === "pass" ? "●" : states[point.state].sign),
-        fill: (point: Point) => `var(--${point.state})`,
+        fill: (point: Point) => `var(--${point.state}, var(--muted))`,
         fontSize: 13,
         title: "title",
       }),

@@ -1,0 +1,65 @@
+#include "support/sandbox.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+class Installed : public Sandbox {
+ protected:
+  // With nothing of the checkout or the toolchain on PATH.
+  void expect_to_work(const std::string& attest, const std::string& flags = "") const {
+    const std::string bare = "env -i PATH=/usr/bin:/bin " + attest;
+    EXPECT_TRUE(mentions(
+        expect_status(
+            0, formatted("{} run smoke --backend python:my_kernel.py:sdpa --backend torch-cpu-flash --dashboard {}",
+                         bare, flags)),
+        {"OK: 348 cases on 2 lanes", "Dashboard: file://"}));
+    EXPECT_TRUE(mentions(
+        expect_status(0,
+                      formatted("{} repro sdpa:causal=top_left,scale=-0.3 --backend torch-cpu-flash {}", bare, flags)),
+        {"cpu-flash-causal-scale"}));
+    expect_status(0, formatted("{0} audit && {0} init team && {0} completion bash", bare));
+  }
+};
+
+TEST_F(Installed, WithoutTheLibTorchWorkerTheTorchLanesGiveItsResults) {
+  if (!exists(build_path("libexec/attest/attest-torch"))) GTEST_SKIP() << "the LibTorch worker is not built";
+  const std::string run =
+      formatted(" run pr {} --backend torch-cpu-math --backend torch-cpu-flash --backend torch-cpu-auto --out ",
+                runs_heavy_tests() ? "" : "--shard 1/8");
+  expect_status(0, "mkdir -p bare/bin && cp \"$(command -v attest)\" bare/bin && ln -s " +
+                       shell_quoted(build_path("share").string()) + " bare");
+  expect_status(0, "attest" + run + "native && bare/bin/attest" + run + "python");
+  const Report native = report("native"), python = report("python");
+  EXPECT_TRUE(python.lanes.at(0).facts.versions.contains("python"));
+  ASSERT_EQ(python.results.size(), native.results.size());
+  for (size_t i = 0; i < native.results.size(); ++i) {
+    const Result &a = native.results[i], &b = python.results[i];
+    EXPECT_EQ(a.outcome, b.outcome) << a.case_id << " on " << a.lane << ": " << b.message;
+    EXPECT_TRUE(!a.compared || a.kernel == b.kernel) << a.case_id << " on " << a.lane;
+  }
+  EXPECT_TRUE(mentions(expect_status(3, "bare/bin/attest run --backend torch-cuda-flash"), {"was built without cuda"}));
+}
+
+// The environments borrow the toolchain's torch. The git URL installs the last commit.
+TEST_F(Installed, TheWheelTheGitUrlAndAMovedArchiveWork) {
+  if (!runs_heavy_tests()) GTEST_SKIP() << "takes minutes; run by `tools/dev test --full`";
+  expect_status(
+      0,
+      R"(cp "$SOURCE/examples/my_kernel.py" . && for name in wheel git; do python3 -m venv $name && )"
+      R"sh(ln -s "$(python3 -c 'import site; print(site.getsitepackages()[0])')"/torch $name/lib/python*/site-packages && )sh"
+      R"(python3 -m venv --system-site-packages $name; done)");
+  const std::string user =
+      R"(env -u CXX -u CC -u CONDA_PREFIX -u CMAKE_PREFIX_PATH -u CXXFLAGS -u LDFLAGS PATH="$ATTEST_USER_PATH" )";
+  expect_status(0, user + R"(PYTHON="$PWD/wheel/bin/python" "$SOURCE/tools/package" dist)");
+  expect_status(0, "wheel/bin/pip install --no-index dist/*.whl");
+  expect_to_work("wheel/bin/attest");
+  expect_status(0, user + R"(git/bin/pip install "git+file://$SOURCE")");
+  expect_to_work("git/bin/attest");
+  expect_status(0, "tar xf dist/*.tar.gz && mv attest-*-linux-* 'moved é' && ln -s 'moved é/bin/attest' linked");
+  expect_to_work("./linked", "--python \"$(command -v python3)\"");
+  expect_status(1, R"(grep -rlF -e "$SOURCE" -e "$ATTEST_CACHE" 'moved é')");
+}
+
+}  // namespace
+}  // namespace attest

@@ -1,0 +1,58 @@
+#include "report/json.h"
+#include "report/lane_file.h"
+#include "suites/ingest.h"
+#include "support/checks.h"
+#include "system/scratch.h"
+#include "text/encoding.h"
+
+namespace attest {
+namespace {
+
+Report report_in(const std::string& text) { return parse_report(start_of_text("r.json", decode_text(text))); }
+
+constexpr const char* clean_report =
+    R"({"version": 1, "run": {"rounds": 1000, "spot_check": true}, "lanes": [{"name": "A"}], "results": [
+{"case": "sdpa", "lane": "A", "outcome": "mismatch", "verdict": "known", "seconds": 0.25, "route": ["mask"]}]})";
+
+TEST(SavedFiles, AReportIsTheSameInAnyCaseQuotedOrWithALoneValueForAList) {
+  const std::string saved = R"(// by "hand [
+{"Version": "1", "RUN": {"Rounds": "1_000", "Spot_Check": "True"}, "Lanes": {"Name": "A"}, "Results":
+{"Case": "sdpa", "Lane": "A", "Outcome": "MISMATCH", "Verdict": "Known", "Seconds": "2.5e-1", "Route": "mask"}})";
+  EXPECT_EQ(to_json(report_in(saved)), to_json(report_in(clean_report)));
+  EXPECT_EQ(to_json(report_in(encode_like(clean_report, std::string("\xfe\xff\0\r\0\n", 6)))),
+            to_json(report_in(clean_report)));
+}
+
+TEST(SavedFiles, AReportWithARepeatedKeyOrAnImpossibleNumberIsRefused) {
+  const auto error_with = [](const std::string& before, const std::string& added) {
+    std::string text = clean_report;
+    return input_error_of([&] { report_in(text.insert(text.find(before), added)); });
+  };
+  EXPECT_TRUE(mentions(error_with("\"seconds\"", R"("outcome": "pass", )"), {"r.json:2:", "'outcome' is repeated"}));
+  EXPECT_TRUE(mentions(error_with("\"seconds\"", R"("Outcome": "pass", )"), {"results[0]", "'outcome' is repeated"}));
+  EXPECT_TRUE(mentions(error_with("\"results\"", R"("results": [], )"), {"r.json:1:", "'results' is repeated"}));
+  for (const std::string number : {"1e300", "1.5", "\"nan\""})
+    EXPECT_TRUE(mentions(error_with("\"rounds\"", "\"shard_count\": " + number + ", "), {"expected a whole number"}));
+}
+
+TEST(SavedFiles, JUnitIsTheSameInAnyCaseAndRefusesARepeatedAttribute) {
+  const TestFile file = read_junit(start_of_text(
+      "j.xml", "<TestSuite><TestCase ClassName='S' Name='T'><Failure Message='No'/></TestCase></TestSuite>"));
+  const TestRecord& test = file.tests.at(0);
+  EXPECT_EQ(test.suite + test.name + test.message, "STNo");
+  EXPECT_EQ(test.outcome, Outcome::mismatch);
+  const Location twice =
+      start_of_text("j.xml", "<testsuite><testcase name='t' status='run' status='fail'/></testsuite>");
+  EXPECT_TRUE(mentions(input_error_of([&] { read_junit(twice); }), {"'status' is repeated"}));
+}
+
+TEST(SavedFiles, ALaneFileMayHaveAllThatBackendsPrints) {
+  const ScratchFolder scratch;
+  write_file_atomically(scratch.path() / "lanes.json",
+                        R"([{"name": "a", "platform": "cuda", "arch": "sm90", "gpus": 8, "idle_gpus": [], "wrap": "env",
+      "settings": {"numerics.tf32": "true"}, "supports": "q_len > 1", "available": true}])");
+  EXPECT_EQ(read_lanes(scratch.path() / "lanes.json", lane_vocabulary({}, {})).lanes.at(0).facts.arch, "sm90");
+}
+
+}  // namespace
+}  // namespace attest
