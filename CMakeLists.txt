@@ -45,7 +45,7 @@ attest_share(reports/findings reports/findings)
 
 if(ATTEST_HARNESS)
   add_subdirectory(reports/dashboard)
-  include(packaging/archive.cmake)
+  add_subdirectory(packaging)
   find_package(GTest QUIET)
   if(GTest_FOUND AND NOT ATTEST_PORTABLE)
     enable_testing()

@@ -12,6 +12,6 @@ dependencies:
   - cli11=2.7
   - fmt=12
   - libboost-headers=1.91
-  - libsqlite=3
+  - libsqlite=3.50.2=h0c1763c* # A build without ICU, since the packages carry the library.
   - libhwy=1.4
   - xxhash=0.8

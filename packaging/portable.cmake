@@ -11,7 +11,6 @@ set(CMAKE_PROGRAM_PATH ${CMAKE_CURRENT_SOURCE_DIR}/build/deps/dashboard/bin)
 # Nothing of this machine may end up in the package: neither its libraries nor its paths.
 set(CMAKE_FIND_USE_CMAKE_SYSTEM_PATH OFF)
 set(CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH OFF)
-set(CMAKE_SKIP_RPATH ON)
 add_compile_options(-ffile-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}=. -ffile-prefix-map=${toolchain}=toolchain)
 get_filename_component(cache ${toolchain} DIRECTORY)
 set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DIR=${cache}/ccache CCACHE_BASEDIR=${CMAKE_CURRENT_SOURCE_DIR}

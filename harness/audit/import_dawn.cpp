@@ -48,9 +48,9 @@ class Reader {
     const bool opens = (text.starts_with("tags:") || text.starts_with("results:")) && contains(text, "[");
     if (opens) open_set_ = text.starts_with("tags:") ? &list_.tag_sets.emplace_back() : &declared_results_;
     if (open_set_ == nullptr) return;
-    const std::string items = text.substr(0, text.find(']')).substr(opens ? text.find('[') + 1 : 0);
-    std::ranges::move(words(items), std::back_inserter(*open_set_));
-    if (contains(text, "]")) open_set_ = nullptr;
+    const std::string items = text.substr(opens ? text.find('[') + 1 : 0);
+    std::ranges::move(words(items.substr(0, items.find(']'))), std::back_inserter(*open_set_));
+    if (contains(items, "]")) open_set_ = nullptr;
   }
 
   Strings read_results(const std::string& text) const {

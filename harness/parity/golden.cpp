@@ -108,6 +108,7 @@ Golden read_golden(const Path& path) {
   Golden golden{path};
   for (StoredLane& lane : stored.lanes) {
     lane.lane.name = trimmed(lane.lane.name);
+    lane.lane.facts.platform = lowercase(trimmed(lane.lane.facts.platform));
     lane.lane.facts.arch = trimmed(lane.lane.facts.arch);
     GoldenLane& entry = golden.update(lane.lane);
     for (const StoredDigest& digest : lane.digests) add_digest(digest, entry, file);

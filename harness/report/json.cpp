@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include <set>
+
 #include "report/json_fields.h"
 #include "system/parallel.h"
 #include "text/format.h"
@@ -53,6 +55,19 @@ std::optional<Report> parse_in_parts(const Location& file) try {
   return std::nullopt;
 }
 
+// Groups follow from the results, so a script that filters those may have left some with no example.
+void drop_stale_groups(Report& report) {
+  std::set<std::pair<std::string, std::string>> missing;
+  const auto example_of = [](const Group& group) {
+    return std::pair(group.cases.empty() ? "" : group.cases.front(), group.lane);
+  };
+  for (const Group& group : report.groups) missing.insert(example_of(group));
+  for (size_t i = 0; i < report.results.size() && !missing.empty(); ++i)
+    missing.erase({report.results[i].case_id, report.results[i].lane});
+  std::erase_if(report.groups,
+                [&](const Group& group) { return group.cases.empty() || missing.contains(example_of(group)); });
+}
+
 }  // namespace
 
 std::string to_json(const Report& report) {
@@ -82,11 +97,13 @@ Report parse_report(const Location& file) {
   std::optional<Report> parts = parse_in_parts(file);
   Report report = parts ? std::move(*parts) : parse_whole(file);
   report.location = name;
+  for (Lane& lane : report.lanes) lane.facts.platform = lowercase(trimmed(lane.facts.platform));
   for (const Result& result : report.results) {
     if (std::ranges::count(report.lanes, result.lane, &Lane::name) != 1) {
       throw InputError(formatted("{}: a result is for the lane '{}', which 'lanes' must list once", name, result.lane));
     }
   }
+  drop_stale_groups(report);
   return report;
 }
 

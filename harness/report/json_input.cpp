@@ -20,6 +20,17 @@ double version_of(const Json& json) try {
   return 0;
 }
 
+// The library names the token that it did not expect, which for these slips is not the cause.
+std::string likely_slip(std::string_view text, size_t at) {
+  const std::string_view rest = text.substr(std::min(at, text.size())), before = trimmed(text.substr(0, at));
+  if (rest.starts_with("```")) return "remove this Markdown code fence";
+  if (before.ends_with(',') && (rest.starts_with('}') || rest.starts_with(']')))
+    return "remove the comma before this bracket";
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity"))
+    return R"(JSON has no such number; write "nan" or "inf")";
+  return "";
+}
+
 }  // namespace
 
 Json parse_json(const Location& file, RepeatedKeys repeats) {
@@ -29,8 +40,9 @@ Json parse_json(const Location& file, RepeatedKeys repeats) {
     return Json::parse(file.source->text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::parse_error& error) {
     const std::string_view what = error.what();
+    const std::string slip = likely_slip(file.source->text, error.byte - 1);
     throw InputError(file.advanced(error.byte - 1),
-                     formatted("invalid JSON: {}", printable(what.substr(what.find(": ") + 2, 200))));
+                     "invalid JSON: " + (slip.empty() ? printable(what.substr(what.find(": ") + 2, 200)) : slip));
   } catch (const Json::exception& error) {
     throw InputError(formatted("{}: invalid JSON: {}", file.source->name, error.what()));
   }

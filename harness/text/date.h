@@ -5,7 +5,8 @@
 // Dates are held as YYYY-MM-DD, which sorts as text.
 namespace attest {
 
-/// Takes the year first, or a month's name. Refuses 01/03/2027, whose order depends on the country. Throws InputError.
+/// Takes any usual spelling that has one meaning. Refuses 01/03/2027, whose order depends on the country. Throws
+/// InputError.
 std::string parse_date(std::string_view text, const Location& where);
 
 /// Seconds since 1970, from ISO 8601. A time without a zone is in UTC.

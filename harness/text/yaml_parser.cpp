@@ -48,7 +48,7 @@ void pair_up(YamlNode& map) {
 
 class TreeBuilder : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(Location start) : start_(std::move(start)) {}
+  explicit TreeBuilder(Location start) : start_(std::move(start)), latest_(start_) {}
 
   YamlNode take_root() { return root_.kind == Kind::null ? YamlNode{Kind::null, start_} : std::move(root_); }
 
@@ -59,7 +59,8 @@ class TreeBuilder : public YAML::EventHandler {
     add({Kind::null, at(mark), next == "null" || next.starts_with('~') ? "null" : ""}, anchor);
   }
   void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor, const std::string& text) override {
-    add({Kind::scalar, at(mark), std::string(trimmed(text))}, anchor);
+    latest_ = at(mark);
+    add({Kind::scalar, latest_, std::string(trimmed(text))}, anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
@@ -80,6 +81,8 @@ class TreeBuilder : public YAML::EventHandler {
   Location at(const YAML::Mark& mark) const {
     return start_.advanced(std::min<size_t>(std::max(mark.pos, 0), start_.source->text.size()));
   }
+  /// Where the last key or text starts.
+  const Location& latest() const { return latest_; }
   /// The innermost list or map that has not ended.
   const Location* unclosed() const { return open_.empty() ? nullptr : &open_.back().first.where; }
 
@@ -106,6 +109,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   Location start_;
+  Location latest_;
   YamlNode root_;
   std::vector<std::pair<YamlNode, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, YamlNode> anchors_;
@@ -138,12 +142,15 @@ void refuse_paste_damage(const Location& start) {
 YamlNode parse_yaml(const Location& start) {
   refuse_paste_damage(start);
   check_yaml_limits(start);
-  std::istringstream stream(start.source->text);
+  // If a line break came last, yaml-cpp would let an unclosed quote take the rest of the file.
+  std::istringstream stream(start.source->text + "\n#");
   TreeBuilder builder(start);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) continue;
   } catch (const YAML::Exception& error) {
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
+      throw InputError(builder.latest(), "invalid YAML: a quote that follows here is not closed");
     if (error.msg.ends_with("flow not found") && builder.unclosed() != nullptr) {
       throw InputError(*builder.unclosed(), "invalid YAML: this bracket is not closed, or a comma is missing in it");
     }

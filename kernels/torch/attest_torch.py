@@ -58,7 +58,6 @@ class Attention:
         self.forced_kernel = kernel if kernel in KERNELS else None
 
     def __call__(self, q: Tensor, k: Tensor, v: Tensor, *, attest_task: Task, **keywords: Any) -> Tensor:
-        attest_task.reply["kernel"] = ""
         if q.is_cpu and self._kernel == "math":
             _refuse_scores_beyond_memory(q, k)
         # The allocator keeps what a huge case took, which would starve the GPU's other workers.
@@ -77,13 +76,17 @@ class Attention:
         # Math is turned off with the rest; otherwise a refusal would silently become a pass of the math kernel.
         forcing = sdpa_kernel([KERNELS[self._kernel]]) if self.forced_kernel else contextlib.nullcontext()
         # The profiler sees which operator the dispatcher really calls, and that it calls none for some empty tensors.
-        with forcing, torch.autograd.profiler_legacy.profile() as profile:
-            out = torch.nn.functional.scaled_dot_product_attention(q, k, v, **keywords)
-        names = [event.name for event in profile.function_events if event.name.startswith("aten::_scaled_dot_product_")]
-        ran = [kernel for name in names for kernel in KERNELS if kernel in name]
+        profile = torch.autograd.profiler_legacy.profile()
+        try:
+            with forcing, profile:
+                out = torch.nn.functional.scaled_dot_product_attention(q, k, v, **keywords)
+        finally:
+            names = (event.name for event in profile.function_events or [])
+            ran = [each for name in names for each in KERNELS if name.startswith("aten::_scaled_dot_") and each in name]
+            task.reply["kernel"] = ran[-1] if ran else ""
         if not ran and self.forced_kernel:
             raise NotImplementedError("torch answered without running a kernel")
-        task.reply["kernel"] = ran[-1] if ran else "none"
+        task.reply["kernel"] = task.reply["kernel"] or "none"
         return out
 
 

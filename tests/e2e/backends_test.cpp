@@ -82,7 +82,7 @@ TEST_F(Backend, TheNativeKernelPassesOnASimulatedGpuWithNoLockstep) {
 
 TEST_F(Backend, OneThatIsNotInstalledSaysHowToGetIt) {
   EXPECT_TRUE(mentions(expect_status(3, "attest run --backend executorch-cpu --python ./none"),
-                       {"To get executorch-cpu: Run `tools/dev build executorch-cpu`"}));
+                       {"To get executorch-cpu: In a checkout, run `tools/dev build executorch-cpu`"}));
 }
 
 TEST_F(Backend, HipKernelsCompileForFourArches) {

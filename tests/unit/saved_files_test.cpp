@@ -3,7 +3,9 @@
 #include "suites/ingest.h"
 #include "support/checks.h"
 #include "system/scratch.h"
+#include "text/date.h"
 #include "text/encoding.h"
+#include "text/yaml.h"
 
 namespace attest {
 namespace {
@@ -11,12 +13,12 @@ namespace {
 Report report_in(const std::string& text) { return parse_report(start_of_text("r.json", decode_text(text))); }
 
 constexpr const char* clean_report =
-    R"({"version": 1, "run": {"rounds": 1000, "spot_check": true}, "lanes": [{"name": "A"}], "results": [
+    R"({"version": 1, "run": {"rounds": 1000, "spot_check": true}, "lanes": [{"name": "A", "platform": "cuda"}], "results": [
 {"case": "sdpa", "lane": "A", "outcome": "mismatch", "verdict": "known", "seconds": 0.25, "route": ["mask"]}]})";
 
 TEST(SavedFiles, AReportIsTheSameInAnyCaseQuotedOrWithALoneValueForAList) {
   const std::string saved = R"(// by "hand [
-{"Version": "1", "RUN": {"Rounds": "1_000", "Spot_Check": "True"}, "Lanes": {"Name": "A"}, "Results":
+{"Version": "1", "RUN": {"Rounds": "1_000", "Spot_Check": "True"}, "Lanes": {"Name": "A", "Platform": "CUDA"}, "Results":
 {"Case": "sdpa", "Lane": "A", "Outcome": "MISMATCH", "Verdict": "Known", "Seconds": "2.5e-1", "Route": "mask"}})";
   EXPECT_EQ(to_json(report_in(saved)), to_json(report_in(clean_report)));
   EXPECT_EQ(to_json(report_in(encode_like(clean_report, std::string("\xfe\xff\0\r\0\n", 6)))),
@@ -33,6 +35,24 @@ TEST(SavedFiles, AReportWithARepeatedKeyOrAnImpossibleNumberIsRefused) {
   EXPECT_TRUE(mentions(error_with("\"results\"", R"("results": [], )"), {"r.json:1:", "'results' is repeated"}));
   for (const std::string number : {"1e300", "1.5", "\"nan\""})
     EXPECT_TRUE(mentions(error_with("\"rounds\"", "\"shard_count\": " + number + ", "), {"expected a whole number"}));
+}
+
+TEST(SavedFiles, InvalidJsonIsRefusedWithItsCause) {
+  const TextMap causes = {
+      {"```json\n{}", "code fence"}, {"{\"a\": [1,\n]}", "the comma before"}, {"{\"a\": NaN}", "no such number"}};
+  for (const auto& [text, cause] : causes) EXPECT_TRUE(mentions(input_error_of([&] { report_in(text); }), {cause}));
+}
+
+TEST(SavedFiles, ADateWithTheYearLastIsTakenIfItHasOneMeaning) {
+  for (const char* text : {"25/03/2027", "3/25/2027", "25.3.2027", "03-25-2027"})
+    EXPECT_EQ(parse_date(text, {}), "2027-03-25");
+  EXPECT_TRUE(mentions(input_error_of([] { parse_date("01/03/2027", {}); }), {"ambiguous: 2027-03-01 or 2027-01-03"}));
+  EXPECT_TRUE(mentions(input_error_of([] { parse_date("25/03/27", {}); }), {"expected a date"}));
+}
+
+TEST(SavedFiles, AnUnclosedQuoteDoesNotSwallowTheRestOfAFile) {
+  const Location file = start_of_text("r.yaml", "a: 1\nreason: 'it is\nb: 2\n");
+  EXPECT_TRUE(mentions(input_error_of([&] { parse_yaml(file); }), {"r.yaml:2:", "is not closed"}));
 }
 
 TEST(SavedFiles, JUnitIsTheSameInAnyCaseAndRefusesARepeatedAttribute) {

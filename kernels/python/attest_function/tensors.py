@@ -50,6 +50,8 @@ class Tensors:
 
     def deliver(self, name: str, result: object) -> bool:
         """False if it is not the tensor that was asked for."""
+        if result is None:
+            return False
         if not isinstance(result, torch.Tensor):
             return self._task.produced(name, type(result).__name__, [])
         if not self._task.produced(name, NAMES.get(result.dtype, str(result.dtype)), list(result.shape)):

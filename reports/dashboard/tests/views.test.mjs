@@ -124,10 +124,10 @@ browse("a fault at a tile's edge is a stripe in the heat map", "#/heatmap?lane=t
   const stripes = ["65", "129", "193"].flatMap((keys) =>
     ["1", "16", "64", "(all)"].map((rows) => `kv_len ${keys}, q_len ${rows}`),
   );
-  assert.deepEqual((await failing()).filter((tile) => !tile.startsWith("kv_len all")).toSorted(), stripes.toSorted());
+  assert.deepEqual((await failing()).filter((tile) => !tile.startsWith("kv_len (all)")).toSorted(), stripes.toSorted());
   assert.equal((await page.locator("svg text", { hasText: "✕" }).count()) >= stripes.length, true);
   await page.locator("select[name=xMod]").selectOption("64");
-  assert.ok((await failing()).every((tile) => /^kv_len % 64 (1|all),/.test(tile)));
+  assert.ok((await failing()).every((tile) => /^kv_len % 64 (1|\(all\)),/.test(tile)));
   await tabTo(page, ".heat");
   for (const key of ["ArrowRight", "ArrowRight", "ArrowDown"]) {
     await page.keyboard.press(key);
