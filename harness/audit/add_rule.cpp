@@ -45,6 +45,9 @@ class Adder {
     const Result& first = table_.result(wanted_.find_first());
     if (rule_.reason.empty())
       rule_.reason = printable(first_line(first.diagnosis.empty() ? first.message : first.diagnosis).substr(0, 160));
+    if (!first.is_test())
+      notes_.emplace_back(
+          "The condition fits the cases that ran. A wider suite, or `attest shrink`, may show a truer one.");
     note_overridden_rules();
     RuleEditor editor(file.start, vocabulary_);
     editor.add(rule_, when);
@@ -128,11 +131,11 @@ class Adder {
     };
     std::string backend = shared("backend", ran() & table_.subjects().select(file.scope));
     if (backend.empty()) return "";
-    const auto is_precedent = [&](const Rule& rule) {
-      return rule.location.source->name == file.start.source->name && names_a_lane(rule.when);
-    };
+    const auto is_here = [&](const Rule& rule) { return rule.location.source->name == file.start.source->name; };
+    const auto is_precedent = [&](const Rule& rule) { return is_here(rule) && names_a_lane(rule.when); };
     if (std::ranges::any_of(existing_.rules, is_precedent)) return backend;
     if (names_a_lane(file.scope)) return "";
+    if (file.scope.text().empty() && std::ranges::none_of(existing_.rules, is_here)) return backend;
     notes_.emplace_back(
         "The reports hold one backend, and the rule names none: it applies to every backend in the file's scope.");
     return "";

@@ -33,6 +33,15 @@ Json lanes_as_json(const std::vector<LaneSpec>& specs) {
   return lanes;
 }
 
+// A stack trace is for whoever asked for that backend. Of one, this keeps the heading and the error.
+std::string without_trace(const std::string& reason) {
+  Strings lines = split(reason, '\n');
+  lines.erase(std::remove_if(lines.begin() + 1, lines.end(),
+                             [](const std::string& line) { return line.starts_with(' ') || !contains(line, "rror"); }),
+              lines.end());
+  return lines.size() > 1 ? joined(lines, " ") : reason;
+}
+
 int list_backends(const ProbeFlags& flags) {
   const auto specs = probe(flags.lanes.lanes, Backends());
   if (flags.json) {
@@ -69,7 +78,8 @@ int doctor(const ProbeFlags& flags) {
     if (spec.lane.absent.empty())
       print(formatted("  {} ({})\n", spec.lane.name, describe_lane(spec.lane)));
     else
-      missing[spec.hint][spec.lane.absent].push_back(spec.lane.name);
+      missing[spec.hint][flags.lanes.lanes.backends.empty() ? without_trace(spec.lane.absent) : spec.lane.absent]
+          .push_back(spec.lane.name);
   }
   if (!usable) print("  nothing\n");
   for (const auto& [hint, reasons] : missing) {

@@ -4,12 +4,14 @@
 #include "model/precision.h"
 #include "plan/plan.h"
 #include "run/backends.h"
+#include "run/profile.h"
 
 namespace attest {
 namespace {
 
 Strings values_of(const Option& option) {
   if (option.name == "--backend") return Backends().names();
+  if (option.name == "--profile") return profile_names({});
   if (option.name == "--precision") return names_of<PrecisionClass>();
   if (option.name == "--device") return {"cpu", "cuda"};
   if (option.placeholder.starts_with("SUITE")) return suite_names(Installation().suites());

@@ -146,6 +146,25 @@ std::vector<Option> LaneFlags::options() {
   return all;
 }
 
+Strings LaneFlags::arguments() const {
+  Strings arguments;
+  const auto add = [&](const char* flag, const Strings& values) {
+    for (const std::string& value : values) {
+      if (!value.empty()) arguments.insert(arguments.end(), {flag, value});
+    }
+  };
+  add("--backend", lanes.backends);
+  add("--profile", lanes.profiles);
+  add("--precision", lanes.precision);
+  add("--python", {lanes.python});
+  add("--device", {lanes.device == "cpu" ? "" : lanes.device});
+  add("--supports", {lanes.supports});
+  add("--wrap", {lanes.wrap});
+  if (timeout != WorkerOptions().timeout) add("--timeout", {shortest(timeout)});
+  if (compile_timeout != WorkerOptions().compile_timeout) add("--compile-timeout", {shortest(compile_timeout)});
+  return arguments;
+}
+
 Option LaneFlags::jobs_option() {
   return {"--jobs", &jobs, "N", "Cases at a time, and the most workers of a lane (default: by the cores and GPUs)"};
 }

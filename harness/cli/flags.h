@@ -96,6 +96,8 @@ struct LaneFlags {
   std::vector<Option> machine_options();
   /// Those, and the others that make lanes.
   std::vector<Option> options();
+  /// The words that give options() their present values.
+  Strings arguments() const;
   Option jobs_option();
   RunOptions run_options() const;
 };

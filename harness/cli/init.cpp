@@ -7,26 +7,20 @@ namespace {
 
 struct InitFlags {
   std::string folder = ".";
-  LaneOptions lanes;
+  LaneFlags lanes;
   bool json = false;
 };
 
-Strings lane_arguments(const LaneOptions& lanes) {
-  Strings arguments;
-  for (const std::string& backend : lanes.backends) arguments.insert(arguments.end(), {"--backend", backend});
-  if (lanes.device != "cpu") arguments.insert(arguments.end(), {"--device", lanes.device});
-  return arguments;
-}
-
-std::string workflow_for(const LaneOptions& lanes, const Installation& installation) {
-  const std::string arguments(trimmed(shell_command("_", lane_arguments(lanes)).substr(1)));
-  if (contains(arguments, "${{")) throw InputError("GitHub Actions would evaluate the '${{' in --backend");
+std::string workflow_for(const LaneFlags& lanes, const Installation& installation) {
+  const std::string arguments(trimmed(shell_command("_", lanes.arguments()).substr(1)));
+  if (contains(arguments, "${{")) throw InputError("GitHub Actions would evaluate the '${{' in these flags");
   Strings lines = split(read_bytes(installation.share() / "ci/github/workflows/attest-pull-request.yml"), '\n');
   for (std::string& line : lines) {
     if (line.starts_with("  SUITE:")) line = "  SUITE: pr cases";
     if (line.starts_with("  LANES:")) line = "  LANES: " + dump(arguments);
     if (line.starts_with("    runs-on:"))
-      line = lanes.device == "cpu" ? "    runs-on: [self-hosted, attest]" : "    runs-on: [self-hosted, attest, gpu]";
+      line = lanes.lanes.device == "cpu" ? "    runs-on: [self-hosted, attest]"
+                                         : "    runs-on: [self-hosted, attest, gpu]";
   }
   return joined(lines, "\n");
 }
@@ -34,10 +28,13 @@ std::string workflow_for(const LaneOptions& lanes, const Installation& installat
 int init(InitFlags flags, const Invocation& invocation) {
   const Backends backends;
   const Installation& at = backends.installation;
-  if (flags.lanes.backends.empty()) flags.lanes.backends = {"python:my_kernel.py:sdpa"};
-  resolve_lanes(flags.lanes, backends);  // For its refusals.
-  if (redacted_arguments(flags.lanes.backends) != flags.lanes.backends)
-    throw InputError("--backend holds what looks like a secret, and the workflow would record it");
+  LaneOptions& lanes = flags.lanes.lanes;
+  if (lanes.backends.empty()) lanes.backends = {"python:my_kernel.py:sdpa"};
+  // These two refuse what the workflow's run would.
+  resolve_lanes(lanes, backends);
+  flags.lanes.run_options();
+  if (redacted_arguments(flags.lanes.arguments()) != flags.lanes.arguments())
+    throw InputError("a command holds what looks like a secret, and the workflow would record it");
   const std::vector<std::pair<Path, std::string>> files = {
       {"cases/ours.yaml", read_bytes(at.templates() / "cases.yaml")},
       {"expectations/ours.yaml", read_bytes(at.templates() / "expectations.yaml")},
@@ -61,7 +58,7 @@ int init(InitFlags flags, const Invocation& invocation) {
   }
   for (const std::string& name : written) print(printable(formatted("Wrote {}\n", name)));
   for (const std::string& name : kept) print(printable(formatted("Kept {}, which exists\n", name)));
-  Strings next = lane_arguments(flags.lanes);
+  Strings next = flags.lanes.arguments();
   next.insert(next.begin(), {"run", "smoke", "cases"});
   print(
       printable(formatted("\nIn that folder, expectations/ replaces the shipped rules. To test torch's or another "
@@ -75,15 +72,15 @@ int init(InitFlags flags, const Invocation& invocation) {
 
 Command init_command() {
   const auto flags = std::make_shared<InitFlags>();
-  return {"init",
-          "Start a team's own cases, expectations and CI file; no file is overwritten",
-          {"attest init --backend python:my_kernel.py:sdpa --device cuda"},
-          {{"folder", &flags->folder, "DIR", "The root of your repository (default: here)"},
-           {"--backend", &flags->lanes.backends, "[NAME=]B",
-            "What CI tests; repeatable (default: python:my_kernel.py:sdpa)"},
-           {"--device", &flags->lanes.device, "cpu|cuda[:N]", "Where CI tests it (default: cpu)"},
-           json_option(flags->json)},
-          [flags](const Invocation& invocation) { return init(*flags, invocation); }};
+  Command command{"init",
+                  "Start a team's own cases, expectations and CI file; no file is overwritten",
+                  {"attest init --backend python:my_kernel.py:sdpa --device cuda"},
+                  {{"folder", &flags->folder, "DIR", "The root of your repository (default: here)"}},
+                  [flags](const Invocation& invocation) { return init(*flags, invocation); }};
+  command.with(flags->lanes.options()).with({json_option(flags->json)});
+  std::ranges::find(command.options, "--backend", &Option::name)->help =
+      "What CI tests; repeatable (default: python:my_kernel.py:sdpa)";
+  return command;
 }
 
 }  // namespace attest

@@ -55,25 +55,11 @@ ParityReport compare(const ParityFlags& flags, const Report& report) {
 
 // The same command for one case, and never with --bless.
 std::string rerun_command(const ParityFlags& flags, const Invocation& invocation, const std::string& id) {
-  Strings arguments = {"parity", id};
-  const LaneOptions& lanes = flags.lanes.lanes;
-  const auto add = [&](const char* flag, const Strings& values) {
-    for (const std::string& value : values) {
-      if (!value.empty()) arguments.insert(arguments.end(), {flag, value});
-    }
-  };
-  add("--backend", lanes.backends);
-  add("--profile", lanes.profiles);
-  add("--precision", lanes.precision);
-  add("--python", {lanes.python});
-  add("--device", {lanes.device == "cpu" ? "" : lanes.device});
-  add("--supports", {lanes.supports});
-  add("--wrap", {lanes.wrap});
-  if (flags.lanes.timeout != WorkerOptions().timeout) add("--timeout", {shortest(flags.lanes.timeout)});
-  if (flags.lanes.compile_timeout != WorkerOptions().compile_timeout)
-    add("--compile-timeout", {shortest(flags.lanes.compile_timeout)});
-  add("--expectations", {flags.rules.expectations});
-  add("--golden", {flags.golden});
+  Strings arguments = flags.lanes.arguments();
+  arguments.insert(arguments.begin(), {"parity", id});
+  if (!flags.rules.expectations.empty())
+    arguments.insert(arguments.end(), {"--expectations", flags.rules.expectations});
+  if (!flags.golden.empty()) arguments.insert(arguments.end(), {"--golden", flags.golden});
   if (flags.bitwise) arguments.emplace_back("--bitwise");
   return shell_command(invocation.program, redacted_arguments(arguments));
 }

@@ -89,7 +89,6 @@ std::optional<Atoms> exact_clause(const Bits& wanted, const Bits& unwanted, cons
 
 // By FOIL's information gain. Empty if a few terms do not get rid of the unwanted rows.
 Bits purest_rows(Bits wanted, Bits unwanted, const Atoms& atoms) {
-  const auto purity = [](double kept, double left) { return std::log(kept / (kept + left)); };
   for (size_t terms = 0; unwanted.any(); ++terms) {
     if (terms == max_clause_terms) return Bits(wanted.size());
     const double before = purity(wanted.count(), unwanted.count());

@@ -30,4 +30,7 @@ struct Formula {
   void prefer_earlier(const std::vector<Test>& tests);
 };
 
+/// FOIL's measure of a set of rows, of which so many are wanted and unwanted.
+inline double purity(double wanted, double unwanted) { return std::log(wanted / (wanted + unwanted)); }
+
 }  // namespace attest

@@ -109,7 +109,6 @@ class Search {
 
   // By FOIL's information gain, among the tests that keep the first wanted row.
   const Test* most_informative(const Goal& goal) const {
-    const auto purity = [](double wanted, double unwanted) { return std::log(wanted / (wanted + unwanted)); };
     const size_t pivot = goal.wanted.find_first(), unwanted = goal.unwanted.count();
     const double before = purity(goal.wanted.count(), unwanted);
     const Test* best = nullptr;

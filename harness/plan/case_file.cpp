@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "model/case_id.h"
 #include "text/file.h"
 #include "text/format.h"
 #include "text/yaml.h"
@@ -10,6 +11,10 @@ namespace attest {
 namespace {
 
 Setting read_setting(const YamlNode& key, const YamlNode& value) {
+  if (value.kind == YamlNode::Kind::null && contains(key.text, ":"))
+    throw InputError(key.where, "put a space after the colon");
+  if (value.kind == YamlNode::Kind::null && parse_number(key.text))
+    throw InputError(key.where, "a comma ends a value here; write a number as 4096 or 4_096");
   const size_t parameter = parameter_index(key.text, key.where);
   // Python's None, which YAML users write as null.
   if (value.kind == YamlNode::Kind::null && value.text == "null") return {parameter, std::nullopt, value.where};
@@ -60,6 +65,7 @@ CaseMatrix read_matrix(const YamlNode& entry, const Settings& defaults) {
   entry.expect_map("a matrix with 'name' and 'axes'", {"name", "defaults", "axes", "where", "cover"});
   CaseMatrix matrix{entry.optional_text("name"), entry.where, with_defaults(entry, defaults),
                     read_axes(entry.require("axes", "{dtype: [f32, f16]}"))};
+  matrix.inherited = defaults.size();
   if (const YamlNode* where = entry.find("where")) {
     matrix.where = Condition(where->scalar("a condition"), where->text_location(), {});
   }
@@ -69,6 +75,20 @@ CaseMatrix read_matrix(const YamlNode& entry, const Settings& defaults) {
     if (matrix.cover == words.size()) throw InputError(cover->where, unknown_name("cover", cover->text, words));
   }
   return matrix;
+}
+
+// An id is a whole case, so the file's defaults do not apply to it.
+CaseMatrix read_case(const YamlNode& entry, const Settings& defaults) {
+  if (entry.kind != YamlNode::Kind::scalar)
+    return {.name = entry.optional_text("name"),
+            .location = entry.where,
+            .fixed = read_settings(entry, defaults, /*named=*/true),
+            .inherited = defaults.size()};
+  try {
+    return {.location = entry.where, .fixed = settings_of(parse_case_id(entry.text))};
+  } catch (const InputError& error) {
+    throw InputError(entry.where, "expected a map of parameters or a case id; " + first_line(error.what()));
+  }
 }
 
 struct Inclusions {
@@ -107,17 +127,12 @@ std::vector<CaseMatrix> read_file(const Location& file, Inclusions& inclusions) 
       if (root.keys[i].text == "include")
         std::ranges::move(read_included(entry, inclusions), std::back_inserter(matrices));
       if (root.keys[i].text == "matrices") matrices.push_back(read_matrix(entry, defaults));
-      if (root.keys[i].text == "cases") {
-        matrices.push_back({entry.optional_text("name"), entry.where, read_settings(entry, defaults, /*named=*/true)});
-      }
+      if (root.keys[i].text == "cases") matrices.push_back(read_case(entry, defaults));
     }
   }
   const bool has_only_repeats = root.find("include") != nullptr && !inclusions.done.empty();
   if (matrices.empty() && !has_only_repeats)
     throw InputError(root.where, "no cases; expected entries under 'matrices' or 'cases'");
-  for (CaseMatrix& matrix : matrices) {
-    if (matrix.location.source == file.source) matrix.inherited = defaults.size();
-  }
   return matrices;
 }
 

@@ -1,14 +1,13 @@
 #include "protocol/json_values.h"
 
-#include <strings.h>
-
+#include <algorithm>
 #include <charconv>
 
 namespace attest {
 namespace {
 
 bool is_same_word(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
 // Empty unless the value is a string.

@@ -1,6 +1,7 @@
 #include "report/judgement.h"
 
 #include "expect/verdict.h"
+#include "expr/clauses.h"
 #include "model/hash.h"
 #include "report/coverage.h"
 #include "report/groups.h"
@@ -27,11 +28,35 @@ void assign_verdicts(Report& report, ResultTable& table, const Rules& rules) {
   }
 }
 
+// python:./k.py:f and python:k.py:f are two backends to a rule, which is easily overlooked.
+void note_other_spellings(Report& report, const Rules& rules) {
+  const auto without_folder = [](const std::string& backend) {
+    return backend.starts_with("python:") ? Path(backend.substr(7)).filename().string() : "";
+  };
+  TextMap notes;
+  for (const Lane& lane : report.lanes) {
+    if (without_folder(lane.backend).empty()) continue;
+    for (const Rule& rule : rules) {
+      for (const Condition* condition : {&rule.scope, &rule.when}) {
+        for (const std::string& named : values_compared(condition->root(), "backend")) {
+          if (named != lane.backend && without_folder(named) == without_folder(lane.backend))
+            notes.emplace(lane.name, formatted("{} is for {}, which is spelled otherwise here", rule.id, named));
+        }
+      }
+    }
+  }
+  for (Result& result : report.results) {
+    if (result.verdict == Verdict::new_failure && result.near_rule.empty() && notes.contains(result.lane))
+      result.near_rule = notes.at(result.lane);
+  }
+}
+
 }  // namespace
 
 void judge_report(Report& report, const Expectations& expectations) {
   ResultTable table(report);
   assign_verdicts(report, table, expectations.rules);
+  note_other_spellings(report, expectations.rules);
   uint64_t digest = 0;
   for (const RuleFile& file : expectations.files) digest += hash_text(file.start.source->text);
   report.run.rules = formatted("{:016x}", digest);

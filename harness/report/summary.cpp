@@ -47,16 +47,20 @@ std::string commonest_refusals(const Report& report, const Lane& lane) {
 
 std::string list_unexpected_passes(const Report& report) {
   std::string text;
-  std::map<std::string, size_t> per_lane;
-  for (const Result& result : report.results) {
-    if (result.verdict == Verdict::unexpected_pass && ++per_lane[result.lane] <= max_listed)
-      text += "\n" + describe_result(report, result);
+  const auto by_rule = unexpected_passes_by_rule(report);
+  size_t listed = 0;
+  for (const auto& [key, passes] : by_rule) {
+    if (++listed > max_listed) break;
+    text += passes.size() == 1 ? "\n"
+                               : printable(formatted("\n{} results passed although {} expects them to fail\n  such as ",
+                                                     passes.size(), passes[0]->rule));
+    text += describe_result(report, *passes[0]);
   }
-  for (const auto& [lane, count] : per_lane) {
-    if (count > max_listed)
-      text += formatted("\n{} has {} more unexpected passes in the report.\n", printable(lane), count - max_listed);
-  }
-  return text;
+  if (by_rule.size() > max_listed)
+    text += formatted("\nThe report has unexpected passes of {}.\n", counted(by_rule.size() - max_listed, "more rule"));
+  if (by_rule.empty() || report.location.empty()) return text;
+  return text + printable(formatted("\nIf that is a fix, update the rules: {}\n",
+                                    shell_command(report.run.program, {"expect", "prune", report.location})));
 }
 
 std::string list_leaks(const Report& report) {

@@ -7,16 +7,21 @@
 namespace attest {
 namespace {
 
+// Those of ./profiles come first.
+std::vector<Path> profile_files(const Installation& installation) {
+  std::vector<Path> files;
+  for (const Path& folder : {Path("profiles"), installation.profiles()}) {
+    if (is_directory(folder)) std::ranges::move(yaml_files(folder), std::back_inserter(files));
+  }
+  return files;
+}
+
 Path find_profile(const std::string& argument, const Installation& installation) {
   if (has_yaml_extension(argument) || contains(argument, "/")) return argument;
-  Strings names = {"default"};
-  for (const Path& folder : {Path("profiles"), installation.profiles()}) {
-    for (const Path& file : is_directory(folder) ? yaml_files(folder) : std::vector<Path>()) {
-      if (file.stem() == argument) return file;
-      names.push_back(file.stem());
-    }
+  for (const Path& file : profile_files(installation)) {
+    if (file.stem() == argument) return file;
   }
-  throw InputError(unknown_name("profile", argument, names));
+  throw InputError(unknown_name("profile", argument, profile_names(installation)));
 }
 
 void require_word(const YamlNode& node, const std::string& text, const char* expected) {
@@ -48,6 +53,12 @@ void read_numerics(const YamlNode& map, TextMap& settings) {
 }
 
 }  // namespace
+
+Strings profile_names(const Installation& installation) {
+  Strings names = {"default"};
+  for (const Path& file : profile_files(installation)) add_unique(names, file.stem().string());
+  return names;
+}
 
 Profile load_profile(const std::string& argument, const Installation& installation) {
   if (argument == "default") return {};

@@ -11,6 +11,8 @@ struct Profile {
   TextMap settings;  ///< Keys are env.NAME or numerics.NAME.
 };
 
+Strings profile_names(const Installation& installation);
+
 /// From a file, or by name from ./profiles or the shipped ones. Throws InputError.
 Profile load_profile(const std::string& argument, const Installation& installation);
 

@@ -15,6 +15,7 @@ TEST_F(Completion, BashOffersCommandsFlagsAndTheirValues) {
                            {"run sm", "smoke"},
                            {"run --backend torch-cpu-f", "torch-cpu-flash"},
                            {"run --oracle ''", "auto cpu gpu"},
+                           {"run --profile t", "tf32"},
                            {"run --json n", "nightly"},
                            {"run --out ''", ""},
                            {"no-such ''", ""}};

@@ -30,15 +30,30 @@ TEST_F(Init, OverwritesNothing) {
   EXPECT_FALSE(exists(folder / "other"));
 }
 
+TEST_F(Init, TheFirstRuleIsForOneBackendAndEachRedRunSaysWhatToDo) {
+  const std::string run = "attest run sdpa:q_len=3 sdpa:q_len=3,seed=1 sdpa --backend ";
+  write("k.py",
+        "import os, torch\ndef f(q, k, v):\n"
+        "    return torch.nn.functional.scaled_dot_product_attention(q, k, v) + (q.shape[2] == 3 and not "
+        "os.path.exists('fixed'))\n");
+  expect_status(1, "attest init && " + run + "python:k.py:f");
+  expect_status(0, "attest expect add attest-out --issue generated/data#1 && " + run + "torch-cpu-math");
+  EXPECT_TRUE(
+      mentions(expect_status(1, run + "python:./k.py:f"), {"is for python:k.py:f, which is spelled otherwise"}));
+  EXPECT_TRUE(mentions(expect_status(1, "touch fixed && " + run + "python:k.py:f"),
+                       {"2 results passed although", "attest expect prune attest-out"}));
+}
+
 TEST_F(Init, ItsWorkflowPassesTheBackendWordForWord) {
   const std::string backend = "exec:./it's \"a\" $HOME: #1";
-  expect_status(0, "attest init --device cuda --backend " + shell_quoted(backend));
+  expect_status(0, "attest init --supports 'q_len > 1' --device cuda --backend " + shell_quoted(backend));
   const YamlNode workflow = parse_yaml(read_text_file(folder / ".github/workflows/attest.yml"));
   std::string script = "attest() { printf '%s|' \"$@\"; }\n";
   for (const char* name : {"SUITE", "LANES"})
     script += std::string(name) + "=" + shell_quoted(workflow.find("env")->optional_text(lowercase(name))) + "\n";
   write("step.sh", script + workflow.find("jobs")->find("gate")->find("steps")->items.at(2).optional_text("run"));
-  EXPECT_TRUE(mentions(expect_status(0, "bash step.sh"), {"run|pr|cases|--backend|" + backend + "|--device|cuda|"}));
+  EXPECT_TRUE(mentions(expect_status(0, "bash step.sh"),
+                       {"run|pr|cases|--backend|" + backend + "|--device|cuda|--supports|q_len > 1|"}));
 }
 
 TEST_F(Init, ItsSchemasTakeEveryShippedFileAndRefuseMistakes) {

@@ -3,6 +3,7 @@
 #include "expect/verdict.h"
 #include "model/case_id.h"
 #include "plan/plan.h"
+#include "report/judgement.h"
 #include "support/checks.h"
 #include "text/date.h"
 
@@ -35,6 +36,14 @@ Report simulate(const Strings& ids, const std::vector<Lane>& lanes, const Behavi
       assign_verdict(result, {});
     }
   }
+  return report;
+}
+
+Report judged_simulation(const Strings& ids, const std::function<Outcome(const Case&)>& kernel) {
+  Report report =
+      simulate(ids, {simulated_lane("cuda", "sm90", true)}, [&](const Case& c, const Lane&) { return kernel(c); });
+  for (Result& result : report.results) result.checks = {{"out", is_failure(result.outcome) ? 9 : 0.2}};
+  judge_report(report, {});
   return report;
 }
 

@@ -18,4 +18,7 @@ std::string simulated_night(int night);
 /// Judged under no rules.
 Report simulate(const Strings& ids, const std::vector<Lane>& lanes, const Behaviour& behaviour);
 
+/// On one simulated lane, and judged with no rules.
+Report judged_simulation(const Strings& ids, const std::function<Outcome(const Case&)>& kernel);
+
 }  // namespace attest

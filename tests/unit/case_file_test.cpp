@@ -50,6 +50,19 @@ TEST(CaseFile, ReadsFilesAsPeopleSaveThem) {
   }
 }
 
+TEST(CaseFile, TakesAPastedIdAsItIs) {
+  EXPECT_EQ(ids_in("version: 1\ndefaults: {batch: 2}\ncases:\n- sdpa:kv_len=3,q_len=1\n- {q_len: 1}"),
+            (Strings{"sdpa:kv_len=3,q_len=1", "sdpa:batch=2,q_len=1"}));
+}
+
+TEST(CaseFile, NamesTheCauseOfATypingSlip) {
+  const TextMap causes = {{"{q_len:1}", "a space after the colon"},
+                          {"{kv_len: 4,096}", "a comma ends a value"},
+                          {"sdpa:q_lne=1", "did you mean 'q_len'"}};
+  for (const auto& [entry, cause] : causes)
+    EXPECT_TRUE(mentions(error_in("version: 1\ncases:\n- " + entry), {":3:", cause}));
+}
+
 TEST(CaseFile, PointsAtTheMistake) {
   EXPECT_EQ(error_in("version: 1\ncases:\n  - {q_len: 4, hed_dim: 8}\n"),
             "c.yaml:3:16: unknown parameter 'hed_dim'; did you mean 'head_dim'?\n    - {q_len: 4, hed_dim: 8}\n        "

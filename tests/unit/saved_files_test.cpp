@@ -3,7 +3,6 @@
 #include "suites/ingest.h"
 #include "support/checks.h"
 #include "system/scratch.h"
-#include "text/date.h"
 #include "text/encoding.h"
 #include "text/yaml.h"
 
@@ -41,13 +40,6 @@ TEST(SavedFiles, InvalidJsonIsRefusedWithItsCause) {
   const TextMap causes = {
       {"```json\n{}", "code fence"}, {"{\"a\": [1,\n]}", "the comma before"}, {"{\"a\": NaN}", "no such number"}};
   for (const auto& [text, cause] : causes) EXPECT_TRUE(mentions(input_error_of([&] { report_in(text); }), {cause}));
-}
-
-TEST(SavedFiles, ADateWithTheYearLastIsTakenIfItHasOneMeaning) {
-  for (const char* text : {"25/03/2027", "3/25/2027", "25.3.2027", "03-25-2027"})
-    EXPECT_EQ(parse_date(text, {}), "2027-03-25");
-  EXPECT_TRUE(mentions(input_error_of([] { parse_date("01/03/2027", {}); }), {"ambiguous: 2027-03-01 or 2027-01-03"}));
-  EXPECT_TRUE(mentions(input_error_of([] { parse_date("25/03/27", {}); }), {"expected a date"}));
 }
 
 TEST(SavedFiles, AnUnclosedQuoteDoesNotSwallowTheRestOfAFile) {

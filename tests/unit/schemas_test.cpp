@@ -49,7 +49,7 @@ Json values_of(const Parameter& parameter) {
     if (const auto number = parse_number(choice)) words.push_back(*number);
   }
   words.insert(words.end(), {"default", nullptr});
-  const Json listed = {{"enum", words}};
+  Json listed = {{"enum", words}};
   if (parameter.kind == Kind::choice) return listed;
   if (parameter.kind == Kind::boolean) return any_of({of_type("boolean"), listed});
   if (parameter.kind == Kind::text) return of_type({"string", "integer", "array", "null"});
@@ -84,7 +84,7 @@ TEST(Schemas, ThatOfCasesFollowsTheParameterTable) {
                   {{"include", one_or_more(a_text("A case file or a folder, from this file's folder."))},
                    {"defaults", reference_to("settings")},
                    {"matrices", one_or_more(reference_to("matrix"))},
-                   {"cases", one_or_more(reference_to("case"))}},
+                   {"cases", one_or_more(any_of({reference_to("case"), a_text("A case id.")}))}},
                   definitions));
 }
 

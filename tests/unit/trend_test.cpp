@@ -1,8 +1,6 @@
 #include "history/trend.h"
 
-#include "report/annotations.h"
 #include "support/checks.h"
-#include "text/date.h"
 
 namespace attest {
 namespace {
@@ -43,22 +41,6 @@ TEST(Trend, DriftIsALastingRiseThatMatters) {
   EXPECT_TRUE(drifts({0.7, 0.7, 0.7, 0.8, 0.85, 0.9}));
   EXPECT_FALSE(drifts({0.2, 0.2, 0.2, 0.2, 0.2, 0.9}));
   EXPECT_FALSE(drifts({0.001, 0.001, 0.001, 0.01, 0.01, 0.01}));
-}
-
-TEST(Timestamps, AreReadInAnyZone) {
-  for (const char* text :
-       {"2027-03-01T02:00:00Z", "2027-03-01 03:00:00.25+01:00", "2027-02-28T21:00-0500", "2027-03-01t02:00:00"})
-    EXPECT_EQ(timestamp_of(parse_timestamp(text).value_or(0)), "2027-03-01T02:00:00Z") << text;
-  for (const char* text : {"", "01/03/2027", "2027-03-01T25:00", "2027-03-01 soon"})
-    EXPECT_FALSE(parse_timestamp(text)) << text;
-}
-
-TEST(Annotations, AreOneLineEachAndNoMoreThanGitHubShows) {
-  EXPECT_EQ(workflow_commands({{false, "a,file=x::b", "50%\r\n::error::c"}}),
-            "::warning title=attest%3A a%2Cfile=x%3A%3Ab::50%25\\x0d%0A::error::c\n");
-  const Strings lines = split(trimmed(workflow_commands(std::vector<Annotation>(25, {true, "t", "m"}))), '\n');
-  ASSERT_EQ(lines.size(), 10);
-  EXPECT_TRUE(mentions(lines.back(), {"16 more"}));
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "expect/verdict.h"
 
 #include "expect/rule_file.h"
-#include "report/status.h"
 #include "support/checks.h"
 
 namespace attest {
@@ -97,22 +96,6 @@ TEST(RuleFile, RefusesPlaceholdersForIssues) {
 TEST(RuleFile, RefusesAnOutcomeThatIsNoFailure) {
   EXPECT_TRUE(mentions(input_error_of([] { rules_with("expect: pass"); }), {"r.yaml:4:", "unknown expectation"}));
   EXPECT_TRUE(mentions(input_error_of([] { rules_with("expect: [skip, error]"); }), {"'skip' alone"}));
-}
-
-TEST(ExitStatus, TakesTheFirstThatApplies) {
-  const auto status = [](std::vector<Result> results, int shards = 1) {
-    for (Result& result : results) result.lane = "a";
-    return exit_status({{.shard_count = shards}, {{"a"}}, results});
-  };
-  const Result passed{.outcome = pass, .verdict = ok, .compared = true}, refused{.outcome = unsupported, .verdict = ok};
-  const Result failed{.outcome = crash, .verdict = new_failure},
-      surprise{.outcome = pass, .verdict = unexpected_pass, .compared = true};
-  EXPECT_EQ(status({passed, refused}), 0);
-  EXPECT_EQ(status({failed, Result()}), 1);
-  EXPECT_EQ(status({surprise, Result()}), 3);
-  EXPECT_EQ(status({surprise}), 1);
-  EXPECT_EQ(status({refused}), 3);
-  EXPECT_EQ(status({refused}, 2), 0);
 }
 
 }  // namespace

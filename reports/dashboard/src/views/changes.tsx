@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { countsOf } from "../cells.ts";
+import { countsOf, stateNames, states } from "../cells.ts";
 import { laneAt, laneKey, lanesChosen, site } from "../data.ts";
 import { counted, describeNight, whole } from "../format.ts";
 import type { Change, ChangeKind, ChangePart, Lane } from "../model.ts";
@@ -134,6 +134,18 @@ function LaneNews({ lanes }: { lanes: Lane[] }): VNode | null {
   );
 }
 
+function Tally({ lanes }: { lanes: Lane[] }): VNode {
+  const parts = stateNames.toReversed().flatMap((state) => {
+    const count = lanes.reduce((sum, lane) => sum + countsOf(lane.nights.at(-1))[state], 0);
+    return count > 0 ? [`${whole(count)} ${states[state].tally}`] : [];
+  });
+  return (
+    <p>
+      Latest results: <a href={link("lanes")}>{parts.join(", ") || "none"}</a>.
+    </p>
+  );
+}
+
 function filtered(changes: Change[], lanes: number[], search: string): Change[] {
   return changes.flatMap((change) => {
     const words = (part: ChangePart): string =>
@@ -176,6 +188,7 @@ export function Changes({ route }: { route: Route }): VNode {
           </a>
         ))}
       </div>
+      <Tally lanes={lanes.map(laneAt)} />
       <LaneNews lanes={lanes.map(laneAt)} />
       <div class="filters">
         <LaneSelect route={route} />

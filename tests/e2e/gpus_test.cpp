@@ -1,0 +1,28 @@
+#include <set>
+
+#include "support/sandbox.h"
+#include "text/format.h"
+
+namespace attest {
+namespace {
+
+using Gpus = Sandbox;
+
+TEST_F(Gpus, OneRunSpreadsOverTheSimulatedGpusOfOneKind) {
+  write_seeded_cases(60);
+  const std::string command = "attest run c.yaml --backend 'k=exec:python3 nightly_worker.py gpus'";
+  EXPECT_TRUE(mentions(expect_status(1, command + " --device cuda"),
+                       {"on 3 GPUs", "GPU 2 was left out: it is older, not newer",
+                        "GPU 3 was left out: it has fallen off the bus", "suspect: all ran on GPU 4"}));
+  std::set<int> used;
+  for (const Result& result : report().results) {
+    used.insert(result.gpu.value_or(-1));
+    EXPECT_EQ(result.route, Strings{result.gpu == 0 ? "cuda" : formatted("cuda:{}", *result.gpu)});
+  }
+  EXPECT_EQ(used, (std::set{0, 1, 4}));
+  EXPECT_TRUE(mentions(expect_status(0, command + " --jobs 2"), {"on 2 GPUs", "3 of 5 GPUs had no job"}));
+  EXPECT_FALSE(contains(expect_status(0, command + " --device cuda:1"), "GPU"));
+}
+
+}  // namespace
+}  // namespace attest
