@@ -6,6 +6,15 @@ namespace {
 
 class Installed : public Sandbox {
  protected:
+  const std::string as_user =
+      R"(env -u CXX -u CC -u CONDA_PREFIX -u CMAKE_PREFIX_PATH -u CXXFLAGS -u LDFLAGS PATH="$ATTEST_USER_PATH" )";
+
+  // It borrows the toolchain's torch.
+  void make_environment() const {
+    expect_status(0, R"(cp "$SOURCE/examples/my_kernel.py" . && python3 -m venv --system-site-packages venv && )"
+                     R"(ln -s "$CONDA_PREFIX"/lib/python3.1?/site-packages/torch venv/lib/python*/site-packages)");
+  }
+
   // With nothing of the checkout or the toolchain on PATH.
   void expect_to_work(const std::string& attest, const std::string& flags = "") const {
     const std::string bare = "env -i PATH=/usr/bin:/bin " + attest;
@@ -41,24 +50,22 @@ TEST_F(Installed, WithoutTheLibTorchWorkerTheTorchLanesGiveItsResults) {
   EXPECT_TRUE(mentions(expect_status(3, "bare/bin/attest run --backend torch-cuda-flash"), {"was built without cuda"}));
 }
 
-// The environments borrow the toolchain's torch. The git URL installs the last commit.
-TEST_F(Installed, TheWheelTheGitUrlAndAMovedArchiveWork) {
+TEST_F(Installed, TheWheelAndAMovedArchiveWork) {
   if (!runs_heavy_tests()) GTEST_SKIP() << "takes minutes; run by `tools/dev test --full`";
-  expect_status(
-      0,
-      R"(cp "$SOURCE/examples/my_kernel.py" . && for name in wheel git; do python3 -m venv $name && )"
-      R"sh(ln -s "$(python3 -c 'import site; print(site.getsitepackages()[0])')"/torch $name/lib/python*/site-packages && )sh"
-      R"(python3 -m venv --system-site-packages $name; done)");
-  const std::string user =
-      R"(env -u CXX -u CC -u CONDA_PREFIX -u CMAKE_PREFIX_PATH -u CXXFLAGS -u LDFLAGS PATH="$ATTEST_USER_PATH" )";
-  expect_status(0, user + R"(PYTHON="$PWD/wheel/bin/python" "$SOURCE/tools/package" dist)");
-  expect_status(0, "wheel/bin/pip install --no-index dist/*.whl");
-  expect_to_work("wheel/bin/attest");
-  expect_status(0, user + R"(git/bin/pip install "git+file://$SOURCE")");
-  expect_to_work("git/bin/attest");
+  make_environment();
+  expect_status(0, as_user + R"(PYTHON="$PWD/venv/bin/python" "$SOURCE/tools/package" dist)");
+  expect_status(0, "venv/bin/pip install --no-index dist/*.whl");
+  expect_to_work("venv/bin/attest");
   expect_status(0, "tar xf dist/*.tar.gz && mv attest-*-linux-* 'moved é' && ln -s 'moved é/bin/attest' linked");
   expect_to_work("./linked", "--python \"$(command -v python3)\"");
   expect_status(1, R"(grep -rlF -e "$SOURCE" -e "$ATTEST_CACHE" 'moved é')");
+}
+
+TEST_F(Installed, TheLastCommitInstallsFromAGitUrl) {
+  if (!runs_heavy_tests()) GTEST_SKIP() << "takes minutes; run by `tools/dev test --full`";
+  make_environment();
+  expect_status(0, as_user + R"(venv/bin/pip install "git+file://$SOURCE")");
+  expect_to_work("venv/bin/attest");
 }
 
 }  // namespace
