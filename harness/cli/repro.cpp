@@ -31,11 +31,8 @@ struct Replay {
 
 Replay replay_from_report(const std::string& id, const ReproFlags& flags, const Backends& backends) {
   const LaneOptions& here = flags.lanes.lanes;
-  if (flags.ids.size() > 1 || !here.backends.empty() || !here.profiles.empty() || !here.precision.empty() ||
-      !here.supports.empty() || !here.wrap.empty())
-    throw InputError(
-        "--from takes one id, and gives the lane and the predecessors itself; of a lane's flags, only --python and "
-        "--device go with it");
+  if (flags.ids.size() > 1 || !here.backends.empty() || !here.profiles.empty())
+    throw InputError("--from takes one id, and gives the lane and the predecessors itself");
   const Report report = read_report(flags.from);
   const Result* chosen = nullptr;
   for (const Result& result : report.results) {

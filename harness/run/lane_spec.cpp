@@ -1,5 +1,7 @@
 #include "run/lane_spec.h"
 
+#include <utility>
+
 #include "run/environment.h"
 #include "run/launch.h"
 #include "run/profile.h"
@@ -103,8 +105,9 @@ void keep_secrets_out(Lane& lane) {
   }
 }
 
-void replace_argument(Lane& lane, const std::string& flag, const std::string& value) {
-  for (size_t i = 0; i + 1 < lane.arguments.size(); i += 2) {
+// Precision classes add up; any other flag has one value.
+void set_argument(Lane& lane, const std::string& flag, const std::string& value) {
+  for (size_t i = 0; i + 1 < lane.arguments.size() && flag != "--precision"; i += 2) {
     if (lane.arguments[i] != flag) continue;
     lane.arguments[i + 1] = value;
     return;
@@ -153,7 +156,9 @@ std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& 
 }
 
 LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backends& backends) {
-  LaneOptions options{.supports = recorded.supports, .wrap = recorded.wrap};
+  LaneOptions options{.supports = here.supports.empty() ? recorded.supports : here.supports,
+                      .wrap = here.wrap.empty() ? recorded.wrap : here.wrap};
+  options.precision = here.precision;
   for (size_t i = 0; i + 1 < recorded.arguments.size(); i += 2) {
     if (recorded.arguments[i] == "--python") options.python = recorded.arguments[i + 1];
     if (recorded.arguments[i] == "--device") options.device = recorded.arguments[i + 1];
@@ -162,10 +167,15 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
   if (!here.device.empty()) options.device = here.device;
   check_device(options.device);
   LaneSpec spec = resolve_backend(recorded.backend, options, backends);
-  const bool uses_python = contains(spec.lane.arguments, "--python");
-  spec.lane = recorded;
-  if (!here.python.empty() && uses_python) replace_argument(spec.lane, "--python", here.python);
-  if (!here.device.empty()) replace_argument(spec.lane, "--device", here.device);
+  const Lane fresh = std::exchange(spec.lane, recorded);
+  spec.lane.supports = fresh.supports;
+  spec.lane.wrap = redacted(fresh.wrap);
+  for (const PrecisionClass added : fresh.precision) {
+    if (std::ranges::count(spec.lane.precision, added) == 0) spec.lane.precision.push_back(added);
+  }
+  const Strings given = redacted_arguments(fresh.arguments);
+  for (size_t i = 0; i + 1 < given.size(); i += 2) set_argument(spec.lane, given[i], given[i + 1]);
+  if (!here.device.empty()) set_argument(spec.lane, "--device", here.device);
   spec.lane.env = portable_env(recorded);
   for (const auto& [name, value] : spec.lane.env) record_variable(spec, name);
   for (const auto& [name, value] : current_values(spec.variables)) {

@@ -35,8 +35,9 @@ std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs);
 std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& backends,
                                     const Strings& variables = {});
 
-/// A report's lane as it ran, with its variables and its profile's settings, but on this machine's GPUs. The `python`
-/// and `device` of `here` replace the recorded ones unless they are empty. Throws InputError.
+/// A report's lane as it ran, with its variables and its profile's settings, but on this machine's GPUs. The `python`,
+/// `device`, `supports` and `wrap` of `here` replace the recorded ones unless they are empty, and its precision classes
+/// are added. Throws InputError.
 LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backends& backends);
 
 /// A condition on the case's parameters alone; an empty one always holds. Throws InputError.

@@ -83,5 +83,14 @@ TEST_F(LaneOption, ValgrindsFindingIsTheOutcome) {
   EXPECT_EQ(outcomes(), (std::vector{pass, error}));
 }
 
+TEST_F(LaneOption, ThoseGivenToAReplayOverrideTheReports) {
+  expect_status(0, "attest run sdpa --backend 'exec:python3 nightly_worker.py slow' --device cuda");
+  expect_status(0, "attest repro sdpa --from attest-out --device cpu --wrap env --precision tf32 --out again");
+  const Lane lane = report("again").lanes.at(0);
+  EXPECT_TRUE(mentions(joined(lane.arguments, " "), {"--device cpu", "--wrap env", "--precision tf32"}));
+  EXPECT_EQ(lane.wrap, "env");
+  EXPECT_EQ(lane.precision.size(), 1);
+}
+
 }  // namespace
 }  // namespace attest
