@@ -40,21 +40,19 @@ mypy --cache-dir "$ATTEST_CACHE/mypy" "${python_sources[@]}"
   tsc --project kernels/webgpu_dawn
 )
 
-# A file is checked again only if it, a project header that it includes, or the settings have changed.
+# A unit is checked again only if it, a project file that it includes, or the settings have changed.
 tidy() {
-  local file=$1 stamp
+  local unit=$1 stamp
   stamp=$ATTEST_CACHE/tidy/$({
-    g++ -MM -MG -std=c++20 -Iharness -Ikernels -Ikernels/cuda -Ikernels/torch -Ikernels/sdk/package -Itests "$file" | tr ' ' '\n' |
-      grep -E '^(harness|kernels|tests|examples)/' | xargs cat
+    g++ -MM -MG -std=c++20 -Iharness -Ikernels -Ikernels/cuda -Ikernels/torch -Ikernels/sdk/package -Itests "$unit" | tr ' ' '\n' |
+      grep -oP "^(\Q$PWD\E/)?\K(harness|kernels|tests|examples)/.*" | xargs tail -v -n +1
     cat .clang-tidy environment.yml
   } | sha256sum | cut -c1-32)
-  [[ -e $stamp ]] || { clang-tidy -p build/lint --quiet --extra-arg=-Wno-error "$file" && touch "$stamp"; }
+  [[ -e $stamp ]] || { clang-tidy -p build/lint --quiet --extra-arg=-Wno-error "$unit" && touch "$stamp"; }
 }
 export -f tidy
 mkdir -p "$ATTEST_CACHE/tidy"
 # The CUDA runtime's file is in the build only where there is nvcc; attention.cu is checked through tests/simulated_gpu.
 # shellcheck disable=SC2016  # expanded by the inner shell
-for file in "${cpp[@]}"; do
-  [[ $file == *.cpp ]] || continue
-  if grep -qF "$file\"" build/lint/compile_commands.json; then echo "$file"; else echo "Not built, so not tidied: $file" >&2; fi
-done | xargs -P "$(nproc)" -n 1 bash -c 'tidy "$1"' tidy
+grep -oP '"file": "\K.*\.(cpp|cxx)(?=")' build/lint/compile_commands.json | sort -u |
+  xargs -d '\n' -P "$(nproc)" -n 1 bash -c 'tidy "$1"' tidy
