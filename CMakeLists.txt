@@ -11,7 +11,7 @@ option(ATTEST_CUDA "Build the CUDA worker if nvcc is found" ON)
 option(ATTEST_HISTORY "Build history and the dashboard if SQLite is found" ON)
 option(ATTEST_STATIC_RUNTIME "Link the C++ runtime into attest, so that it can be copied to another machine" OFF)
 option(ATTEST_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
-option(ATTEST_UNITY "Compile each module as one file, which takes less than half the time" ON)
+option(ATTEST_UNITY "Compile each target as one file, which takes less than half the time" ON)
 option(ATTEST_FUZZ "Build the fuzzers; needs Clang and ATTEST_SANITIZE" OFF)
 set(ATTEST_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 

@@ -55,8 +55,9 @@ endif()
 
 # Fused multiply-adds would give other input bits on machines that have them.
 target_compile_options(attest_inputs PRIVATE -ffp-contract=off)
+# Highway includes this file again for each CPU.
+set_source_files_properties(oracle/arithmetic.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 foreach(module inputs oracle)
-  set_target_properties(attest_${module} PROPERTIES UNITY_BUILD OFF) # Highway compiles a file once for each CPU.
   if(NOT ATTEST_SANITIZE)
     target_compile_options(attest_${module} PRIVATE -O3)
   endif()

@@ -25,7 +25,7 @@ constexpr int lanes = 12;
 constexpr int cases = 10'000;
 constexpr int repeats = 5;
 
-constexpr const char* rules = R"(version: 1
+constexpr const char* rule_file = R"(version: 1
 rules:
   - {id: known, when: head_dim > 128 and dtype == bf16, expect: mismatch, issue: generated/data#1}
   - {id: flaky, when: dtype == f16, expect: nonfinite, sometimes: true, issue: generated/data#2}
@@ -80,7 +80,7 @@ void generate(const Path& folder) {
     night < nights ? store_report(database, report, stored)
                    : write_file_atomically(folder / "tonight.json", to_json(report));
   }
-  write_file_atomically(folder / "rules.yaml", rules);
+  write_file_atomically(folder / "rules.yaml", rule_file);
 }
 
 // In a process of its own, so that the peak is its own. Returns that in bytes.
