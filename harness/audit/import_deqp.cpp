@@ -7,18 +7,31 @@
 namespace attest {
 namespace {
 
-// A results.csv has the duration after the result, and a piglit name may hold commas.
-std::optional<ForeignEntry> as_failure(const std::string& line) {
+std::optional<std::string> as_result(const std::string& column) {
   const Strings results = {"Fail", "Crash", "Timeout", "Missing",      "Flake",          "KnownFlake",
                            "Warn", "Skip",  "Pass",    "ExpectedFail", "UnexpectedPass", "UnexpectedImprovement"};
+  const std::string word = lowercase(trimmed(column.substr(0, column.find_first_of("(#"))));
+  const auto result = std::ranges::find(results, word, [](const std::string& name) { return lowercase(name); });
+  return result == results.end() ? std::nullopt : std::optional(*result);
+}
+
+// A results.csv has the duration after the result, and a piglit name may hold commas.
+std::optional<ForeignEntry> as_failure(const std::string& line) {
   Strings columns = split(line, ',');
   if (columns.size() > 2 && (trimmed(columns.back()).empty() || parse_number(columns.back()))) columns.pop_back();
-  const std::string word = lowercase(trimmed(columns.back().substr(0, columns.back().find_first_of("(#"))));
-  const auto result = std::ranges::find(results, word, [](const std::string& name) { return lowercase(name); });
-  if (columns.size() < 2 || result == results.end()) return std::nullopt;
+  const auto result = as_result(columns.back());
+  if (columns.size() < 2 || !result) return std::nullopt;
   columns.pop_back();
   const std::string test(trimmed(joined(columns, ",")));
   return ForeignEntry{.test = test, .pattern = test, .results = {*result}};
+}
+
+// Such a line would also pass for a pattern.
+bool is_spreadsheet_row(std::string line) {
+  std::erase(line, '"');
+  std::ranges::replace_if(line, [](char c) { return c == ';' || c == '\t'; }, ',');
+  const Strings columns = split(line, ',');
+  return columns.size() > 1 && std::ranges::any_of(columns, [](const auto& one) { return as_result(one).has_value(); });
 }
 
 Strings issues_in(const std::string& comment) {
@@ -56,6 +69,8 @@ ForeignList read_deqp_list(const Location& file) {
     if (line.starts_with('{') || line.ends_with(" ]"))
       throw InputError(where, "this is no line of a deqp-runner list; is the format dawn: or pytorch:?");
     std::optional<ForeignEntry> entry = of_patterns ? std::nullopt : as_failure(line);
+    if (!entry && is_spreadsheet_row(line))
+      throw InputError(where, "expected only TEST,RESULT, with a comma and no quotes; did a spreadsheet save this?");
     if (!entry && !of_patterns && !contains(name, "flak") && !contains(name, "skip")) {
       throw InputError(where, "expected TEST,RESULT with a result such as Fail, Crash or Timeout");
     }

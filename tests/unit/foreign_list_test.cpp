@@ -54,6 +54,8 @@ TEST(ForeignList, HoldsDeqpListsAgainstEachOther) {
                         "deqp"),
             (Strings{"shadowed:2", "conflicting:4", "missing_issue:6", "needless_skip:2"}));
   EXPECT_TRUE(mentions(input_error_of([&] { read("a-fails.txt", "dEQP.a"); }), {"a-fails.txt:2:", "TEST,RESULT"}));
+  for (const char* row : {"dEQP.a;Fail", "dEQP.a\tCrash\t0.5", R"("dEQP.a","Fail")", "Fail,dEQP.a", "dEQP.a,Fail,new"})
+    EXPECT_TRUE(mentions(input_error_of([&] { read("baseline.txt", row); }), {"baseline.txt:2:", "spreadsheet"}));
 }
 
 TEST(ForeignList, KeepsEveryPyTorchEntryEvenARepeatedOne) {
