@@ -107,7 +107,8 @@ Extent score_row(const Context& context, const Keys& keys, Block& block, const M
     return std::pair(Extent{high, low, max_product, max_norm}, lost > 0);
   });
   if (is_lost) raise(demand, Demand::nonfinite);
-  return extent;
+  // Clang starts a reduction at the largest finite value, so a row that sees no key would not keep its infinities.
+  return extent.max < extent.min ? Extent() : extent;
 }
 
 }  // namespace attest
