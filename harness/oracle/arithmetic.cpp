@@ -95,7 +95,9 @@ void multiply_panels(View<double> sum, Into into, double factor, View<const T> a
   constexpr int64_t panel = 128;  // Rows of b that stay in cache.
   constexpr int64_t lanes = hn::MaxLanes(hn::ScalableTag<T>());
   constexpr int widest = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE2 ? 2 : 4;  // They have 16 registers, not 32.
-  for (int64_t first = 0; first == 0 || first < b.rows; first += panel) {
+  for (int64_t row = 0; b.rows == 0 && into == Into::assign && row < sum.rows; ++row)
+    std::fill_n(sum.rows_from(row, 1).values, sum.columns, 0.0);
+  for (int64_t first = 0; first < b.rows; first += panel) {
     const int64_t inner = std::min(panel, b.rows - first);
     const Product<T> product{sum, first == 0 ? into : Into::add, factor, a.columns_from(first, inner),
                              b.rows_from(first, inner)};

@@ -17,7 +17,8 @@ struct View {
 
   View transposed() const { return {values, columns, rows, column_step, row_step}; }
   View rows_from(int64_t first, int64_t count) const {
-    return {values + first * row_step, count, columns, row_step, column_step};
+    // An empty matrix has no storage to point into.
+    return {values == nullptr ? nullptr : values + first * row_step, count, columns, row_step, column_step};
   }
   View columns_from(int64_t first, int64_t count) const { return transposed().rows_from(first, count).transposed(); }
 };

@@ -2,7 +2,7 @@
 
 #include <atomic>
 #include <csignal>
-#include <map>
+#include <utility>
 
 namespace attest {
 namespace {
@@ -31,11 +31,15 @@ void Deadline::check() const {
 std::string interrupt_signal() { return caught_signal == 0 ? "" : signal_name(caught_signal); }
 
 std::string signal_name(int number) {
-  static const std::map<int, std::string> names = {
+  // Fork servers stop during exit, when a static map may be gone already.
+  static constexpr std::pair<int, const char*> names[] = {
       {SIGABRT, "SIGABRT"}, {SIGALRM, "SIGALRM"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGHUP, "SIGHUP"},
       {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"}, {SIGPIPE, "SIGPIPE"}, {SIGQUIT, "SIGQUIT"},
       {SIGSEGV, "SIGSEGV"}, {SIGSYS, "SIGSYS"},   {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}, {SIGXCPU, "SIGXCPU"}};
-  return names.contains(number) ? names.at(number) : "signal " + std::to_string(number);
+  for (const auto& [known, name] : names) {
+    if (known == number) return name;
+  }
+  return "signal " + std::to_string(number);
 }
 
 }  // namespace attest
