@@ -6,6 +6,8 @@ build_sanitized() {
   local flags=(-DATTEST_SANITIZE=thread)
   [[ $1 == thread ]] || flags=("-DATTEST_SANITIZE=address,undefined" -DATTEST_FUZZ=ON)
   sanitized=$root/build/$1
+  mkdir -p "$sanitized/deps"
+  ln -sfn ../../deps/dashboard "$sanitized/deps/dashboard"
   configure "$sanitized" -DCMAKE_CXX_COMPILER=clang++-22 "${flags[@]}" \
     -DATTEST_STATIC_RUNTIME=OFF -DATTEST_TORCH=OFF -DATTEST_CUDA=OFF
   cmake --build "$sanitized" --parallel "$(nproc)" --target "${@:2}"
@@ -21,6 +23,8 @@ test_sanitized() {
   local -x ASAN_OPTIONS=log_path=$logs/address UBSAN_OPTIONS=log_path=$logs/undefined TSAN_OPTIONS=log_path=$logs/thread
   local ctest=(ctest --test-dir "$sanitized" --parallel "$(nproc)" --output-on-failure --no-tests=error)
   "${ctest[@]}" --label-regex unit || status=1
-  "${ctest[@]}" --tests-regex '^(Running|Shards|Triage|Formats|Limits|Secrets)\.' --label-regex e2e || status=1
+  # The test of doctor looks for LibTorch's worker, which this build lacks.
+  "${ctest[@]}" --tests-regex '^(Running|Shards|Triage|Formats|Limits|Secrets)\.' --exclude-regex '^Running\.Doctor' \
+    --label-regex e2e || status=1
   ! grep -r '' "$logs" && return "$status"
 }
