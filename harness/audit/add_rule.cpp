@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "audit/limits.h"
 #include "expect/rule_file.h"
 #include "expect/verdict.h"
 #include "expr/clauses.h"
@@ -62,6 +63,9 @@ class Adder {
     if (rule_.expect.empty()) rule_.expect = table_.outcomes_among(wanted_);
     wanted_ = table_.excused(rule_, wanted_);
     rule_.expect = table_.outcomes_among(wanted_);
+    if (wanted_.none()) return;
+    fit_limits(rule_, table_.results(wanted_));
+    rule_.cases = table_.count_cases(wanted_);
     // Other failures that it would excuse belong to other issues.
     unwanted_ = table_.with(Outcome::pass) | table_.excused(rule_, open - wanted_);
     if (rule_.sometimes) unwanted_ = table_.without_repeats_of(unwanted_, wanted_);
@@ -124,21 +128,15 @@ class Adder {
         formatted("some of the failures are outside the 'when' of {}; name another file with --to", named.string()));
   }
 
-  // Reports of one backend cannot show that others pass, but a file whose rules name backends serves several.
+  // Reports of one backend cannot show that any other fails too.
   std::string anchor(const RuleFile& file) {
-    const auto names_a_lane = [](const Condition& condition) {
-      return contains(condition.facts(), "backend") || contains(condition.facts(), "lane");
+    const bool is_scoped = contains(file.scope.facts(), "backend") || contains(file.scope.facts(), "lane");
+    const auto names_a_lane = [&](const Rule& rule) {
+      return rule.location.source->name == file.start.source->name &&
+             (contains(rule.when.facts(), "backend") || contains(rule.when.facts(), "lane"));
     };
-    std::string backend = shared("backend", ran() & table_.subjects().select(file.scope));
-    if (backend.empty()) return "";
-    const auto is_here = [&](const Rule& rule) { return rule.location.source->name == file.start.source->name; };
-    const auto is_precedent = [&](const Rule& rule) { return is_here(rule) && names_a_lane(rule.when); };
-    if (std::ranges::any_of(existing_.rules, is_precedent)) return backend;
-    if (names_a_lane(file.scope)) return "";
-    if (file.scope.text().empty() && std::ranges::none_of(existing_.rules, is_here)) return backend;
-    notes_.emplace_back(
-        "The reports hold one backend, and the rule names none: it applies to every backend in the file's scope.");
-    return "";
+    if (is_scoped && std::ranges::none_of(existing_.rules, names_a_lane)) return "";
+    return shared("backend", ran() & table_.subjects().select(file.scope));
   }
 
   std::string infer(const RuleFile& file) {

@@ -27,7 +27,7 @@ Strings changes_to(const Rule& rule, const Rules& before, bool& weaker) {
   const std::pair<const char*, bool> keys[] = {{"the file's when", old->scope.text() != rule.scope.text()},
                                                {"when", old->when.text() != rule.when.text()},
                                                {"expect", old->expect != rule.expect},
-                                               {"signature", old->signature != rule.signature},
+                                               {"signature", old->signatures != rule.signatures},
                                                {"max_error", old->max_error != rule.max_error},
                                                {"sometimes (added)", rule.sometimes && !old->sometimes},
                                                {"expires (put off)", later}};

@@ -22,7 +22,8 @@ struct Finding {
     every_vendor,
     needless_skip,
     coverage_given_up,
-    flaky
+    flaky,
+    unbounded
   };
 
   Kind kind{};
@@ -35,7 +36,7 @@ struct Finding {
 constexpr auto enum_names(Finding::Kind) {
   return name_list("expired", "issue_closed", "issue_unknown", "missing_issue", "placeholder_issue", "matches_nothing",
                    "shadowed", "conflicting", "stale", "too_broad", "other_failure", "arch_list", "every_vendor",
-                   "needless_skip", "coverage_given_up", "flaky");
+                   "needless_skip", "coverage_given_up", "flaky", "unbounded");
 }
 
 using Findings = std::vector<Finding>;

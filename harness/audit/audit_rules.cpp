@@ -2,6 +2,7 @@
 
 #include "audit/capability.h"
 #include "audit/evidence.h"
+#include "audit/limits.h"
 #include "audit/reach.h"
 #include "audit/vendors.h"
 #include "expect/issue.h"
@@ -40,6 +41,22 @@ void check_tracking(const Rule& rule, const IssueCache& issues, Audit& audit) {
     }
     audit.findings.push_back(*finding);
   }
+}
+
+void check_limits(const Rule& rule, const std::vector<const Result*>& failures, Findings& findings) {
+  const Strings missing = missing_limits(rule);
+  if (missing.empty()) return;
+  Strings fitting;
+  if (!failures.empty()) {
+    Rule fitted = rule;
+    fit_limits(fitted, failures);
+    if (fitted.signatures != rule.signatures) fitting.push_back("signature: " + signature_text(fitted));
+    if (fitted.max_error != rule.max_error) fitting.push_back("max_error: " + shortest(*fitted.max_error));
+  }
+  findings.push_back(
+      advice(unbounded, rule,
+             formatted("Without {}, it would also excuse another bug in its cases.", joined(missing, " and ")),
+             joined(fitting, ", ")));
 }
 
 void check_requirement(const Requirement& required, const std::vector<const Lane*>& lanes, Findings& findings) {
@@ -100,7 +117,7 @@ void audit_rules(const Expectations& expectations, const AuditBasis& basis, Audi
   const Rules& rules = expectations.rules;
   const std::vector<Viewpoint> given = basis.viewpoints();
   const Reach reach(rules, basis.universe, given, basis.vocabulary);
-  Evidence evidence(basis.reports, basis.vocabulary);
+  Evidence evidence(basis.reports, basis.untried, basis.vocabulary);
   if (basis.history != nullptr) evidence.consult(*basis.history, rules);
   ResultTable& table = evidence.table();
   Vendors vendors(table);
@@ -127,6 +144,7 @@ void audit_rules(const Expectations& expectations, const AuditBasis& basis, Audi
       for (const size_t row : members(reach.cases(i))) summary.case_ids.push_back(basis.universe.id(row));
     }
     check_tracking(rule, basis.issues, audit);
+    check_limits(rule, table.results(table.excused(rule, matched)), audit.findings);
     reach.add_findings(i, matched.any(), audit.findings);
     evidence.add_findings(rule, matched, audit.findings);
     add(find_capability(rule, lanes, table, basis.vocabulary));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "audit/evidence.h"
 #include "audit/issue_cache.h"
 #include "audit/universe.h"
 #include "history/history.h"
@@ -14,6 +15,7 @@ struct AuditBasis {
   const Vocabulary& vocabulary;
   Strings only;  ///< If not empty, the ids of the rules to audit; their cases are listed.
   History* history = nullptr;
+  Untried untried;
 
   /// The distinct lanes of the reports.
   std::vector<Viewpoint> viewpoints() const;

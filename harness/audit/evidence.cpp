@@ -2,6 +2,7 @@
 
 #include "audit/narrow.h"
 #include "expect/verdict.h"
+#include "expr/clauses.h"
 #include "text/date.h"
 #include "text/format.h"
 #include "text/yaml_edit.h"
@@ -32,7 +33,7 @@ Bits Evidence::still_needed(Rule rule, const Bits& matched) const {
          table_.without_repeats_of(matched & table_.with(Outcome::skipped), matched & table_.with(Outcome::pass));
 }
 
-std::optional<Review> Evidence::review(const Rule& rule, const Bits& matched) {
+std::optional<Review> Evidence::review_results(const Rule& rule, const Bits& matched) {
   const RuleRecord record = past_ ? past_->record_of(rule, matched) : RuleRecord(table_.size());
   if (record.flaky.any() && !rule.sometimes && !rule.skips())
     return Review{problem(flaky, rule, "Its cases fail only at times. " + record.flakiness, "sometimes: true")};
@@ -45,10 +46,10 @@ std::optional<Review> Evidence::review(const Rule& rule, const Bits& matched) {
   narrowing.drop_alternatives(needed, passes);
   const Bits left = passes & narrowing.rows();
   const std::string passing = counted(passes.count(), "result") + " that passed";
-  Review review{.remove = needed.none() && left.any()};
+  Review review{.remove = needed.none() && left.any(), .cases = table_.count_cases(needed)};
   if (needed.none()) {
     const char* then = may_be_luck     ? "It says `sometimes`, so more runs or other machines may differ."
-                       : review.remove ? "It can go, unless it serves lanes or cases that the reports lack."
+                       : review.remove ? "It can go, unless it serves other lanes."
                                        : "Only its alternatives that no result tried need stay.";
     review.finding = problem(stale, rule,
                              formatted("It matches {} and none that fails as it expects. {}{}", passing,
@@ -72,6 +73,42 @@ std::optional<Review> Evidence::review(const Rule& rule, const Bits& matched) {
   if (!review.remove) review.finding.suggestion = "when: " + yaml_scalar(review.narrower = narrowing.text());
   review.finding.gates = !may_be_luck;
   return review;
+}
+
+// Empty if the review gives up no case that has yet to be seen passing.
+std::string Evidence::why_too_few(const Rule& rule, const Bits& matched, const Review& review) {
+  const size_t tried = table_.count_cases(matched & (table_.failures() | table_.with(Outcome::pass)));
+  if (rule.cases && tried < *rule.cases)
+    return formatted("It was written for {}, and the reports judge only {}.", counted(*rule.cases, "case"), tried);
+  // A rule that has seen all its own cases pass needs no others to go.
+  if (rule.cases && review.remove) return "";
+  const auto names_its_cases = [](const Report& report) { return report.run.spot_check || report.results.empty(); };
+  if (!rule.cases && std::ranges::all_of(reports_, names_its_cases))
+    return "The reports hold only cases that were named by id.";
+  Vocabulary vocabulary = vocabulary_;
+  for (const std::string& word : review.remove ? Strings() : words_in(review.narrower)) vocabulary.declare(word);
+  for (ResultTable* others : {&untried_, &wider_}) {
+    if (others == &wider_ && !review.remove) continue;
+    Bits given_up = others->matching(rule);
+    if (!review.remove) given_up -= others->subjects().select(Condition(review.narrower, {}, vocabulary));
+    if (given_up.none()) continue;
+    const Result& example = others->result(given_up.find_first());
+    return formatted("The reports have no verdict on {} that it matches, such as {} on {}.",
+                     counted(others->count_cases(given_up), "more case"), example.case_id, example.lane);
+  }
+  return "";
+}
+
+std::optional<Review> Evidence::review(const Rule& rule, const Bits& matched) {
+  std::optional<Review> found = review_results(rule, matched);
+  if (!found || is_waived_ || (!found->remove && found->narrower.empty())) return found;
+  const std::string doubt = why_too_few(rule, matched, *found);
+  if (doubt.empty()) return found;
+  const size_t passes = (matched & table_.with(Outcome::pass)).count();
+  return Review{
+      advice(found->finding.kind, rule,
+             formatted("It matches {} that passed. {} Add a report that has them, or --partial if they do not matter.",
+                       counted(passes, "result"), doubt))};
 }
 
 void Evidence::add_findings(const Rule& rule, const Bits& matched, Findings& findings) {

@@ -1,7 +1,9 @@
 #include "audit/rule_editor.h"
 
+#include "audit/limits.h"
 #include "expect/rule_file.h"
 #include "expr/clauses.h"
+#include "system/lock.h"
 #include "text/encoding.h"
 #include "text/format.h"
 
@@ -40,9 +42,10 @@ void RuleEditor::declare_facts(const std::string& condition) {
 void RuleEditor::add(const Rule& rule, const std::string& when) {
   Strings lines = {"id: " + yaml_scalar(rule.id), "when: " + yaml_scalar(when), "expect: " + rule.expect_text()};
   if (rule.sometimes) lines.emplace_back("sometimes: true");
+  if (!rule.signatures.empty()) lines.push_back("signature: " + signature_text(rule));
   const std::pair<std::string, std::string> optional[] = {
-      {"signature", rule.signature},
       {"max_error", rule.max_error ? shortest(*rule.max_error) : ""},
+      {"cases", rule.cases ? std::to_string(*rule.cases) : ""},
       {"issue", rule.issue},
       {"reason", rule.reason},
       {"expires", rule.expires}};
@@ -65,6 +68,11 @@ void RuleEditor::set_condition(const Rule& rule, const std::string& when) {
   meant_[rule.id] = when;
 }
 
+void RuleEditor::set_cases(const Rule& rule, size_t cases) {
+  if (!rule.cases || rule.cases == cases) return;
+  std::ranges::move(replace_value(node_of(rule), "cases", std::to_string(cases)), std::back_inserter(splices_));
+}
+
 std::vector<Splice> RuleEditor::splices() const {
   std::vector<Splice> all = append_words(root_, "facts", new_facts_);
   all.insert(all.end(), splices_.begin(), splices_.end());
@@ -83,10 +91,11 @@ std::string RuleEditor::diff() const {
 }
 
 void RuleEditor::write() const {
+  if (path().has_parent_path()) create_directories(path().parent_path());
+  const Descriptor lock = lock_folder_of(path());
   const std::string original = exists(path()) ? read_bytes(path()) : text_.source->text;
   if (decode_text(original) != text_.source->text)
-    throw InputError(formatted("{} changed meanwhile. Nothing was written", path().string()));
-  if (path().has_parent_path()) create_directories(path().parent_path());
+    throw ChangedMeanwhile(formatted("{} changed meanwhile, and was left as it is", path().string()));
   write_file_atomically(path(), encode_like(spliced(text_.source->text, splices()), original));
 }
 

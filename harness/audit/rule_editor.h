@@ -5,6 +5,11 @@
 
 namespace attest {
 
+/// Somebody else wrote the file between its reading and its writing.
+class ChangedMeanwhile : public InputError {
+  using InputError::InputError;
+};
+
 /// Collects changes to one rule file, which keeps its comments, layout and encoding. All throw InputError.
 class RuleEditor {
  public:
@@ -15,10 +20,12 @@ class RuleEditor {
   void add(const Rule& rule, const std::string& when);
   void remove(const Rule& rule);
   void set_condition(const Rule& rule, const std::string& when);
+  /// Only for a rule that has a count.
+  void set_cases(const Rule& rule, size_t cases);
 
   /// Also checks that the new text reads as the rules that were meant.
   std::string diff() const;
-  /// Atomically.
+  /// Atomically. Throws ChangedMeanwhile.
   void write() const;
 
  private:

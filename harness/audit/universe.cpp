@@ -112,9 +112,18 @@ Bits Universe::matching(const Rule& rule, const Viewpoint& viewpoint) {
 
 bool subsumes(const Rule& wide, const Rule& narrow) {
   if (wide.skips() || narrow.skips()) return wide.skips();
+  const auto is_implied = [&](const std::string& signature) {
+    return std::ranges::any_of(wide.signatures, [&](const std::string& part) { return contains(signature, part); });
+  };
+  const bool takes_its_signatures =
+      wide.signatures.empty() || (!narrow.signatures.empty() && std::ranges::all_of(narrow.signatures, is_implied));
+  // Under a bound, a wrong shape or an output of zeros needs a signature of its own.
+  const auto is_shared = [&](const std::string& signature) { return contains(wide.signatures, signature); };
+  if (wide.max_error && !std::ranges::all_of(narrow.signatures, is_shared) &&
+      !std::ranges::all_of(narrow.signatures, [](const std::string& signature) { return signature.ends_with(':'); }))
+    return false;
   return std::ranges::all_of(narrow.expect, [&](Outcome outcome) { return wide.expects(outcome); }) &&
-         contains(narrow.signature, wide.signature) &&
-         wide.max_error.value_or(INFINITY) >= narrow.max_error.value_or(INFINITY);
+         takes_its_signatures && wide.max_error.value_or(INFINITY) >= narrow.max_error.value_or(INFINITY);
 }
 
 }  // namespace attest

@@ -5,6 +5,7 @@
 #include "audit/render.h"
 #include "cli/audited_cases.h"
 #include "cli/flags.h"
+#include "cli/untried.h"
 #include "expect/issue.h"
 #include "expect/rule_file.h"
 #include "report/json.h"
@@ -29,6 +30,7 @@ struct AuditFlags {
   std::string cache = default_issue_cache();
   double max_wait = GitHub().max_wait;
   bool sync = false;
+  bool partial = false;
 };
 
 void compare_with_commit(const AuditFlags& flags, const Expectations& now, const AuditBasis& basis, Audit& audit) {
@@ -46,7 +48,8 @@ void compare_with_commit(const AuditFlags& flags, const Expectations& now, const
     const Path old = export_from_git(flags.against, source, scratch.path() / std::to_string(++copies));
     if (!exists(old) || is_empty(old)) continue;
     try {
-      if (auto finding = cases_given_up(ids_of({old}), ids_of({source}), source)) audit.findings.push_back(*finding);
+      if (auto finding = cases_given_up(case_ids_in({old}), case_ids_in({source}), source))
+        audit.findings.push_back(*finding);
     } catch (const InputError& error) {
       audit.findings.push_back(
           {Finding::Kind::coverage_given_up, false, "(cases)", source,
@@ -59,10 +62,10 @@ void compare_with_commit(const AuditFlags& flags, const Expectations& now, const
 void audit_own_rules(const AuditFlags& flags, const Expectations& expectations, const Vocabulary& vocabulary,
                      const IssueCache& issues, Audit& audit) {
   std::vector<Report> reports = read_reports(flags.reports);
-  const auto database = flags.history.open();
+  const auto database = flags.history.open_or_default();
   std::optional<History> history;
   if (database) history.emplace(*database);
-  if (history && reports.empty()) reports = history->latest_reports();
+  if (history && reports.empty() && !flags.history.path.empty()) reports = history->latest_reports();
   for (Report& other : flags.elsewhere.read(vocabulary)) reports.push_back({.lanes = std::move(other.lanes)});
   Strings known_rules;
   for (const Rule& rule : expectations.rules) known_rules.push_back(rule.id);
@@ -70,7 +73,13 @@ void audit_own_rules(const AuditFlags& flags, const Expectations& expectations, 
     if (!contains(known_rules, id)) throw InputError(unknown_name("rule", id, known_rules));
   }
   Universe universe = audited_cases(flags.cases, reports);
-  const AuditBasis basis{universe, reports, issues, vocabulary, flags.only, history ? &*history : nullptr};
+  const AuditBasis basis{universe,
+                         reports,
+                         issues,
+                         vocabulary,
+                         flags.only,
+                         history ? &*history : nullptr,
+                         untried_cases(reports, flags.partial)};
   audit_rules(expectations, basis, audit);
   if (!flags.against.empty()) compare_with_commit(flags, expectations, basis, audit);
 }
@@ -138,8 +147,9 @@ Command audit_command() {
       .with(flags->elsewhere.options())
       .with(
           {{"--cases", &flags->cases, "SUITE|FILE|DIR", "The cases to count (default: the shipped suites and ./cases)"},
-           flags->history.option(
-               "Tell stale rules from flaky ones by this history; with no report, audit its latest runs"),
+           flags->history.option("Tell stale rules from flaky ones by this history (default: attest-history.db if it "
+                                 "exists; or none). With no report, audit its latest runs"),
+           {"--partial", &flags->partial, "", "Call a rule stale although the reports lack some of its cases"},
            {"--rule", &flags->only, "ID", "Audit only this rule, and list its cases; repeatable"},
            {"--import", &flags->imports, "FORMAT:FILE", "Audit a list of dawn, deqp or pytorch; repeatable"},
            {"--against", &flags->against, "GITREF", "Also show the coverage given up since that commit"},

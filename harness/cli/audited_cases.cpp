@@ -12,14 +12,10 @@ Strings audited_sources(const Strings& sources) {
   return usual;
 }
 
-Strings ids_of(const Strings& sources) {
-  Strings ids;
-  for (PlannedCase& planned : make_plan({sources}, Installation().suites())) ids.push_back(std::move(planned.id));
-  return ids;
-}
+Strings case_ids_in(const Strings& sources) { return ids_of(make_plan({sources}, Installation().suites())); }
 
 Universe audited_cases(const Strings& sources, const std::vector<Report>& reports) {
-  Strings ids = ids_of(audited_sources(sources));
+  Strings ids = case_ids_in(audited_sources(sources));
   std::vector<const Result*> tests;
   for (const Report& report : reports) {
     for (const Result& result : report.results)

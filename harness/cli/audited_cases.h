@@ -9,7 +9,7 @@ namespace attest {
 /// With none given, the shipped suites and ./cases.
 Strings audited_sources(const Strings& sources);
 
-Strings ids_of(const Strings& sources);
+Strings case_ids_in(const Strings& sources);
 
 /// Those of the sources, and those of the reports, which must outlive it.
 Universe audited_cases(const Strings& sources, const std::vector<Report>& reports);

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "report/annotations.h"
+#include "text/secrets.h"
 
 namespace attest {
 
@@ -16,8 +17,7 @@ std::vector<Command> all_commands() {
 
 void print(const std::string& text, std::FILE* stream) {
   static const bool is_a_workflow = std::getenv("GITHUB_ACTIONS") != nullptr;
-  const std::string defused = is_a_workflow ? without_workflow_commands(text) : "";
-  const std::string& shown = is_a_workflow ? defused : text;
+  const std::string shown = is_a_workflow ? without_workflow_commands(redacted(text)) : redacted(text);
   std::fwrite(shown.data(), 1, shown.size(), stream);
 }
 

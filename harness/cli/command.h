@@ -2,8 +2,10 @@
 
 #include <cstdio>
 #include <functional>
+#include <optional>
 #include <variant>
 
+#include "text/file.h"
 #include "text/strings.h"
 
 // Commands describe their flags as data, so that only main.cpp compiles the argument parser.
@@ -30,6 +32,16 @@ struct Command {
   std::vector<Option> options;
   std::function<int(const Invocation&)> run;  ///< Returns the exit status.
 
+  /// If set, it writes reports to its --out, or else to this folder. Should it fail, the earlier ones are set aside.
+  std::optional<std::string> reports_folder;
+  bool (*would_replace)(const Path& folder) = nullptr;  ///< Null if it replaces whatever report is there.
+
+  Command& writing_reports_to(const std::string& default_folder, bool (*replaces)(const Path&) = nullptr) {
+    reports_folder = default_folder;
+    would_replace = replaces;
+    return *this;
+  }
+
   Command& with(const std::vector<Option>& more) {
     options.insert(options.end(), more.begin(), more.end());
     return *this;
@@ -38,7 +50,7 @@ struct Command {
 
 inline Option json_option(bool& json) { return {"--json", &json, "", "Print JSON"}; }
 
-/// Under GitHub Actions, nothing in the text can be taken for a workflow command.
+/// Secrets are redacted. Under GitHub Actions, nothing in the text can be taken for a workflow command.
 void print(const std::string& text, std::FILE* stream = stdout);
 
 /// In the order of --help.

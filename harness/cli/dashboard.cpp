@@ -2,6 +2,8 @@
 
 #include "audit/audit_rules.h"
 #include "cli/audited_cases.h"
+#include "cli/output_folder.h"
+#include "cli/untried.h"
 #include "dashboard/collect.h"
 #include "dashboard/rule_views.h"
 #include "dashboard/site.h"
@@ -53,7 +55,9 @@ Path build_site(const DashboardFlags& flags, const std::vector<Path>& files) {
   Audit audit{utc_date()};
   if (!expectations.rules.empty()) {
     Universe universe = audited_cases(flags.cases, latest);
-    audit_rules(expectations, {universe, latest, issues, vocabulary, {}, &history}, audit);
+    audit_rules(expectations,
+                {universe, latest, issues, vocabulary, {}, &history, untried_cases(latest, /*is_waived=*/false)},
+                audit);
   }
   site.rules = view_rules(expectations.rules, audit, latest, history.rules_first_seen());
   return write_site(site, installation.dashboard(), flags.out);

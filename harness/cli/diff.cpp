@@ -21,6 +21,9 @@ int diff(const DiffFlags& flags) {
   const Strings fail_on =
       chosen_words(flags.fail_on.empty() ? Strings{"new,lost"} : flags.fail_on, valid, "kind of change");
   const Diff found = diff_reports(read_report(flags.base), read_report(flags.now));
+  if (found.shared == 0)
+    throw InputError(
+        "the reports share no result, so nothing could be compared; are they of the same cases and shard?");
   const auto gates = [&](Shift shift) {
     return (found.count(shift) > 0 || (shift == Shift::lost && !found.unmet.empty())) &&
            contains(fail_on, name_of(shift));

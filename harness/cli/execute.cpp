@@ -3,6 +3,7 @@
 #include "plan/order.h"
 #include "report/attempts.h"
 #include "report/progress.h"
+#include "report/redaction.h"
 #include "run/interrupt.h"
 #include "text/date.h"
 
@@ -22,7 +23,10 @@ void void_gpu_passes(Report& report) {
 }  // namespace
 
 RunInfo begin_run(const Invocation& invocation) {
-  return {ATTEST_VERSION, invocation.program, redacted_arguments(invocation.arguments), utc_timestamp()};
+  return {.attest_version = ATTEST_VERSION,
+          .program = invocation.program,
+          .arguments = invocation.arguments,
+          .started = utc_timestamp()};
 }
 
 RunInfo with_timeouts(RunInfo run, const WorkerOptions& options) {
@@ -57,6 +61,7 @@ Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vec
   run.stage_seconds = runner.stage_seconds();
   if (options.gpu_oracle != nullptr) run.gpu_oracle = options.gpu_oracle->finish();
   if (std::string reason = runner.why_stopped(); !reason.empty()) run.interrupted = std::move(reason);
+  redact(run);
   Report report{std::move(run), runner.lanes(), merger.finish()};
   if (options.gpu_oracle != nullptr && options.gpu_oracle->is_distrusted()) void_gpu_passes(report);
   return report;

@@ -2,6 +2,7 @@
 #include "audit/add_rule.h"
 #include "audit/evidence.h"
 #include "cli/flags.h"
+#include "cli/untried.h"
 #include "expect/rule_file.h"
 #include "protocol/json_fields.h"
 #include "report/json.h"
@@ -20,7 +21,9 @@ struct ExpectFlags {
   std::string filter;
   std::string to;
   Strings expect;
+  std::string signature;
   double max_error = 0;
+  bool partial = false;
   bool dry_run = false;
   bool json = false;
 };
@@ -50,6 +53,7 @@ RuleRequest request_of(const ExpectFlags& flags, Vocabulary vocabulary, const st
   if (!rule.expires.empty()) rule.expires = parse_date(rule.expires, start_of_text("--expires", rule.expires));
   if (!rule.expires.empty() && rule.expires < utc_date())
     throw InputError(formatted("--expires {} is in the past", rule.expires));
+  if (!flags.signature.empty()) rule.signatures = {flags.signature};
   if (flags.max_error != 0) rule.max_error = flags.max_error;
   for (const std::string& name : flags.expect.empty() ? Strings() : split(joined(flags.expect, ","), ',')) {
     const auto outcome = enum_from<Outcome>(lowercase(trimmed(name)));
@@ -100,8 +104,9 @@ int prune(const ExpectFlags& flags) {
   const Vocabulary vocabulary = Backends().vocabulary();
   const Expectations expectations = flags.rules.load(vocabulary);
   const std::vector<Report> reports = read_reports(flags.reports);
-  Evidence evidence(reports, vocabulary);
-  if (const auto database = flags.history.open()) {
+  const Untried untried = untried_cases(reports, flags.partial);
+  Evidence evidence(reports, untried, vocabulary);
+  if (const auto database = flags.history.open_or_default()) {
     History history(*database);
     evidence.consult(history, expectations.rules);
   }
@@ -118,14 +123,32 @@ int prune(const ExpectFlags& flags) {
     }
     if (std::exchange(open_file, rule.location.source.get()) != rule.location.source.get())
       editors.emplace_back(Location{rule.location.source}, vocabulary);
-    review->remove ? editors.back().remove(rule) : editors.back().set_condition(rule, review->narrower);
-    (review->remove ? removed : narrowed).push_back(rule.id);
+    if (review->remove) {
+      editors.back().remove(rule);
+      removed.push_back(rule.id);
+    } else {
+      editors.back().set_condition(rule, review->narrower);
+      editors.back().set_cases(rule, review->cases);
+      narrowed.push_back(rule.id);
+    }
     notes.push_back(formatted("{} {}: {}", review->remove ? "Removed" : "Narrowed", rule.id, review->finding.message));
     if (review->remove && follows_a_comment(rule.location))
       notes.back() += " The comment above it is kept; check that it still fits.";
   }
   if (editors.empty()) notes.emplace_back("There is nothing to prune.");
   return finish(flags, editors, notes, {{"removed", removed}, {"narrowed", narrowed}});
+}
+
+// Of several commands that edit a file at once, one wins each time, and the others begin again with what it wrote.
+int until_undisturbed(int (*edit)(const ExpectFlags&), const ExpectFlags& flags) {
+  constexpr int max_tries = 100;
+  for (int tries = 1;; ++tries) {
+    try {
+      return edit(flags);
+    } catch (const ChangedMeanwhile&) {
+      if (tries == max_tries) throw;
+    }
+  }
 }
 
 Command editing_command(Command command, ExpectFlags& flags) {
@@ -147,26 +170,29 @@ Command expect_add_command() {
        {{"--issue", &flags->rule.issue, "URL", "Who tracks the failures", true},
         {"--filter", &flags->filter, "COND", "Only the failures for which the condition holds"},
         {"--expect", &flags->expect, "OUTCOME", "Only the failures with this outcome; repeatable"},
-        {"--signature", &flags->rule.signature, "TEXT", "Only the failures whose message has this text"},
+        {"--signature", &flags->signature, "TEXT", "Only the failures whose message has this text"},
         {"--max-error", &flags->max_error, "N", "Only mismatches of at most N times the bound"},
         {"--sometimes", &flags->rule.sometimes, "", "The cases are flaky, so their own passes do not count"},
         {"--id", &flags->rule.id, "ID", "The rule's name"},
         {"--reason", &flags->rule.reason, "TEXT", "Why they fail (default: the first failure's message)"},
         {"--expires", &flags->rule.expires, "DATE", "When `audit` starts to complain"},
         {"--to", &flags->to, "FILE", "The file to add to (default: the one with the narrowest scope that fits)"}},
-       [flags](const Invocation&) { return add(*flags); }},
+       [flags](const Invocation&) { return until_undisturbed(add, *flags); }},
       *flags);
 }
 
 Command expect_prune_command() {
   const auto flags = std::make_shared<ExpectFlags>();
-  return editing_command({"expect prune",
-                          "Remove the rules whose cases pass, and narrow those whose cases pass in part",
-                          {"attest expect prune nightly/*/report.json --dry-run"},
-                          {{"--sometimes", &flags->rule.sometimes, "", "Also prune rules that say `sometimes`"},
-                           flags->history.option("Keep the rules that this history shows to be flaky")},
-                          [flags](const Invocation&) { return prune(*flags); }},
-                         *flags);
+  return editing_command(
+      {"expect prune",
+       "Remove the rules whose cases pass, and narrow those whose cases pass in part",
+       {"attest expect prune nightly/*/report.json --dry-run"},
+       {{"--sometimes", &flags->rule.sometimes, "", "Also prune rules that say `sometimes`"},
+        {"--partial", &flags->partial, "", "Also prune rules of which the reports lack some cases"},
+        flags->history.option(
+            "Keep the rules that this history shows to be flaky (default: attest-history.db if it exists; or none)")},
+       [flags](const Invocation&) { return until_undisturbed(prune, *flags); }},
+      *flags);
 }
 
 }  // namespace attest

@@ -31,6 +31,8 @@ RunInfo SelectionFlags::describe(RunInfo run) const {
   run.shard_index = part.index;
   run.shard_count = part.count;
   run.spot_check = !sources.empty() && std::ranges::all_of(sources, is_case_id);
+  run.sources = selection("smoke").sources;
+  std::erase_if(run.sources, is_case_id);
   return run;
 }
 
@@ -64,14 +66,19 @@ std::vector<Option> BaselineFlags::options() {
   return {{"--baseline", &path, "REPORT", "Fail if cases that passed there have become unsupported or inconclusive"}};
 }
 
-std::optional<Report> BaselineFlags::read(const std::vector<Lane>& lanes) const {
+std::optional<Report> BaselineFlags::read(const std::vector<Lane>& lanes, const Strings& ids) const {
   if (path.empty()) return std::nullopt;
-  Report baseline = read_report(path);
-  require_shared_lane(baseline, lanes);
+  Report baseline = read_earlier_report(path);
+  require_shared_pass(baseline, lanes, ids);
   return baseline;
 }
 
 Option HistoryFlags::option(const std::string& help) { return {"--history", &path, "FILE", help}; }
+
+std::unique_ptr<Database> HistoryFlags::open_or_default() const {
+  if (path == "none") return nullptr;
+  return path.empty() && exists(Path(default_path)) ? HistoryFlags{default_path}.open() : open();
+}
 
 std::unique_ptr<Database> HistoryFlags::open(bool may_create) const {
   const Path file = path;
@@ -188,13 +195,6 @@ Strings chosen_words(const Strings& lists, const Strings& valid, std::string_vie
     if (!contains(valid, chosen.back())) throw InputError(unknown_name(kind, word, valid));
   }
   return chosen;
-}
-
-void prepare_output_folder(const Path& folder) {
-  std::error_code error;
-  create_directories(folder, error);
-  if (!error && access(folder.c_str(), W_OK) != 0) error = {errno, std::generic_category()};
-  if (error) throw InputError(formatted("cannot write to --out {}: {}", folder.string(), error.message()));
 }
 
 }  // namespace attest

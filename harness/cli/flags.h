@@ -48,14 +48,17 @@ struct BaselineFlags {
   std::string path;
 
   std::vector<Option> options();
-  /// `lanes` are those that will be compared with it.
-  std::optional<Report> read(const std::vector<Lane>& lanes) const;
+  /// The lanes and the case ids are those that will be compared with it.
+  std::optional<Report> read(const std::vector<Lane>& lanes, const Strings& ids) const;
 };
 
 struct HistoryFlags {
+  static constexpr const char* default_path = "attest-history.db";
   std::string path;
 
   Option option(const std::string& help);
+  /// As open(), but without the flag it is the default history, if there is one. Null for `none`.
+  std::unique_ptr<Database> open_or_default() const;
   /// Null without the flag. Throws InputError if the file does not exist, unless it may be made.
   std::unique_ptr<Database> open(bool may_create = false) const;
 };
@@ -104,8 +107,5 @@ struct LaneFlags {
 
 /// The words of a flag that may be repeated or list several with commas. Throws InputError for one that is not valid.
 Strings chosen_words(const Strings& lists, const Strings& valid, std::string_view kind);
-
-/// Makes the folder, and fails now rather than after the run if it cannot be written.
-void prepare_output_folder(const Path& folder);
 
 }  // namespace attest

@@ -13,7 +13,7 @@ namespace attest {
 namespace {
 
 struct HistoryCommandFlags {
-  HistoryFlags history{"attest-history.db"};
+  HistoryFlags history{HistoryFlags::default_path};
   PageFlags page;
   Strings subjects;
   std::string lane;

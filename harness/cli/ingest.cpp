@@ -2,7 +2,11 @@
 
 #include "cli/conclude.h"
 #include "cli/execute.h"
+#include "cli/output_folder.h"
+#include "report/files.h"
 #include "report/judgement.h"
+#include "report/redaction.h"
+#include "report/status.h"
 #include "text/format.h"
 
 namespace attest {
@@ -48,9 +52,13 @@ int ingest_files(const IngestFlags& flags, const Invocation& invocation) {
         equivalent(Path(file), Path(flags.out), missing))
       throw InputError(formatted("--out {} could overwrite the input {}; choose another folder", flags.out, file));
   }
-  prepare_output_folder(flags.out);
+  if (const Path junit = Path(flags.out) / "junit.xml"; exists(junit) && !is_own_junit(junit))
+    throw InputError(formatted("--out {} would overwrite {}, which is not attest's; choose another folder", flags.out,
+                               junit.string()));
+  const Descriptor claim = claim_output_folder(flags.out);
+  redact(report);
   judge_report(report, expectations);
-  return conclude(report, flags.out, flags.json, counted(report.results.size(), "test"));
+  return conclude(report, flags.out, flags.json, describe_comparisons(report));
 }
 
 }  // namespace
@@ -66,6 +74,7 @@ Command ingest_command() {
                   {"--arch", &flags->arch, "NAME", "The same"},
                   {"--out", &flags->out, "DIR", "Where report.json and junit.xml go (default: attest-out)"}},
                  [flags](const Invocation& invocation) { return ingest_files(*flags, invocation); }}
+      .writing_reports_to(flags->out)
       .with(flags->elsewhere.options())
       .with(flags->rules.options())
       .with({json_option(flags->json)});

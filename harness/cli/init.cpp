@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 #include "protocol/json_values.h"
 #include "text/format.h"
+#include "text/secrets.h"
 
 namespace attest {
 namespace {
@@ -33,7 +34,7 @@ int init(InitFlags flags, const Invocation& invocation) {
   // These two refuse what the workflow's run would.
   resolve_lanes(lanes, backends);
   flags.lanes.run_options();
-  if (redacted_arguments(flags.lanes.arguments()) != flags.lanes.arguments())
+  if (const std::string typed = joined(flags.lanes.arguments(), " "); redacted(typed) != typed)
     throw InputError("a command holds what looks like a secret, and the workflow would record it");
   const std::vector<std::pair<Path, std::string>> files = {
       {"cases/ours.yaml", read_bytes(at.templates() / "cases.yaml")},

@@ -1,10 +1,12 @@
 #include "cli/flags.h"
+#include "cli/output_folder.h"
 #include "report/coverage.h"
 #include "report/files.h"
 #include "report/json.h"
 #include "report/judgement.h"
 #include "report/status.h"
 #include "report/summary.h"
+#include "run/required_lanes.h"
 #include "text/format.h"
 
 namespace attest {
@@ -39,12 +41,16 @@ void move_lanes(Report& report, const std::vector<Report>& elsewhere) {
 }
 
 int judge(const JudgeFlags& flags) {
-  const Vocabulary vocabulary = Backends().vocabulary();
+  const Backends backends;
+  const Vocabulary vocabulary = backends.vocabulary();
   const Expectations expectations = flags.rules.load(vocabulary);
   Report report = read_report(flags.report);
   if (!flags.elsewhere.files.empty()) move_lanes(report, flags.elsewhere.read(vocabulary));
-  const std::optional<Report> baseline = flags.baseline.read(report.lanes);
-  if (!flags.out.empty()) prepare_output_folder(flags.out);
+  check_required_lanes(expectations, report.lanes, backends);
+  Strings ids;
+  for (const Result& result : report.results) ids.push_back(result.case_id);
+  const std::optional<Report> baseline = flags.baseline.read(report.lanes, ids);
+  const Descriptor claim = flags.out.empty() ? Descriptor() : claim_output_folder(flags.out);
   std::vector<Verdict> before;
   before.reserve(report.results.size());
   for (const Result& result : report.results) before.push_back(result.verdict);
@@ -79,6 +85,7 @@ Command judge_command() {
                  {"attest judge nightly/report.json --expectations expectations"},
                  {{"report", &flags->report, "REPORT", "A report, or its folder", true}},
                  [flags](const Invocation&) { return judge(*flags); }}
+      .writing_reports_to("")
       .with(flags->rules.options())
       .with(flags->elsewhere.options())
       .with(flags->baseline.options())

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/completion.h"
+#include "cli/output_folder.h"
 #include "protocol/forking.h"
 #include "report/status.h"
 #include "run/keeper.h"
@@ -62,6 +63,14 @@ void refuse_unknown_words(const Strings& arguments, const std::vector<Command>& 
   }
 }
 
+void clean_up_after_failure(const Strings& arguments) {
+  for (const Command& command : all_commands()) {
+    if (arguments.empty() || command.name != arguments[0] || !command.reports_folder) continue;
+    const Path folder = output_folder_in(arguments, *command.reports_folder);
+    if (command.would_replace == nullptr || command.would_replace(folder)) set_stale_reports_aside(folder, arguments);
+  }
+}
+
 int dispatch(int argc, char** argv) {
   const std::vector<Command> commands = all_commands();
   const Invocation invocation{program_name(argv[0]), {argv + 1, argv + argc}};
@@ -82,7 +91,9 @@ int dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? exit_ok : exit_bad_input;
+    if (app.exit(error) == 0) return exit_ok;
+    clean_up_after_failure(invocation.arguments);
+    return exit_bad_input;
   }
   for (size_t i = 0; i < commands.size(); ++i) {
     if (parsers[i]->parsed() && commands[i].run) return commands[i].run(invocation);
@@ -105,6 +116,7 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     std::fflush(stdout);
     print(std::string("error: ") + error.what() + '\n', stderr);
+    clean_up_after_failure({argv + 1, argv + argc});
     return dynamic_cast<const InputError*>(&error) != nullptr ? exit_bad_input : exit_infrastructure;
   }
 }

@@ -1,10 +1,13 @@
 #include "report/merge.h"
 
 #include "cli/conclude.h"
+#include "cli/output_folder.h"
 #include "report/files.h"
 #include "report/find.h"
 #include "report/json.h"
 #include "report/judgement.h"
+#include "report/status.h"
+#include "run/required_lanes.h"
 #include "text/format.h"
 
 namespace attest {
@@ -32,25 +35,29 @@ int merge(const MergeFlags& flags) {
       throw InputError(
           formatted("--out {} would overwrite the input {}; choose another folder", flags.out, file.string()));
   }
-  if (is_a_rerun) hide_reports(flags.out);
+  const Descriptor claim = claim_output_folder(flags.out);
+  if (is_a_rerun) set_reports_aside(flags.out);
   Report report = merge_reports(read_reports({found.files.begin(), found.files.end()}));
   report.location = flags.out;
   // Such a run may be all that there is of some lane.
   for (const std::string& remark : found.remarks)
     report.run.shard_problems.push_back({.kind = ShardProblem::Kind::unfinished, .message = remark});
-  if (!flags.rules.expectations.empty()) judge_report(report, flags.rules.load(Backends().vocabulary()));
-  prepare_output_folder(flags.out);
+  if (!flags.rules.expectations.empty()) {
+    const Backends backends;
+    const Expectations expectations = flags.rules.load(backends.vocabulary());
+    check_required_lanes(expectations, report.lanes, backends);
+    judge_report(report, expectations);
+  }
 
   return conclude(report, flags.out, flags.json,
-                  formatted("{} on {} from {}", counted(report.results.size(), "result"),
-                            counted(report.lanes.size(), "lane"), counted(found.files.size(), "report")));
+                  formatted("{} from {}", describe_comparisons(report), counted(found.files.size(), "report")));
 }
 
 }  // namespace
 
 Command merge_command() {
   const auto flags = std::make_shared<MergeFlags>();
-  return {
+  return Command{
       "merge",
       "Join the reports of shards and lanes into one, which is not green if a shard is missing, repeated or foreign",
       {"attest merge shard-1 shard-2 shard-3 --out nightly"},
@@ -59,7 +66,8 @@ Command merge_command() {
        {"--expectations", &flags->rules.expectations, "DIR|FILE|none",
         "Judge again under these rules (default: keep the shards' verdicts)"},
        json_option(flags->json)},
-      [flags](const Invocation&) { return merge(*flags); }};
+      [flags](const Invocation&) { return merge(*flags); }}
+      .writing_reports_to("", holds_a_merge);
 }
 
 }  // namespace attest

@@ -1,8 +1,13 @@
 #include "cli/execute.h"
+#include "cli/output_folder.h"
 #include "parity/page.h"
+#include "report/files.h"
 #include "report/json.h"
 #include "report/judgement.h"
 #include "report/status.h"
+#include "run/required_lanes.h"
+#include "run/trust.h"
+#include "system/lock.h"
 #include "text/format.h"
 
 namespace attest {
@@ -46,7 +51,7 @@ void check_input(const ParityFlags& flags, size_t lanes) {
 
 ParityReport compare(const ParityFlags& flags, const Report& report) {
   if (flags.golden.empty()) return compare_lanes(report, flags.bitwise);
-  const Descriptor lock = lock_golden(flags.golden);
+  const Descriptor lock = lock_folder_of(flags.golden);  // Shards may bless at once.
   Golden golden = open_golden(flags);
   ParityReport result = compare_with_golden(report, golden, flags.bless);
   if (golden.changed) write_golden(golden);
@@ -61,7 +66,7 @@ std::string rerun_command(const ParityFlags& flags, const Invocation& invocation
     arguments.insert(arguments.end(), {"--expectations", flags.rules.expectations});
   if (!flags.golden.empty()) arguments.insert(arguments.end(), {"--golden", flags.golden});
   if (flags.bitwise) arguments.emplace_back("--bitwise");
-  return shell_command(invocation.program, redacted_arguments(arguments));
+  return shell_command(invocation.program, arguments);
 }
 
 int parity(const ParityFlags& flags, const Invocation& invocation) {
@@ -70,12 +75,14 @@ int parity(const ParityFlags& flags, const Invocation& invocation) {
   const Expectations expectations = flags.rules.load(backends.vocabulary());
   const auto specs = resolve_lanes(flags.lanes.lanes, backends, expectations.variables());
   check_input(flags, specs.size());
+  check_required_lanes(expectations, lanes_of(specs), backends);
+  remember_launches(specs, {}, backends);
   const Document::Style style = flags.page.style();
   RunOptions options = flags.lanes.run_options();
   options.with_digests = true;
   const Path out = flags.out;
-  prepare_output_folder(out);
-  for (const char* name : output_names) remove(out / name);  // A killed run must leave no green one.
+  const Descriptor claim = claim_output_folder(out);
+  set_reports_aside(out);
 
   Report report = execute(flags.selection.describe(begin_run(invocation)), plan, specs, expectations.rules, options);
   judge_report(report, expectations);
@@ -83,11 +90,12 @@ int parity(const ParityFlags& flags, const Invocation& invocation) {
   write_file_atomically(out / "report.json", to_json(report));
   const std::string json = to_json(result);
   write_file_atomically(out / "parity.json", json);
+  for (const char* name : output_names) remove(set_aside_path(out / name));
   const auto rerun = [&](const std::string& id) { return rerun_command(flags, invocation, id); };
   print(flags.page.json ? json : parity_page(result, style, flags.page.all, rerun));
   if (!flags.page.json && !flags.page.markdown)
     print(formatted("\n{}: {} in {:.1f} s. Details: {}\n", status_word(result.exit_status()),
-                    counted(plan.size(), "case"), report.run.seconds, (out / "parity.json").string()));
+                    describe_comparisons(report), report.run.seconds, (out / "parity.json").string()));
   return result.exit_status();
 }
 
@@ -101,6 +109,7 @@ Command parity_command() {
                   "attest parity smoke --backend cuda --golden golden.json --bless"},
                  flags->selection.options(),
                  [flags](const Invocation& invocation) { return parity(*flags, invocation); }}
+      .writing_reports_to(flags->out)
       .with(flags->lanes.options())
       .with(flags->rules.options())
       .with({flags->lanes.jobs_option(),

@@ -1,10 +1,12 @@
 #include "cli/execute.h"
+#include "cli/output_folder.h"
 #include "model/case_id.h"
 #include "report/files.h"
 #include "report/json.h"
 #include "report/judgement.h"
 #include "report/status.h"
 #include "report/terminal.h"
+#include "run/trust.h"
 #include "text/format.h"
 #include "triage/predecessors.h"
 #include "triage/script.h"
@@ -21,6 +23,7 @@ struct ReproFlags {
   std::string lane;
   std::string script;
   std::string out;
+  bool trust = false;
   bool json = false;
 };
 
@@ -31,8 +34,8 @@ struct Replay {
 
 Replay replay_from_report(const std::string& id, const ReproFlags& flags, const Backends& backends) {
   const LaneOptions& here = flags.lanes.lanes;
-  if (flags.ids.size() > 1 || !here.backends.empty() || !here.profiles.empty())
-    throw InputError("--from takes one id, and gives the lane and the predecessors itself");
+  if (flags.ids.size() > 1 || !here.profiles.empty())
+    throw InputError("--from takes one id, and gives the profile and the predecessors itself");
   const Report report = read_report(flags.from);
   const Result* chosen = nullptr;
   for (const Result& result : report.results) {
@@ -42,7 +45,9 @@ Replay replay_from_report(const std::string& id, const ReproFlags& flags, const 
   if (chosen == nullptr)
     throw InputError(
         formatted("{} has no result for {}{}", flags.from, id, flags.lane.empty() ? "" : " on " + flags.lane));
-  Replay replay{chosen->sequence, {restore_lane(report.lane(chosen->lane), here, backends)}};
+  const Lane& lane = report.lane(chosen->lane);
+  const TextMap replacements = replacement_backends({lane}, here.backends);
+  Replay replay{chosen->sequence, {restore_vetted_lane(lane, here, replacements, backends, flags.trust)}};
   if (!replay.ids.empty()) return replay;
   if (chosen->cause != Cause::deterministic) replay.ids = predecessors_of(report, *chosen);
   replay.ids.push_back(id);
@@ -79,7 +84,7 @@ void export_script(const Path& path, const Report& report, const Strings& ids, c
   const std::string said = formatted("Wrote {} for {}.{}\n", path.string(), seen->lane,
                                      caveat.empty() ? "" : " It may show nothing: " + caveat + ".");
   std::fflush(stdout);
-  std::fputs(printable(said).c_str(), stderr);
+  print(printable(said), stderr);
 }
 
 void check_export(const Path& path, const Replay& replay) {
@@ -103,6 +108,7 @@ int repro(const ReproFlags& flags, const Invocation& invocation) {
     throw InputError("--lane chooses among the lanes of --from; here, use --backend");
   else
     replay.specs = resolve_lanes(with_default_device(flags.lanes.lanes), backends, expectations.variables());
+  if (flags.from.empty()) remember_launches(replay.specs, {}, backends);
   if (!flags.script.empty()) check_export(flags.script, replay);
   std::vector<PlannedCase> plan;
   for (const std::string& id : replay.ids) plan.push_back({id});
@@ -113,7 +119,8 @@ int repro(const ReproFlags& flags, const Invocation& invocation) {
   RunInfo info = begin_run(invocation);
   info.spot_check = true;
   info.rounds = flags.repeat.rounds();
-  if (!flags.out.empty()) prepare_output_folder(flags.out);
+  const Descriptor claim = flags.out.empty() ? Descriptor() : claim_output_folder(flags.out);
+  if (!flags.out.empty() && flags.from.empty()) set_reports_aside(flags.out);
 
   Report report = execute(info, plan, replay.specs, expectations.rules, options);
   judge_report(report, expectations);
@@ -137,10 +144,12 @@ Command repro_command() {
                   "attest repro sdpa:mask=float sdpa:dropout=0.1 sdpa:mask=float --backend python:my_kernel.py:sdpa"},
                  {{"id", &flags->ids, "ID", "A case id, or a sequence of them for one worker", true}},
                  [flags](const Invocation& invocation) { return repro(*flags, invocation); }}
+      .writing_reports_to("")
       .with(flags->lanes.options())
       .with(flags->rules.options())
       .with({flags->repeat.option(),
-             {"--from", &flags->from, "REPORT", "Take the lane and the predecessors from a report that you trust"},
+             {"--from", &flags->from, "REPORT", "Take the lane and the predecessors from a report"},
+             {"--trust", &flags->trust, "", "Start whatever that report names"},
              {"--lane", &flags->lane, "NAME", "Which of its lanes (default: the first on which the case failed)"},
              {"--export", &flags->script, "FILE.py", "Also write a PyTorch script that needs no attest"},
              {"--out", &flags->out, "DIR", "Also write the reports there"},

@@ -4,15 +4,16 @@
 
 #include "report/json.h"
 #include "run/journal.h"
+#include "run/trust.h"
 #include "system/program.h"
 #include "text/format.h"
 
 namespace attest {
 
-void become_journals_command(const Path& out, const Invocation& invocation) {
+void become_journals_command(const Path& out, const Invocation& invocation, const Backends& backends, bool is_trusted) {
   const auto recorded = Journal::arguments_in(out);
   if (!recorded) throw InputError(formatted("{} has no journal to resume; name the cases to start anew", out.string()));
-  Strings given, command = invocation.arguments;
+  Strings given, taken;
   for (const std::string& argument : invocation.arguments) given.push_back(split(argument, '=').front());
   const std::vector<Option> options = run_command().options;
   for (size_t i = 1; i < recorded->size(); ++i) {
@@ -21,18 +22,21 @@ void become_journals_command(const Path& out, const Invocation& invocation) {
     const auto option = std::ranges::find(options, word, &Option::name);
     const bool has_value = word.starts_with("--") && option != options.end() &&
                            !std::holds_alternative<bool*>(option->target) && i + 1 < recorded->size();
-    if (!flag.starts_with("--") || (!contains(given, flag) && flag != "--out"))
-      command.insert(command.end(), recorded->begin() + i, recorded->begin() + i + 1 + has_value);
+    if (!flag.starts_with("--") || (!contains(given, flag) && flag != "--out" && flag != "--trust"))
+      taken.insert(taken.end(), recorded->begin() + i, recorded->begin() + i + 1 + has_value);
     i += has_value;
   }
-  if (command == invocation.arguments) return;
-  command.insert(command.begin(), invocation.program);
+  if (taken.empty()) return;
+  if (!is_trusted) vet_arguments(taken, backends);
+  Strings command = {invocation.program};
+  command.insert(command.end(), invocation.arguments.begin(), invocation.arguments.end());
+  command.insert(command.end(), taken.begin(), taken.end());
   checked(execv("/proc/self/exe", pointers_to(command).data()), "cannot start attest again");
 }
 
 void keep_causes(const Path& out, Report& report) try {
   std::map<Turn, Result> triaged;
-  for (Result& result : read_report(out).results) {
+  for (Result& result : read_earlier_report(out).results) {
     if (result.triage && result.turn) triaged[*result.turn] = std::move(result);
   }
   for (Result& result : report.results) {

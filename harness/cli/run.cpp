@@ -1,12 +1,17 @@
 #include "cli/conclude.h"
 #include "cli/dashboard.h"
 #include "cli/execute.h"
+#include "cli/output_folder.h"
 #include "cli/resume.h"
 #include "cli/shortcuts.h"
 #include "report/coverage.h"
 #include "report/files.h"
 #include "report/judgement.h"
 #include "report/merge.h"
+#include "report/redaction.h"
+#include "report/status.h"
+#include "run/required_lanes.h"
+#include "run/trust.h"
 #include "text/format.h"
 
 namespace attest {
@@ -23,12 +28,14 @@ struct RunFlags {
   std::string out = "attest-out";
   std::string shuffle;
   std::string id;
+  std::string code_id;
   double fuzz = 0;
   int seed = 0;
   bool fail_fast = false;
   bool run_skipped = false;
   bool triage = false;
   bool resume = false;
+  bool trust = false;
   bool dashboard = false;
   bool json = false;
 };
@@ -52,6 +59,11 @@ Fuzzing plan_fuzzing(const RunFlags& flags, const Installation& installation) {
   return fuzzing;
 }
 
+Journal::Mode journal_mode(const RunFlags& flags) {
+  if (!flags.resume) return Journal::Mode::replace;
+  return flags.trust ? Journal::Mode::resume_on_trust : Journal::Mode::resume;
+}
+
 std::string next_steps(const Report& report, const RunFlags& flags, const Journal& journal) {
   std::string text;
   if (journal.taken() > 0) text += formatted("The journal gave {}.\n", counted(journal.taken(), "earlier result"));
@@ -73,13 +85,19 @@ std::string hints_for_absent_lanes(const Report& report, const std::vector<LaneS
 }
 
 int run(const RunFlags& flags, const Invocation& invocation) {
-  if (flags.resume && flags.selection.sources.empty() && flags.lanes.lanes.backends.empty())
-    become_journals_command(flags.out, invocation);
   const Backends backends;
+  if (flags.resume && flags.selection.sources.empty()) {
+    const bool has_journal = Journal::arguments_in(flags.out).has_value();
+    if (has_journal || flags.lanes.lanes.backends.empty())
+      become_journals_command(flags.out, invocation, backends, flags.trust);
+  }
   const auto plan = flags.selection.plan();
   const Expectations expectations = flags.rules.load(backends.vocabulary());
-  const auto specs = resolve_lanes(flags.lanes.lanes, backends, expectations.variables());
-  const std::optional<Report> baseline = flags.baseline.read(lanes_of(specs));
+  auto specs = resolve_lanes(flags.lanes.lanes, backends, expectations.variables());
+  for (LaneSpec& spec : specs) spec.lane.code = trimmed(flags.code_id);
+  check_required_lanes(expectations, lanes_of(specs), backends);
+  const std::optional<Report> baseline =
+      flags.baseline.read(lanes_of(specs), flags.baseline.path.empty() ? Strings() : ids_of(plan));
   RunOptions options = flags.lanes.run_options();
   options.fail_fast = flags.fail_fast;
   options.run_skipped = flags.run_skipped;
@@ -87,16 +105,18 @@ int run(const RunFlags& flags, const Invocation& invocation) {
   RunInfo info = describe_run(flags, invocation);
   const auto whole_plan = info.shard_count > 1 ? flags.selection.whole_plan() : std::vector<PlannedCase>();
   info.plan = plan_digest(info.shard_count > 1 ? whole_plan : plan);
+  redact(info);
   flags.budget.start();  // Refuses a bad one now, not after the run.
   if (!flags.triage && flags.budget.seconds != BudgetFlags().seconds)
     throw InputError("--budget is the time for --triage, which is missing");
-  const std::optional<KnownPasses> known_passes = flags.shortcuts.read_passes(flags.resume ? flags.out : "");
+  const std::optional<KnownPasses> known_passes = flags.shortcuts.read_passes();
   options.known_passes = known_passes ? &*known_passes : nullptr;
-  prepare_output_folder(flags.out);
+  const Descriptor claim = claim_output_folder(flags.out);
+  remember_launches(specs, invocation.arguments, backends);
   catch_interrupts();
   std::unique_ptr<GpuOracle> gpu_oracle = flags.shortcuts.start_gpu_oracle(plan, flags.lanes.lanes.device);
   options.gpu_oracle = gpu_oracle.get();
-  Journal journal(flags.out, info, plan, flags.resume);
+  Journal journal(flags.out, info, plan, journal_mode(flags));
   options.journal = &journal;
 
   Report report = execute(info, plan, specs, expectations.rules, options, std::move(fuzzing));
@@ -123,9 +143,7 @@ int run(const RunFlags& flags, const Invocation& invocation) {
   int status = 0;
   try {
     status = conclude(report, flags.out, flags.json,
-                      formatted("{} on {} in {:.1f} s", counted(cases, "case") + drawn, counted(specs.size(), "lane"),
-                                report.run.seconds),
-                      remarks);
+                      formatted("{}{} in {:.1f} s", describe_comparisons(report), drawn, report.run.seconds), remarks);
   } catch (const std::system_error& error) {
     throw std::runtime_error(formatted("{}\nThe journal is kept. Make room, and add --resume.", error.what()));
   }
@@ -144,6 +162,7 @@ Command run_command() {
                   "attest run pr --shuffle 1 --repeat 3 --triage"},
                  flags->selection.options(),
                  [flags](const Invocation& invocation) { return run(*flags, invocation); }}
+      .writing_reports_to(flags->out)
       .with(flags->lanes.options())
       .with(flags->rules.options())
       .with(flags->baseline.options())
@@ -153,6 +172,10 @@ Command run_command() {
            {"--run-skipped", &flags->run_skipped, "", "Also run the cases that rules skip"},
            {"--out", &flags->out, "DIR", "Where the reports and the journal go (default: attest-out)"},
            {"--resume", &flags->resume, "", "Keep the results in that journal, and run the rest"},
+           {"--trust", &flags->trust, "",
+            "With --resume: start whatever the journal names, and vouch for code that it has no digest of"},
+           {"--code-id", &flags->code_id, "TEXT",
+            "Stands for the digest of the lanes' code, such as a commit if each shard builds it"},
            {"--run-id", &flags->id, "TEXT", "Names the run in its history; `merge` takes only shards that agree on it"},
            {"--dashboard", &flags->dashboard, "", "Also write a dashboard of the run under --out"},
            {"--shuffle", &flags->shuffle, "SEED", "Run the cases in a random order"},

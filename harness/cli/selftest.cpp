@@ -1,6 +1,7 @@
 #include "selftest/selftest.h"
 
 #include "cli/execute.h"
+#include "cli/output_folder.h"
 #include "protocol/json_fields.h"
 #include "report/files.h"
 #include "report/status.h"
@@ -37,7 +38,8 @@ int selftest(const SelftestFlags& flags, const Invocation& invocation) {
   RunOptions options = flags.lanes.run_options();
   options.scrutiny = Scrutiny::judge;
   options.fail_fast = flags.quick;
-  if (!flags.out.empty()) prepare_output_folder(flags.out);
+  const Descriptor claim = flags.out.empty() ? Descriptor() : claim_output_folder(flags.out);
+  if (!flags.out.empty()) set_reports_aside(flags.out);
   const Report report = execute(begin_run(invocation), plan, specimen_lanes(specimens, backends), {}, options);
   count_flags(specimens, report.results);
   if (flags.json)
@@ -61,6 +63,7 @@ Command selftest_command() {
                  {"attest selftest my_cases.yaml", "attest selftest --quick"},
                  flags->selection.options(),
                  [flags](const Invocation& invocation) { return selftest(*flags, invocation); }}
+      .writing_reports_to("")
       .with({flags->lanes.jobs_option(),
              {"--quick", &flags->quick, "", "Stop each mutant at its first kill, and print no table"},
              {"--out", &flags->out, "DIR", "Also write every result there"},

@@ -20,13 +20,9 @@ std::vector<Option> ShortcutFlags::options() {
       {"--oracle", &oracle, "auto|cpu|gpu", "Where the reference is computed (default: auto, a GPU for large cases)"}};
 }
 
-std::optional<KnownPasses> ShortcutFlags::read_passes(const Path& resumed) const {
+std::optional<KnownPasses> ShortcutFlags::read_passes() const {
   if (reuse_passes.empty()) return std::nullopt;
-  // A killed run that reused its own --out has put that report aside.
-  const Path file = report_path(reuse_passes);
-  if (std::error_code neither; !exists(file) && equivalent(absolute(file).parent_path(), resumed, neither))
-    return std::nullopt;
-  Report report = read_report(file);
+  Report report = read_earlier_report(reuse_passes);
   if (parse_choice(oracle) == OracleChoice::cpu)
     std::erase_if(report.results, [](const Result& result) { return result.rests_on_gpu_oracle(); });
   return KnownPasses(std::move(report));

@@ -10,8 +10,7 @@ struct ShortcutFlags {
   std::string oracle = "auto";
 
   std::vector<Option> options();
-  /// `resumed` is the folder of the run that this one continues, if it does.
-  std::optional<KnownPasses> read_passes(const Path& resumed) const;
+  std::optional<KnownPasses> read_passes() const;
   /// Null if the CPU oracle is to judge alone. Throws if a GPU oracle was asked for and there is none.
   std::unique_ptr<GpuOracle> start_gpu_oracle(const std::vector<PlannedCase>& plan, const std::string& device) const;
 };

@@ -1,8 +1,10 @@
 #include "cli/conclude.h"
+#include "cli/output_folder.h"
 #include "report/groups.h"
 #include "report/json.h"
 #include "report/status.h"
 #include "report/summary.h"
+#include "run/trust.h"
 #include "text/format.h"
 
 namespace attest {
@@ -14,6 +16,7 @@ struct TriageFlags {
   BudgetFlags budget;
   std::string out;
   bool known = false;
+  bool trust = false;
   bool json = false;
 };
 
@@ -37,31 +40,37 @@ int triage_report(TriageFlags flags) {
   const Path folder = !flags.out.empty() ? Path(flags.out) : source.has_parent_path() ? source.parent_path() : ".";
   const Path out = flags.out.empty() && source.filename() != "report.json" ? source : folder;
   prepare_output_folder(folder);
+  const Descriptor claim = out == folder ? claim_output_folder(folder) : Descriptor();
   report.location = out;
+  const TextMap replacements = replacement_backends(report.lanes, flags.lanes.lanes.backends);
   catch_interrupts();
   const Backends backends;
-  const auto spec_of = [&](const Lane& lane) { return restore_lane(lane, flags.lanes.lanes, backends); };
+  const auto spec_of = [&](const Lane& lane) {
+    return restore_vetted_lane(lane, flags.lanes.lanes, replacements, backends, flags.trust);
+  };
   std::string remarks = run_triage(report, spec_of, {options.worker, options.jobs, flags.known});
   ResultTable table(report);
   report.groups = group_failures(report, table);
   if (remarks.empty()) remarks = formatted("No {}failure is left to triage.\n", flags.known ? "" : "new ");
   if (flags.known && !flags.json) remarks.insert(0, list_known(report, table));
-  return conclude(report, out, flags.json, counted(report.results.size(), "result"), remarks);
+  return conclude(report, out, flags.json, describe_comparisons(report), remarks);
 }
 
 }  // namespace
 
 Command triage_command() {
   const auto flags = std::make_shared<TriageFlags>();
-  return Command{
-      "triage",
-      "Rerun a report's new failures to find their causes: order, chance or a setting",
-      {"attest triage attest-out", "attest triage ci/report.json --python .venv/bin/python --budget 60"},
-      {{"report", &flags->report, "REPORT", "A report that you trust, or its folder: its lanes are started", true}},
-      [flags](const Invocation&) { return triage_report(*flags); }}
+  return Command{"triage",
+                 "Rerun a report's new failures to find their causes: order, chance or a setting",
+                 {"attest triage attest-out", "attest triage ci/report.json --python .venv/bin/python --budget 60"},
+                 {{"report", &flags->report, "REPORT", "A report, or its folder", true}},
+                 [flags](const Invocation&) { return triage_report(*flags); }}
       .with({flags->budget.option("Time to spend"),
              {"--known", &flags->known, "", "Also the failures that rules excuse"},
              {"--out", &flags->out, "DIR", "Where the reports go (default: in place)"},
+             {"--backend", &flags->lanes.lanes.backends, "[LANE=]B",
+              "In place of what the report says to start for that lane; repeatable"},
+             {"--trust", &flags->trust, "", "Start whatever the report names"},
              {"--python", &flags->lanes.lanes.python, "EXE", "In place of the run's interpreter"},
              {"--device", &flags->lanes.lanes.device, "cpu|cuda[:N]", "In place of the run's device"},
              {"--timeout", &flags->lanes.timeout, "SECONDS", "In place of the run's limit per kernel call"},

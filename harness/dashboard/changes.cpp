@@ -25,12 +25,11 @@ class Comparison {
       if (const Observation* before = result_before(row))
         base_.results.push_back(history.result_of(*before, nights.ids[row], nights.series));
     }
-    for (Result& result : base_.results) before_[result.case_id] = &result;
-    for (Result& result : now_.results) {
-      after_[result.case_id] = &result;
-      mark_if_flaky(result, /*is_latest=*/true);
+    for (const Result& result : now_.results) after_[result.case_id] = &result;
+    for (Result& result : base_.results) {
+      recall_flakiness(history, result);
+      before_[result.case_id] = &result;
     }
-    for (Result& result : base_.results) mark_if_flaky(result, /*is_latest=*/false);
   }
 
   std::vector<Change> changes() const {
@@ -64,13 +63,16 @@ class Comparison {
     return found == timeline.rend() ? nullptr : &*found;
   }
 
-  // What already came and went before tonight is no news, unless it now fails in another way.
-  void mark_if_flaky(Result& result, bool is_latest) const {
-    if (!is_failure(result.outcome) || result.cause) return;
-    const Timeline& timeline = nights_.timelines[rows_.at(result.case_id)];
+  // What already came and went before tonight is no news, so it is held against its last failure.
+  void recall_flakiness(History& history, Result& before) const {
+    const Timeline& timeline = nights_.timelines[rows_.at(before.case_id)];
     const Trend earlier = trend_of(std::span(timeline).first(timeline.size() - 1));
-    if (earlier.flaky && (!is_latest || fail_alike(timeline[*earlier.last_failure].outcome, result.outcome)))
-      result.cause = Cause::flaky;
+    if (!earlier.flaky) return;
+    if (is_failure(timeline.back().outcome)) {
+      const std::string id = before.case_id;
+      before = history.result_of(timeline[*earlier.last_failure], id, nights_.series);
+    }
+    if (is_failure(before.outcome) && !before.cause) before.cause = Cause::flaky;
   }
 
   Change change_of(Shift kind, const Group& group) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "expr/condition.h"
+#include "model/symptom.h"
 #include "text/file.h"
 
 namespace attest {
@@ -12,14 +13,16 @@ struct Rule {
   Condition when;
   std::vector<Outcome> expect;  ///< Failing outcomes; empty for a skip.
   bool sometimes = false;
-  std::string signature;
+  Strings signatures;               ///< If there are any, a failure must have one of them.
   std::optional<double> max_error;  ///< In multiples of the bound.
+  std::optional<size_t> cases;      ///< How many failed when it was written.
   std::string issue;
   std::string reason;
   std::string expires;  ///< YYYY-MM-DD, or empty.
 
   bool skips() const { return expect.empty(); }
   bool expects(Outcome outcome) const { return std::ranges::count(expect, outcome) > 0; }
+  bool expects_wrong_values() const { return std::ranges::any_of(expect, has_wrong_values); }
   bool matches(const Subject& subject) const { return scope.holds(subject) && when.holds(subject); }
   /// The facts that its scope and its condition name.
   Strings facts() const;

@@ -50,15 +50,35 @@ double read_ceiling(const YamlNode& node, const Rule& rule) {
     throw InputError(node.where,
                      "max_error counts multiples of the bound, as in '3.2x the bound'; expected a number above 1");
   }
-  if (!rule.expects(Outcome::mismatch) && !rule.expects(Outcome::nondeterministic)) {
-    throw InputError(node.where, "max_error has no effect here: it needs 'expect: mismatch' or 'nondeterministic'");
-  }
+  if (!rule.expects_wrong_values())
+    throw InputError(node.where,
+                     "max_error has no effect here: it needs 'mismatch', 'nonfinite' or 'nondeterministic'");
   return ceiling;
 }
 
+Strings read_signatures(const YamlNode* node) {
+  Strings signatures;
+  if (node == nullptr) return signatures;
+  for (const YamlNode& item : node->as_list()) {
+    if (item.kind == YamlNode::Kind::map)
+      throw InputError(item.where, "expected a text; one with a colon needs quotes");
+    if (!item.scalar("a text").empty())
+      signatures.push_back(item.text);
+    else if (node->kind == YamlNode::Kind::list)
+      throw InputError(item.where, "an empty signature would fit every failure");
+  }
+  return signatures;
+}
+
+size_t read_count(const YamlNode& node) {
+  const auto count = parse_integer(node.scalar("a number"), 1, 1'000'000'000'000);
+  if (!count) throw InputError(node.where, "expected a count of 1 or more");
+  return *count;
+}
+
 Rule read_rule(const YamlNode& entry, const Condition& scope, const Vocabulary& vocabulary, Placeholders placeholders) {
-  entry.expect_map("a rule",
-                   {"id", "when", "expect", "sometimes", "signature", "max_error", "issue", "reason", "expires"});
+  entry.expect_map(
+      "a rule", {"id", "when", "expect", "sometimes", "signature", "max_error", "cases", "issue", "reason", "expires"});
   const YamlNode* sometimes = entry.find("sometimes");
   Rule rule{
       .id = entry.require("id", "negative-scale").scalar("a name for the rule"),
@@ -67,11 +87,12 @@ Rule read_rule(const YamlNode& entry, const Condition& scope, const Vocabulary& 
       .when = read_condition(&entry.require("when", "scale < 0"), vocabulary),
       .expect = read_outcomes(entry.require("expect", "mismatch")),
       .sometimes = sometimes != nullptr && sometimes->boolean(),
-      .signature = entry.optional_text("signature"),
+      .signatures = read_signatures(entry.find("signature")),
       .issue = read_issue(entry, placeholders),
       .reason = entry.optional_text("reason"),
   };
   if (const YamlNode* node = entry.find("max_error")) rule.max_error = read_ceiling(*node, rule);
+  if (const YamlNode* node = entry.find("cases")) rule.cases = read_count(*node);
   if (const YamlNode* node = entry.find("expires")) rule.expires = parse_date(node->scalar("a date"), node->where);
   if (rule.names_tests() && !(rule.when.parameters().empty() && scope.parameters().empty())) {
     throw InputError(entry.where,
@@ -96,11 +117,7 @@ Requirement read_requirement(const YamlNode& entry, const Condition& scope, cons
                                               name));
     }
   }
-  if (const YamlNode* node = entry.find("at_least")) {
-    const auto count = parse_integer(node->scalar("a number"), 1, 1'000'000'000'000);
-    if (!count) throw InputError(node->where, "expected a count of 1 or more");
-    requirement.at_least = *count;
-  }
+  if (const YamlNode* node = entry.find("at_least")) requirement.at_least = read_count(*node);
   return requirement;
 }
 

@@ -12,14 +12,21 @@ const Rule* first(const Matches& matches, Predicate wanted) {
 }
 
 bool has_signature(const Rule& rule, const Result& result) {
-  return contains(result.message, rule.signature) || contains(result.stderr_tail, rule.signature);
+  if (rule.signatures.empty()) return true;
+  const std::string plain = without_numbers(result.message);
+  return std::ranges::any_of(rule.signatures, [&](const std::string& signature) {
+    return contains(result.message, signature) || contains(plain, signature) || contains(result.stderr_tail, signature);
+  });
 }
 
-// A mismatch with no measured error, such as a wrong shape, is not a small one.
+bool spells_out(const Rule& rule, const Result& result) {
+  return contains(rule.signatures, headline_of(result)) || contains(rule.signatures, whole_signature_of(result));
+}
+
 bool is_under_ceiling(const Rule& rule, const Result& result) {
-  if (!rule.max_error || (result.outcome != Outcome::mismatch && result.outcome != Outcome::nondeterministic))
-    return true;
-  return result.share() > 1 && result.share() <= *rule.max_error;
+  if (!rule.max_error || !has_wrong_values(result.outcome)) return true;
+  if (is_beyond_measure(result)) return spells_out(rule, result);
+  return measured_error(result) <= *rule.max_error;
 }
 
 std::optional<Outcome> unexpected_attempt(const Result& result, const Matches& matches) {
@@ -42,10 +49,11 @@ bool fails_in_several_ways(const Result& result) {
 std::string why_not_excused(const Rule& rule, const Result& result) {
   if (rule.skips()) return rule.id + " skips this case";
   if (!rule.expects(result.outcome)) return rule.id + " matches, but does not expect " + name_of(result.outcome);
-  if (!has_signature(rule, result)) return rule.id + " matches, but needs the signature '" + rule.signature + "'";
+  if (!has_signature(rule, result))
+    return formatted("{} matches, but needs the signature '{}'", rule.id, joined(rule.signatures, "' or '"));
   return formatted("{} matches, but its max_error is {}x the bound, and this error is {}", rule.id,
                    rule.max_error.value_or(0),
-                   result.share() > 1 ? formatted("{:.3g}x", result.share()) : "not measured");
+                   is_beyond_measure(result) ? "of another kind" : formatted("{:.3g}x", measured_error(result)));
 }
 
 Matches matching_rules(const Rules& rules, const Subject& subject) {

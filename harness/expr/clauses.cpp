@@ -47,6 +47,15 @@ std::string text_that_fits(std::string_view pattern) {
   return text;
 }
 
+void add_required(const Term& term, const std::string& fact, const std::vector<Kind>& comparisons, Strings& texts) {
+  if (term.kind == Kind::logical_not) return;
+  const bool is_about_it = std::ranges::count(comparisons, term.kind) > 0 && contains(names_in(term), fact);
+  for (const Term& operand : term.operands) {
+    if (is_about_it && operand.kind == Kind::quoted) texts.push_back(operand.text);
+    add_required(operand, fact, comparisons, texts);
+  }
+}
+
 }  // namespace
 
 Decision decide(const Condition& condition, const Subject& subject) {
@@ -84,6 +93,18 @@ std::string conjunction(const std::string& first, const std::string& second) {
   if (first.empty() || second.empty()) return first + second;
   const auto side = [](const std::string& text) { return needs_brackets_under_and(text) ? "(" + text + ")" : text; };
   return side(first) + " and " + side(second);
+}
+
+Strings values_required(const Term& term, const std::string& fact) {
+  Strings values;
+  add_required(term, fact, {Kind::equal, Kind::in}, values);
+  return values;
+}
+
+Strings patterns_required(const Term& term, const std::string& fact) {
+  Strings patterns;
+  add_required(term, fact, {Kind::matches}, patterns);
+  return patterns;
 }
 
 Strings values_compared(const Term& term, const std::string& fact) {

@@ -21,6 +21,10 @@ std::string conjunction(const std::string& first, const std::string& second);
 /// The bare words of a condition, which need not be known names.
 Strings words_in(const std::string& condition);
 
+/// The texts that a condition wants the fact to be: by `==` and `in`, or else by `matches`. None from under a `not`.
+Strings values_required(const Term& term, const std::string& fact);
+Strings patterns_required(const Term& term, const std::string& fact);
+
 /// The texts that the condition compares this fact with. A pattern gives one text that fits it.
 Strings values_compared(const Term& term, const std::string& fact);
 

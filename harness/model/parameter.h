@@ -15,8 +15,12 @@ using Value = std::variant<double, std::string>;
 struct Parameter {
   enum class Kind { integer, real, boolean, choice, text };
 
+  /// A kernel is built for a form, such as a type or a feature, and then takes any lengths and values.
+  enum class Role { form, length, value };
+
   std::string name;
   std::string meaning;
+  Role role = Role::form;
   Kind kind = Kind::integer;
   Strings choices;
   TextMap spellings;  ///< Other accepted words for the choices.

@@ -57,6 +57,11 @@ class Row {
     return *this;
   }
 
+  Row& is_a(Parameter::Role role) {
+    parameter_.role = role;
+    return *this;
+  }
+
   Row& needs(const Scope& scope) {
     parameter_.needs = scope.text;
     parameter_.applies = scope.holds;
@@ -111,6 +116,7 @@ int64_t default_q_len(const Case& c) {
 }
 
 std::vector<Parameter> make_table() {
+  using enum Parameter::Role;
   const Scope plain = {"op: sdpa", [](const Case& c) { return !c.has_cache(); }};
   const Scope cached = {"op: sdpa_with_kv_cache", [](const Case& c) { return c.has_cache(); }};
   const Scope masked = {"a mask", [](const Case& c) { return c.mask != Mask::none; }};
@@ -120,17 +126,21 @@ std::vector<Parameter> make_table() {
   const TextMap none_if_false = {{"false", "none"}};
   return {
       Row("op", &Case::op, "The operation."),
-      Row("batch", &Case::batch, "Batch size."),
+      Row("batch", &Case::batch, "Batch size.").is_a(length),
       Row("q_heads", &Case::q_heads, "Query heads."),
       Row("kv_heads", &Case::kv_heads, "Key and value heads. It divides `q_heads`.")
           .defaults_to("q_heads", &Case::q_heads),
       Row("steps", &Case::steps, "A replay that carries the cache through calls of so many tokens, such as `3+1+1`.")
+          .is_a(length)
           .read_by(canonical_steps)
           .needs(cached),
-      Row("q_len", &Case::q_len, "Queries per sequence.").defaults_to("16, or the sum of steps", default_q_len),
-      Row("cache_len", &Case::cache_len, "Rows of each cache.").needs(cached),
-      Row("start_pos", &Case::start_pos, "Tokens already in the cache.").needs(cached),
+      Row("q_len", &Case::q_len, "Queries per sequence.")
+          .is_a(length)
+          .defaults_to("16, or the sum of steps", default_q_len),
+      Row("cache_len", &Case::cache_len, "Rows of each cache.").is_a(length).needs(cached),
+      Row("start_pos", &Case::start_pos, "Tokens already in the cache.").is_a(length).needs(cached),
       Row("kv_len", &Case::kv_len, "Keys per sequence.")
+          .is_a(length)
           .defaults_to("16; with a cache, start_pos + q_len",
                        [](const Case& c) { return c.has_cache() ? c.start_pos + c.q_len : Case().kv_len; })
           .needs(plain),
@@ -145,6 +155,7 @@ std::vector<Parameter> make_table() {
                        [](const Case& c) { return c.has_cache() ? Causal::bottom_right : Causal::none; })
           .needs(plain),
       Row("scale", &Case::scale, "Factor on q·k. Zero and negative values are values like any other.")
+          .is_a(value)
           .range(-1e30, 1e30)
           .defaults_to("1/√head_dim", &Case::default_scale),
 
@@ -152,9 +163,10 @@ std::vector<Parameter> make_table() {
           .also_spelled({{"false", "none"}, {"boolean", "bool"}, {"additive", "float"}})
           .needs(plain),
       Row("mask_shape", &Case::mask_shape, "The mask's dimensions; 1 is one that is broadcast.").needs(masked),
-      Row("mask_pattern", &Case::mask_pattern, "Which keys the mask hides.").needs(masked),
-      Row("mask_bias", &Case::mask_bias, "The entries of visible keys.").needs(additive),
+      Row("mask_pattern", &Case::mask_pattern, "Which keys the mask hides.").is_a(value).needs(masked),
+      Row("mask_bias", &Case::mask_bias, "The entries of visible keys.").is_a(value).needs(additive),
       Row("mask_fill", &Case::mask_fill, "The entry of a hidden key. `min` is the type's most negative finite value.")
+          .is_a(value)
           .also_spelled({{"_.inf", "-inf"}, {"_10000", "-1e4"}, {"_1e+4", "-1e4"}, {"_1e+9", "-1e9"}})
           .needs(additive),
       Row("mask_dtype", &Case::mask_dtype, "Type of a float mask.")
@@ -181,18 +193,22 @@ std::vector<Parameter> make_table() {
       Row("grads", &Case::grads, "Which of q, k and v need gradients.").needs(backward),
       Row("mask_grad", &Case::mask_grad, "The mask needs a gradient too.")
           .needs({"backward and mask: float", [](const Case& c) { return c.backward && c.mask == Mask::additive; }}),
-      Row("grad_out", &Case::grad_out, "The values of the output's gradient.").needs(backward),
+      Row("grad_out", &Case::grad_out, "The values of the output's gradient.").is_a(value).needs(backward),
 
-      Row("inputs", &Case::inputs, "The pattern of values in q, k and v."),
-      Row("q_exp", &Case::q_exp, "q is multiplied by 2 to this power.").range(-200, 200),
-      Row("k_exp", &Case::k_exp, "The same for k.").range(-200, 200),
-      Row("v_exp", &Case::v_exp, "The same for v.").range(-200, 200),
-      Row("grad_exp", &Case::grad_exp, "The same for the output's gradient.").range(-200, 200).needs(backward),
+      Row("inputs", &Case::inputs, "The pattern of values in q, k and v.").is_a(value),
+      Row("q_exp", &Case::q_exp, "q is multiplied by 2 to this power.").is_a(value).range(-200, 200),
+      Row("k_exp", &Case::k_exp, "The same for k.").is_a(value).range(-200, 200),
+      Row("v_exp", &Case::v_exp, "The same for v.").is_a(value).range(-200, 200),
+      Row("grad_exp", &Case::grad_exp, "The same for the output's gradient.")
+          .is_a(value)
+          .range(-200, 200)
+          .needs(backward),
       Row("special", &Case::special, "One non-finite value, in the first head.")
+          .is_a(value)
           .also_spelled({{"false", "none"}, {".nan", "nan"}, {".inf", "inf"}, {"+inf", "inf"}, {"_.inf", "-inf"}}),
-      Row("special_in", &Case::special_in, "The input that holds it.").needs(special),
-      Row("special_at", &Case::special_at, "Its row and column.").needs(special),
-      Row("seed", &Case::seed, "Seed of all random values.").range(0, 0x1p53 - 1),
+      Row("special_in", &Case::special_in, "The input that holds it.").is_a(value).needs(special),
+      Row("special_at", &Case::special_at, "Its row and column.").is_a(value).needs(special),
+      Row("seed", &Case::seed, "Seed of all random values.").is_a(value).range(0, 0x1p53 - 1),
 
       Row("rank", &Case::rank, "Dimensions of q, k and v. 3 has no batch, and 5 splits it in two.")
           .range(3, 5)
@@ -216,12 +232,13 @@ std::vector<Parameter> make_table() {
           .also_spelled(none_if_false)
           .needs(backward),
 
-      Row("repeats", &Case::repeats, "Equal calls, each judged, to expose races.").range(1, 10000),
+      Row("repeats", &Case::repeats, "Equal calls, each judged, to expose races.").is_a(value).range(1, 10000),
       Row("primed_by", &Case::primed_by, "A call that differs in this one property comes first, to expose stale plans.")
           .also_spelled(none_if_false)
           .needs(plain),
       Row("checked_rows", &Case::checked_rows,
-          "Checks about so many rows, of a few heads; 0 for all. Backward checks every row of those heads."),
+          "Checks about so many rows, of a few heads; 0 for all. Backward checks every row of those heads.")
+          .is_a(length),
       Row("invalid", &Case::invalid, "Breaks the call in this way. The kernel must refuse it.")
           .also_spelled(none_if_false),
   };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "model/cause.h"
 
 namespace attest {
@@ -57,6 +59,13 @@ struct TensorCheck {
   std::optional<Element> worst;
 
   double share() const { return std::max({max_share, rms_share, bias_share}); }
+  /// A misplaced NaN or infinity makes `max_share` infinite; the averages still measure the other elements.
+  bool misplaces_nonfinite() const {
+    return worst && !(std::isfinite(worst->got) && std::isfinite(worst->expected)) && share() > 1;
+  }
+  double share_of_finite_elements() const { return misplaces_nonfinite() ? std::max(rms_share, bias_share) : share(); }
+  /// The error of zeros is exactly the reference.
+  bool is_wrongly_zero() const { return share() > 1 && std::abs(nmse - 1) < 1e-9 && worst && worst->got == 0; }
 };
 
 /// Who is to blame.
@@ -90,10 +99,11 @@ struct Result {
   Verdict verdict = Verdict::missing;
   std::string name;  ///< Of the case or matrix that planned it.
   std::string message;
-  std::string where;      ///< The heads, rows and columns that are wrong.
-  std::string diagnosis;  ///< What a wrong output equals instead.
-  bool compared = false;  ///< Values of a valid case were held to the reference.
-  std::string pass_key;   ///< For a pass: a hash of the outputs' bits and of all that they were judged by.
+  std::string where;            ///< The heads, rows and columns that are wrong.
+  std::string diagnosis;        ///< What a wrong output equals instead.
+  bool compared = false;        ///< Values of a valid case were held to the reference.
+  std::optional<bool> refused;  ///< The kernel itself made it `unsupported`, not its features or its `supports`.
+  std::string pass_key;         ///< For a pass: a hash of the outputs' bits and of all that they were judged by.
   std::optional<Shortcut> judged_by;
   std::optional<Shortcut> first_judged_by;  ///< Of a reused pass.
   std::string kernel;

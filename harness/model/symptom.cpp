@@ -38,6 +38,23 @@ std::string headline_of(const Result& result) {
   return std::string(trimmed(line).substr(0, 160));
 }
 
+std::string whole_signature_of(const Result& result) {
+  const std::string words = without_numbers(headline_of(result));
+  const auto first_unprintable = std::ranges::mismatch(words, printable(words)).in1;
+  return std::string(trimmed(std::string(words.begin(), first_unprintable)));
+}
+
+double measured_error(const Result& result) {
+  double largest = 0;
+  for (const TensorCheck& check : result.checks) largest = std::max(largest, check.share_of_finite_elements());
+  return largest;
+}
+
+bool is_beyond_measure(const Result& result) {
+  if (!has_wrong_values(result.outcome)) return false;
+  return result.share() <= 1 || std::ranges::any_of(result.checks, &TensorCheck::is_wrongly_zero);
+}
+
 std::string symptom_of(const Result& result) {
   std::string outcome = name_of(result.outcome);
   if (result.outcome == Outcome::timeout) return outcome;

@@ -11,6 +11,16 @@ std::string headline_of(const Result& result);
 /// Such as "mismatch in dq" or an error's first line, with every number replaced by N.
 std::string symptom_of(const Result& result);
 
+/// Its headline with every number replaced by N, up to the first character that a rule file could not hold.
+std::string whole_signature_of(const Result& result);
+
+/// The largest share of a bound among the finite elements of its outputs.
+double measured_error(const Result& result);
+
+/// Whether its wrong values are of a kind that no size describes: a wrong shape, an output of zeros, a bad dropout
+/// mask.
+bool is_beyond_measure(const Result& result);
+
 /// One fault can give any of these outcomes, depending on the values.
 constexpr bool has_wrong_values(Outcome outcome) {
   return outcome == Outcome::mismatch || outcome == Outcome::nonfinite || outcome == Outcome::nondeterministic;

@@ -94,7 +94,8 @@ std::string fitting_class(Oracle& oracle, const Outputs& outputs, const Precisio
       {PrecisionClass::fast_tanh, c.softcap > 0, "an 11-bit tanh"},
       {PrecisionClass::stored_accumulators, narrow && c.backward, "gradients summed in the storage type"},
       {PrecisionClass::prescaled_q, narrow, "q·scale rounded to the storage type"},
-      {PrecisionClass::stored_scores, narrow, "scores kept in the storage type"}};
+      {PrecisionClass::stored_scores, narrow, "scores kept in the storage type"},
+      {PrecisionClass::f16_accumulator, c.dtype == DType::f16, "an output that is summed in float16"}};
   for (const auto& [candidate, applies, meaning] : classes) {
     Precision wider = precision;
     if (applies && wider.insert(candidate).second && !is_failure(oracle.judge(outputs, wider).outcome)) {

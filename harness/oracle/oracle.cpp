@@ -24,6 +24,7 @@ std::string describe_failure(const Comparison& comparison) {
   const auto count = [&](size_t wrong, const char* how) {
     return formatted("{}: {} of {} elements are {}", check.tensor, wrong, comparison.judged, how);
   };
+  if (comparison.stray_nonfinite == 0 && check.is_wrongly_zero()) return check.tensor + ": all elements are zero";
   if (comparison.stray_nonfinite > 0) return count(comparison.stray_nonfinite, "NaN or infinite");
   if (comparison.lost_nonfinite > 0)
     return count(comparison.lost_nonfinite, "finite although a non-finite input reaches them");

@@ -56,7 +56,11 @@ struct Roundoff {
   double stored_roundings(int64_t tiles) const {
     return has(PrecisionClass::stored_accumulators) ? static_cast<double>(std::clamp<int64_t>(tiles, 1, 64) - 1) : 0;
   }
-  /// Likewise for dq, and for dk and dv.
+  /// How many times an output is rounded on its way through so many keys, under `f16_accumulator`.
+  double output_roundings(double keys) const {
+    return dtype == DType::f16 && has(PrecisionClass::f16_accumulator) ? std::max(keys - 1, 0.0) : 0;
+  }
+  /// As stored_roundings(), for dq, and for dk and dv.
   double stored_dq(const Case& c) const { return stored_roundings((c.kv_len + 511) / 512); }
   double stored_dkv(const Case& c) const { return stored_roundings(c.group() * ((c.q_len + 31) / 32)); }
 

@@ -83,6 +83,10 @@ Matrix Block::dropped() const {
   return map([](int64_t, BlockRow r) { return [=](int64_t j) { return r.p[j] * r.m[j]; }; });
 }
 
+Magnitudes Block::squares() const {
+  return Magnitudes(map([](int64_t, BlockRow r) { return [=](int64_t j) { return r.p2[j] * square(r.m[j]); }; }));
+}
+
 Matrix Block::rounding_errors(const Roundoff& model) const {
   Matrix errors = model.rounding_errors(p);
   for (int64_t i = 0; i < p.rows; ++i)

@@ -47,6 +47,8 @@ struct Block {
   }
   /// The weights after dropout.
   Matrix dropped() const;
+  /// Their squares.
+  Magnitudes squares() const;
   /// eP, after dropout.
   Matrix rounding_errors(const Roundoff& model) const;
   /// The variances of the weights after dropout, in a sum that adds the relative variance `sums`.

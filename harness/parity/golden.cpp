@@ -1,8 +1,5 @@
 #include "parity/golden.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include "model/case_id.h"
 #include "report/json_fields.h"
 #include "text/format.h"
@@ -115,13 +112,6 @@ Golden read_golden(const Path& path) {
   }
   golden.changed = false;
   return golden;
-}
-
-Descriptor lock_golden(const Path& path) {
-  // The folder, since a write replaces the file.
-  Descriptor folder(open(absolute(path).parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  flock(folder.get(), LOCK_EX);
-  return folder;
 }
 
 void write_golden(const Golden& golden) {

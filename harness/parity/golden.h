@@ -1,6 +1,5 @@
 #pragma once
 
-#include "protocol/descriptor.h"
 #include "report/report.h"
 
 namespace attest {
@@ -28,8 +27,6 @@ struct Golden {
 
 /// Throws InputError.
 Golden read_golden(const Path& path);
-/// Hold it from reading to writing, so that shards can bless at once. Some network file systems have no such locks.
-Descriptor lock_golden(const Path& path);
 /// With one case per line, so that a re-bless makes a readable diff.
 void write_golden(const Golden& golden);
 

@@ -17,6 +17,7 @@ void fields(ParityReport& parity, auto&& field) {
   field("notes", parity.notes);
   field("problems", parity.problems);
   field("unmet_requirements", parity.unmet_requirements);
+  field("unexpected_passes", parity.unexpected_passes);
   field("results", parity.results, Required{});
 }
 
@@ -88,6 +89,7 @@ std::string parity_page(const ParityReport& parity, Document::Style style, bool 
     }
     if (listed < groups.size()) page.paragraph("--all lists the rest.");
   }
+  for (const std::string& pass : parity.unexpected_passes) page.paragraph("Unexpected pass: " + pass);
   for (const std::string& gap : parity.unmet_requirements) page.paragraph("Lost coverage: " + gap);
   for (const std::string& problem : parity.problems) page.paragraph("Infrastructure: " + problem);
   return page.text();

@@ -1,6 +1,7 @@
 #include "parity/parity.h"
 
 #include "report/status.h"
+#include "report/summary.h"
 #include "text/format.h"
 
 namespace attest {
@@ -102,6 +103,11 @@ ParityReport finished(ParityReport parity, const Report& report) {
       parity.problems.push_back(formatted("No case of {} was compared.", lane.name));
   }
   parity.unmet_requirements = report.run.unmet_requirements;
+  for (const auto& [key, passes] : unexpected_passes_by_rule(report)) {
+    parity.unexpected_passes.push_back(formatted("{} passed although {} ({}) expects a failure, such as {} on {}.",
+                                                 counted(passes.size(), "result"), passes[0]->rule, passes[0]->issue,
+                                                 passes[0]->case_id, passes[0]->lane));
+  }
   return parity;
 }
 
@@ -111,7 +117,7 @@ int ParityReport::exit_status() const {
   if (count(Parity::drift) + count(Parity::defect) + count(Parity::lost) > 0) return exit_failure;
   if (count(Parity::absent) + count(Parity::harness_error) + count(Parity::no_digest) + problems.size() > 0)
     return exit_infrastructure;
-  return unmet_requirements.empty() ? exit_ok : exit_failure;
+  return unmet_requirements.empty() && unexpected_passes.empty() ? exit_ok : exit_failure;
 }
 
 ParityReport compare_lanes(const Report& report, bool bitwise) {

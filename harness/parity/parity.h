@@ -38,6 +38,7 @@ struct ParityReport {
   Strings notes;
   Strings problems;  ///< Why it cannot be green although no kernel is to blame.
   Strings unmet_requirements;
+  Strings unexpected_passes;  ///< A sentence for each rule.
 
   size_t count(Parity status) const { return std::ranges::count(results, status, &ParityResult::status); }
   int exit_status() const;

@@ -92,6 +92,12 @@ Shard parse_shard(const std::string& text) {
   return {static_cast<int>(*index), static_cast<int>(*count)};
 }
 
+Strings ids_of(const std::vector<PlannedCase>& plan) {
+  Strings ids;
+  for (const PlannedCase& planned : plan) ids.push_back(planned.id);
+  return ids;
+}
+
 std::string plan_digest(const std::vector<PlannedCase>& plan) {
   uint64_t sum = 0;
   for (const PlannedCase& planned : plan) sum += hash_text(planned.id);

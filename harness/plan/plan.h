@@ -34,6 +34,8 @@ bool is_case_id(const std::string& source);
 std::vector<CaseMatrix> read_sources(const Strings& sources, const Path& suites);
 Condition parse_filter(const std::string& text, const std::vector<CaseMatrix>& matrices);
 
+Strings ids_of(const std::vector<PlannedCase>& plan);
+
 /// Such as "348:00c0ffee00c0ffee": the number of cases, and a hash of their ids that ignores order.
 std::string plan_digest(const std::vector<PlannedCase>& plan);
 

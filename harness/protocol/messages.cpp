@@ -14,6 +14,7 @@ void fields(Hello& hello, auto&& field) {
   field("default_numerics", hello.default_numerics);
   field("supports", hello.supports);
   field("gpus", hello.gpus);
+  field("code", hello.code);
 }
 
 void fields(TensorRef& tensor, auto&& field) {

@@ -37,6 +37,7 @@ struct Hello {
   TextMap default_numerics;            ///< Its flags before the profile or the kernel's own code set any.
   std::string supports;                ///< If not empty, a condition: other cases are unsupported, and are not sent.
   int gpus = 0;                        ///< How many it could have chosen from, if it runs on one.
+  std::vector<std::string> code;       ///< The files that its kernel is made of. The SDKs add those that it has loaded.
 };
 
 /// A strided view of a storage, which is a range of the arena.

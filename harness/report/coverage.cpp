@@ -67,12 +67,17 @@ Strings lost_since(const Report& baseline, const Report& report) {
   return gaps;
 }
 
-void require_shared_lane(const Report& baseline, const std::vector<Lane>& lanes) {
-  const auto shared = [&](const Result& result) {
-    return result.outcome == Outcome::pass && std::ranges::count(lanes, result.lane, &Lane::name) > 0;
-  };
-  if (std::ranges::any_of(baseline.results, shared)) return;
+void require_shared_pass(const Report& baseline, const std::vector<Lane>& lanes, const Strings& ids) {
+  const std::set<std::string_view> cases(ids.begin(), ids.end());
   Strings names;
+  bool shares_a_lane = false;
+  for (const Result& result : baseline.results) {
+    if (result.outcome != Outcome::pass || std::ranges::count(lanes, result.lane, &Lane::name) == 0) continue;
+    // An empty shard has nothing to lose.
+    if (cases.empty() || cases.contains(result.case_id)) return;
+    shares_a_lane = true;
+  }
+  if (shares_a_lane) throw InputError("--baseline has no pass of any of these cases; is it of another suite or shard?");
   for (const Lane& lane : baseline.lanes) names.push_back(lane.name);
   throw InputError(
       formatted("--baseline has no pass on any of these lanes; its own are: {}", printable(joined(names, ", "))));

@@ -16,7 +16,7 @@ void settle_quotas(RunInfo& run);
 /// unsupported or inconclusive.
 Strings lost_since(const Report& baseline, const Report& report);
 
-/// Throws InputError if the baseline has no pass on any of these lanes: the comparison could never fail.
-void require_shared_lane(const Report& baseline, const std::vector<Lane>& lanes);
+/// Throws InputError if the baseline has no pass of these cases on these lanes: the comparison could never fail.
+void require_shared_pass(const Report& baseline, const std::vector<Lane>& lanes, const Strings& ids);
 
 }  // namespace attest

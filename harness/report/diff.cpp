@@ -13,7 +13,7 @@ namespace {
 // Another CPU or GPU moves a sound kernel's share by less.
 constexpr double growth_factor = 1.5;
 constexpr double growth_step = 0.2;
-constexpr double modest_share = 1000;
+constexpr double garbage_nmse = 1e4;  // The error is a hundred times the reference.
 constexpr double worsening_factor = 10;
 
 bool has_grown(const TensorCheck& before, const TensorCheck& now) {
@@ -23,20 +23,48 @@ bool has_grown(const TensorCheck& before, const TensorCheck& now) {
   return before.tensor == now.tensor && (grew(&TensorCheck::max_share) || grew(&TensorCheck::rms_share));
 }
 
-// Garbage varies by orders of magnitude from run to run, so only a modest error can be said to have grown.
+// Garbage varies by orders of magnitude from run to run, so only an error that is not garbage can be said to have
+// grown.
+bool has_worsened(const TensorCheck& before, const TensorCheck& now) {
+  if (now.share() <= 1) return false;
+  if (before.share() <= 1) return now.share() > worsening_factor;
+  if (now.misplaces_nonfinite() && !before.misplaces_nonfinite()) return true;
+  if (now.is_wrongly_zero() && !before.is_wrongly_zero()) return true;
+  if (before.nmse > garbage_nmse) return false;
+  // Where it was NaN, and is no more, the largest error has nothing to be compared with.
+  if (before.misplaces_nonfinite() && !now.misplaces_nonfinite()) return false;
+  return now.share_of_finite_elements() >= worsening_factor * std::max(before.share_of_finite_elements(), 1.0);
+}
+
+bool has_worse_values(const Result& before, const Result& now) {
+  if (now.outcome == Outcome::nonfinite && before.outcome == Outcome::mismatch) return true;
+  if (before.checks.empty() || now.checks.empty())
+    return before.checks.empty() != now.checks.empty() || whole_signature_of(before) != whole_signature_of(now);
+  return std::ranges::any_of(now.checks, [&](const TensorCheck& check) {
+    const auto old = std::ranges::find(before.checks, check.tensor, &TensorCheck::tensor);
+    return old != before.checks.end() && has_worsened(*old, check);
+  });
+}
+
+// A test's message holds paths and values that change with each run. The name of its exception does not.
+std::string exception_of(const Result& test) {
+  const std::string name = split(headline_of(test), ':').front();
+  return !contains(name, " ") && (name.ends_with("Error") || name.ends_with("Exception")) ? name : "";
+}
+
 bool fails_as_before(const Result& before, const Result& now) {
   if (!fail_alike(before.outcome, now.outcome)) return false;
-  if (now.outcome == Outcome::error && !now.is_test()) return symptom_of(before) == symptom_of(now);
-  return before.share() <= 1 || before.share() > modest_share || now.share() < worsening_factor * before.share();
+  if (now.is_test()) return exception_of(before) == exception_of(now);
+  return has_wrong_values(now.outcome) ? !has_worse_values(before, now) : symptom_of(before) == symptom_of(now);
 }
 
 std::optional<Shift> classify_failure(const Result* before, const Result& now) {
   const bool failed_before = before != nullptr && fails_as_before(*before, now);
   if (now.verdict == Verdict::known) return failed_before ? std::nullopt : std::optional(Shift::excused);
-  // A rule that excused it on trunk no longer does, so the change would turn trunk red.
-  if (failed_before && before->verdict == Verdict::known) return Shift::new_failure;
-  if (now.is_flaky() || (failed_before && before->is_flaky() && !now.cause)) return Shift::flaky;
-  return failed_before && !before->is_flaky() ? Shift::on_trunk : Shift::new_failure;
+  // However seldom it fails now, the change brought that. And a rule that excused it on trunk no longer does.
+  if (!failed_before || before->verdict == Verdict::known) return Shift::new_failure;
+  if (now.is_flaky() || (before->is_flaky() && !now.cause)) return Shift::flaky;
+  return before->is_flaky() ? Shift::new_failure : Shift::on_trunk;
 }
 
 std::optional<Shift> classify(const Result* before, const Result& now, DiffEntry& entry) {
@@ -87,7 +115,7 @@ Strings lane_changes(const Report& base, const Report& now) {
 
 Diff diff_reports(const Report& base, const Report& now) {
   Diff diff{.lane_changes = lane_changes(base, now), .incomplete = infrastructure_problems(now)};
-  const auto gist = [](const std::string& gap) { return without_numbers(gap.substr(0, gap.rfind(';'))); };
+  const auto gist = [](const std::string& gap) { return without_numbers(gap.substr(0, gap.find(';'))); };
   for (const std::string& gap : now.run.unmet_requirements) {
     if (std::ranges::count(base.run.unmet_requirements, gist(gap), gist) == 0) diff.unmet.push_back(gap);
   }

@@ -1,19 +1,25 @@
 #include "report/files.h"
 
+#include <fstream>
+
 #include "report/json.h"
 #include "report/junit.h"
 
 namespace attest {
-namespace {
 
-Path hidden(const Path& file) { return file.parent_path() / ("." + file.filename().string() + ".old"); }
+Path set_aside_path(const Path& file) { return file.parent_path() / ("." + file.filename().string() + ".old"); }
 
-}  // namespace
+bool is_own_junit(const Path& file) {
+  std::string start(200, 0);
+  std::ifstream(file).read(start.data(), std::ssize(start));
+  return contains(start, "<testsuites name=\"attest\"");
+}
 
-void hide_reports(const Path& folder) {
-  for (const char* name : {"report.json", "junit.xml"}) {
+void set_reports_aside(const Path& folder) {
+  for (const Path& file : {folder / "report.json", folder / "junit.xml", folder / "parity.json"}) {
     std::error_code ignored;
-    if (is_regular_file(folder / name, ignored)) rename(canonical(folder / name), hidden(folder / name), ignored);
+    if (!is_regular_file(file, ignored) || (file.extension() == ".xml" && !is_own_junit(file))) continue;
+    rename(canonical(file), set_aside_path(file), ignored);
   }
 }
 
@@ -23,7 +29,7 @@ void write_reports(const Report& report, const Path& place) {
   const auto write = [&](const char* name, const std::string& text) {
     write_file_atomically(place / name, text);
     std::error_code ignored;
-    remove(hidden(place / name), ignored);
+    remove(set_aside_path(place / name), ignored);
   };
   write("report.json", to_json(report));
   write("junit.xml", to_junit(report));

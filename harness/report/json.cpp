@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "report/files.h"
 #include "report/json_fields.h"
+#include "report/redaction.h"
 #include "system/parallel.h"
 #include "text/format.h"
 
@@ -10,9 +12,15 @@ namespace attest {
 namespace {
 
 template <class Item>
+std::string written(Item item) {
+  redact(item);
+  return dump(as_json(item));
+}
+
+template <class Item>
 std::string one_per_line(const std::vector<Item>& items) {
   std::string text = "[";
-  for (const Item& item : items) text += (&item == items.data() ? "\n  " : ",\n  ") + dump(as_json(item));
+  for (const Item& item : items) text += (&item == items.data() ? "\n  " : ",\n  ") + written(item);
   return text + "\n ]";
 }
 
@@ -72,7 +80,7 @@ void drop_stale_groups(Report& report) {
 
 std::string to_json(const Report& report) {
   return formatted("{{\n \"version\": {},\n \"run\": {},\n \"lanes\": {},\n \"groups\": {},\n \"results\": {}\n}}\n",
-                   report_version, dump(as_json(report.run)), one_per_line(report.lanes), one_per_line(report.groups),
+                   report_version, written(report.run), one_per_line(report.lanes), one_per_line(report.groups),
                    one_per_line(report.results));
 }
 
@@ -80,10 +88,19 @@ Path report_path(const Path& path) { return is_directory(path) ? path / "report.
 
 Report read_report(const Path& path) {
   const Path file = report_path(path);
-  if (!exists(file) && file.filename() == "report.json" && exists(file.parent_path() / "journal.jsonl"))
-    throw InputError(
-        formatted("{} is missing, as its run has not ended; if that was killed, --resume continues it", file.string()));
-  return parse_report(read_text_file(file));
+  if (exists(file) || file.filename() != "report.json") return parse_report(read_text_file(file));
+  Strings hints;
+  if (exists(file.parent_path() / "journal.jsonl")) hints.emplace_back("If it was killed, --resume continues it.");
+  if (exists(set_aside_path(file)))
+    hints.push_back(formatted("An earlier report is {}.", set_aside_path(file).string()));
+  if (hints.empty()) return parse_report(read_text_file(file));
+  throw InputError(formatted("{} is missing, as its run has not ended, or stopped on an error. {}", file.string(),
+                             joined(hints, " ")));
+}
+
+Report read_earlier_report(const Path& path) {
+  const Path file = report_path(path);
+  return read_report(!exists(file) && exists(set_aside_path(file)) ? set_aside_path(file) : file);
 }
 
 std::vector<Report> read_reports(const Strings& paths) {
@@ -96,6 +113,7 @@ Report parse_report(const Location& file) {
   const std::string& name = file.source->name;
   std::optional<Report> parts = parse_in_parts(file);
   Report report = parts ? std::move(*parts) : parse_whole(file);
+  redact(report);
   report.location = name;
   for (Lane& lane : report.lanes) lane.facts.platform = lowercase(trimmed(lane.facts.platform));
   for (const Result& result : report.results) {

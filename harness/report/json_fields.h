@@ -28,6 +28,7 @@ void fields(RunInfo& run, auto&& field) {
   field("attest_version", run.attest_version);
   field("program", run.program);
   field("arguments", run.arguments);
+  field("sources", run.sources);
   field("started", run.started);
   field("seconds", run.seconds);
   field("shard_index", run.shard_index);
@@ -74,6 +75,7 @@ void fields(Lane& lane, auto&& field) {
   field("simulated", lane.simulated);
   field("supports", lane.supports);
   field("wrap", lane.wrap);
+  field("code", lane.code);
   field("gpus", lane.gpus);
   field("idle_gpus", lane.idle_gpus);
 }
@@ -131,6 +133,7 @@ void fields(Result& result, auto&& field) {
   field("where", result.where);
   field("diagnosis", result.diagnosis);
   field("compared", result.compared);
+  field("refused", result.refused);
   field("pass_key", result.pass_key);
   field("judged_by", result.judged_by);
   field("first_judged_by", result.first_judged_by);

@@ -5,6 +5,7 @@
 #include "model/hash.h"
 #include "report/coverage.h"
 #include "report/groups.h"
+#include "report/refusals.h"
 #include "text/format.h"
 
 namespace attest {
@@ -51,12 +52,31 @@ void note_other_spellings(Report& report, const Rules& rules) {
   }
 }
 
+// A rule that is bounded by a version says nothing of later ones, but whoever upgrades should hear of it.
+void note_rules_for_older_versions(Report& report, const ResultTable& table, const Rules& rules) {
+  for (const Lane& lane : report.lanes) {
+    Lane older = lane;
+    for (auto& [library, version] : older.facts.versions) version = "0";
+    for (size_t row = 0; row < table.size(); ++row) {
+      Result& result = report.results[row];
+      if (result.verdict != Verdict::new_failure || !result.near_rule.empty() || &table.lane(row) != &lane) continue;
+      const auto known = std::ranges::find_if(rules, [&](const Rule& rule) {
+        return rule.expects(result.outcome) && rule.matches({table.case_of(row), &older, nullptr, &result}) &&
+               excuses(rule, result);
+      });
+      if (known != rules.end())
+        result.near_rule = formatted("{} ({}) knows this failure, but only in older versions", known->id, known->issue);
+    }
+  }
+}
+
 }  // namespace
 
 void judge_report(Report& report, const Expectations& expectations) {
   ResultTable table(report);
   assign_verdicts(report, table, expectations.rules);
   note_other_spellings(report, expectations.rules);
+  note_rules_for_older_versions(report, table, expectations.rules);
   uint64_t digest = 0;
   for (const RuleFile& file : expectations.files) digest += hash_text(file.start.source->text);
   report.run.rules = formatted("{:016x}", digest);
@@ -64,6 +84,7 @@ void judge_report(Report& report, const Expectations& expectations) {
                 [](const ShardProblem& problem) { return problem.kind == ShardProblem::Kind::other_rules; });
   report.run.quotas = measure_quotas(report, table, expectations.requirements);
   settle_quotas(report.run);
+  for (std::string& gap : undeclared_refusals(report, table)) report.run.unmet_requirements.push_back(std::move(gap));
   report.groups = group_failures(report, table);
 }
 

@@ -6,6 +6,7 @@
 #include "report/status.h"
 #include "report/terminal.h"
 #include "text/format.h"
+#include "text/secrets.h"
 
 namespace attest {
 namespace {
@@ -23,7 +24,8 @@ struct Suite {
     test.put("<xmlattr>.classname", printable(lane));
     test.put("<xmlattr>.name", printable(name));
     test.put("<xmlattr>.time", formatted("{:.4f}", seconds));
-    if (!kind.empty()) test.add(kind, printable(details)).put("<xmlattr>.message", printable(first_line(message)));
+    if (!kind.empty())
+      test.add(kind, printable(redacted(details))).put("<xmlattr>.message", printable(first_line(redacted(message))));
     ++counts[kind];
   }
 

@@ -19,7 +19,7 @@ Lane read_lane(const YamlNode& entry, const Vocabulary& vocabulary) {
   entry.expect_map("a lane",
                    {"name", "backend",  "profile",   "platform", "arch",      "device",    "caps",   "versions",
                     "env",  "numerics", "simulated", "version",  "precision", "arguments", "absent", "available",
-                    "hint", "settings", "supports",  "wrap",     "gpus",      "idle_gpus"});
+                    "hint", "settings", "supports",  "wrap",     "gpus",      "idle_gpus", "code"});
   Lane lane{.name = entry.optional_text("name"),
             .backend = entry.optional_text("backend"),
             .profile = entry.optional_text("profile"),

@@ -5,6 +5,7 @@
 
 #include "report/coverage.h"
 #include "report/groups.h"
+#include "report/refusals.h"
 #include "report/shards.h"
 #include "text/format.h"
 
@@ -44,7 +45,9 @@ class Merger {
     for (const auto& [lane, chosen] : choice.lanes) add_lane(lane, chosen);
     describe_run();
     restore_order();
-    merged_.groups = group_failures(merged_, ResultTable(merged_));
+    const ResultTable table(merged_);
+    add_unless_known(merged_.run.unmet_requirements, undeclared_refusals(merged_, table));
+    merged_.groups = group_failures(merged_, table);
     return std::move(merged_);
   }
 

@@ -49,8 +49,7 @@ void list_group(const Report& report, const Group& group, Document& page) {
 
 std::string render_report(const Report& report, Document::Style style, bool all) {
   Document page(style);
-  page.heading(formatted("attest, {}: {} on {}", status_word(exit_status(report)),
-                         counted(report.results.size(), "result"), counted(report.lanes.size(), "lane")));
+  page.heading(formatted("attest, {}: {}", status_word(exit_status(report)), describe_comparisons(report)));
   list_lanes(report, page);
   const auto section = [&](const char* heading, const auto& items, const auto& list) {
     if (!items.empty()) page.heading(heading);

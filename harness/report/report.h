@@ -37,13 +37,14 @@ struct RunInfo {
   std::string attest_version;
   std::string program = "attest";  ///< How to call attest from where the run started.
   Strings arguments;
+  Strings sources;      ///< The suites, files and folders that its cases are from.
   std::string started;  ///< UTC, ISO 8601.
   double seconds = 0;
   int shard_index = 1;
   int shard_count = 1;
-  std::string interrupted;  ///< If not empty, why the run ended early.
-  bool spot_check = false;  ///< Its cases were named by id, so no coverage is required of it.
-  Strings unmet_requirements;
+  std::string interrupted;     ///< If not empty, why the run ended early.
+  bool spot_check = false;     ///< Its cases were named by id, so no coverage is required of it.
+  Strings unmet_requirements;  ///< Each `require` that is missed, and each lane that refuses too much.
   Strings lost_since_baseline;
   int rounds = 1;  ///< How often the plan ran.
   std::optional<int64_t> shuffle;

@@ -57,6 +57,18 @@ Bits ResultTable::without_repeats_of(const Bits& rows, const Bits& others) const
   return where(rows, [&](size_t row) { return !taken.contains(key(row)); });
 }
 
+std::vector<const Result*> ResultTable::results(const Bits& rows) const {
+  std::vector<const Result*> found;
+  for (const size_t row : members(rows)) found.push_back(&result(row));
+  return found;
+}
+
+size_t ResultTable::count_cases(const Bits& rows) const {
+  std::set<std::string_view> ids;
+  for (const size_t row : members(rows)) ids.insert(result(row).case_id);
+  return ids.size();
+}
+
 std::vector<Outcome> ResultTable::outcomes_among(const Bits& rows) const {
   std::vector<Outcome> found;
   for (size_t i = 0; i < outcomes_.size(); ++i) {

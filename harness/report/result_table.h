@@ -22,6 +22,8 @@ class ResultTable {
   size_t size() const { return subjects_.size(); }
   SubjectTable& subjects() { return subjects_; }
   const Result& result(size_t row) const { return *subjects_[row].result; }
+  /// Null for another runner's test.
+  const Case* case_of(size_t row) const { return subjects_[row].c; }
   const Lane& lane(size_t row) const { return *subjects_[row].lane; }
 
   const Bits& with(Outcome outcome) const { return outcomes_[static_cast<size_t>(outcome)]; }
@@ -36,6 +38,9 @@ class ResultTable {
   }
   /// Those of the rows whose case, lane name and arch are not those of one of `others`.
   Bits without_repeats_of(const Bits& rows, const Bits& others) const;
+  std::vector<const Result*> results(const Bits& rows) const;
+  /// A case that is on several lanes counts once.
+  size_t count_cases(const Bits& rows) const;
   /// In the order of their declaration.
   std::vector<Outcome> outcomes_among(const Bits& rows) const;
 

@@ -21,7 +21,10 @@ std::string why_other_lane(const Lane& lane, const Lane& model) {
     return "its profile, --supports or --wrap is another";
   if (!lane.absent.empty() || !model.absent.empty()) return "";
   const Strings differences = lane_differences(model, lane);
-  return differences.empty() ? "" : "from the others to it, " + joined(differences, ", ");
+  if (!differences.empty()) return "from the others to it, " + joined(differences, ", ");
+  if (lane.code.empty() || model.code.empty() || lane.code == model.code) return "";
+  return formatted("it ran other code ({}, not {}; shards that each build the kernel can agree on a --code-id)",
+                   lane.code, model.code);
 }
 
 class Chooser {
@@ -45,7 +48,8 @@ class Chooser {
   }
 
  private:
-  // An absent lane agrees with every arch, so it is a model only if all are. Of equals, the latest is tonight's.
+  // An absent lane agrees with every arch, and one with no digest with all code, so they are the last to be models.
+  // Of equals, the latest is tonight's.
   const Report& model_of(const std::string& lane, const std::vector<size_t>& candidates) const {
     return reports_[std::ranges::max(candidates, {}, [&](size_t model) {
       std::set<int> agreeing;
@@ -53,7 +57,8 @@ class Chooser {
         if (why_foreign(reports_[other], reports_[model], lane).empty())
           agreeing.insert(reports_[other].run.shard_index);
       }
-      return std::tuple(reports_[model].lane(lane).absent.empty(), agreeing.size(), reports_[model].run.started);
+      const Lane& own = reports_[model].lane(lane);
+      return std::tuple(own.absent.empty(), !own.code.empty(), agreeing.size(), reports_[model].run.started);
     })];
   }
 

@@ -61,6 +61,14 @@ Strings coverage_gaps(const Report& report) {
   return gaps;
 }
 
+std::string describe_comparisons(const Report& report) {
+  const size_t compared = std::ranges::count_if(report.results, &Result::compared);
+  const bool are_tests = std::ranges::any_of(report.results, &Result::is_test);
+  const char* noun = report.lanes.size() != 1 ? "result" : are_tests ? "test" : "case";
+  return formatted("{} of {} compared on {}", compared, counted(report.results.size(), noun),
+                   counted(report.lanes.size(), "lane"));
+}
+
 const char* status_word(int status) {
   return status == exit_ok ? "OK" : status == exit_failure ? "FAILED" : "INCOMPLETE";
 }

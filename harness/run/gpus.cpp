@@ -1,5 +1,7 @@
 #include "run/gpus.h"
 
+#include "run/code_digest.h"
+#include "run/code_files.h"
 #include "system/parallel.h"
 #include "text/format.h"
 
@@ -32,6 +34,7 @@ std::vector<Placement> place_on_gpus(LaneSpec& spec, const WorkerOptions& option
   std::vector<Placement> placements;
   const Hello& first = placements.emplace_back(place(spec, options, std::nullopt)).worker->start();
   adopt_hello(lane, first);
+  if (lane.code.empty() && lane.absent.empty()) lane.code = code_digest(code_files(spec.command, first.code));
   const int count = std::min(first.gpus, max_gpus);
   if (count < 2 || !lane.absent.empty() || contains(spec.environment[device_variable], ":")) return placements;
   placements[0].gpu = 0;

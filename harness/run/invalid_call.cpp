@@ -58,6 +58,7 @@ void try_invalid_call(const Problem& problem, Worker& worker, Result& result) {
     result.message = "the kernel accepted a call in which " + fault;
   } else if (result.outcome == Outcome::unsupported || (result.outcome == Outcome::error && worker.raised_cleanly())) {
     result.outcome = Outcome::pass;
+    result.refused.reset();
     result.message = "refused: " + first_line(result.message);
   }
 }

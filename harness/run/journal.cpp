@@ -60,12 +60,12 @@ Entry read_entry(const std::string& line) try {
 
 }  // namespace
 
-Journal::Journal(const Path& folder, const RunInfo& run, const std::vector<PlannedCase>& plan, bool resume)
-    : path_(folder / file_name) {
+Journal::Journal(const Path& folder, const RunInfo& run, const std::vector<PlannedCase>& plan, Mode mode)
+    : path_(folder / file_name), mode_(mode) {
   const Header header{formatted("{}x{}", run.rounds, plan_digest(plan)), run};
-  const bool continues = resume && read_earlier(header.plan, run.id);
+  const bool continues = mode != Mode::replace && read_earlier(header.plan, run.id);
   if (!continues) {
-    hide_reports(folder);
+    set_reports_aside(folder);
     Json first = {{"version", journal_version}};
     first.update(as_json(header));
     write_file_atomically(path_, dump(first) + "\n");
@@ -111,6 +111,14 @@ bool Journal::read_earlier(const std::string& plan, const std::string& run_id) {
   return true;
 }
 
+void Journal::check_code(const Lane& earlier, const Lane& now) const {
+  if (earlier.code.empty() || now.code.empty()) {
+    if (mode_ == Mode::resume_on_trust) return;
+    refuse(formatted("nothing shows that the code of {} is as it was; if it is, add --trust", now.name));
+  }
+  if (earlier.code != now.code) refuse(formatted("the code of {} has changed", now.name));
+}
+
 void Journal::begin(const std::vector<Lane*>& lanes) {
   Entry entry;
   if (!lanes_.empty() && lanes_.size() != lanes.size()) refuse("it has " + counted(lanes_.size(), "lane"));
@@ -125,9 +133,12 @@ void Journal::begin(const std::vector<Lane*>& lanes) {
     if (!found->second.absent.empty()) continue;
     if (!lane->absent.empty()) {
       lane->facts = found->second.facts;
-    } else if (const Strings differences = lane_differences(found->second, *lane); !differences.empty()) {
-      refuse(formatted("on {}, {}", lane->name, joined(differences, ", ")));
+      lane->code = found->second.code;
+      continue;
     }
+    if (const Strings differences = lane_differences(found->second, *lane); !differences.empty())
+      refuse(formatted("on {}, {}", lane->name, joined(differences, ", ")));
+    check_code(found->second, *lane);
   }
   // The line break ends a line that was cut off.
   append((command_.empty() ? "" : "\n") + dump(as_json(entry)));

@@ -11,14 +11,18 @@ namespace attest {
 /// A run's results as they come, one JSON object per line, from which a killed run continues.
 class Journal {
  public:
-  /// With `resume` it continues the folder's journal, if there is one, and otherwise replaces it. Throws InputError if
-  /// that is of other cases.
-  Journal(const Path& folder, const RunInfo& run, const std::vector<PlannedCase>& plan, bool resume);
+  /// The last two continue the folder's journal, if there is one. The last does so even for a lane whose code is
+  /// unknown.
+  enum class Mode { replace, resume, resume_on_trust };
+
+  /// Throws InputError if the journal to continue is of other cases.
+  Journal(const Path& folder, const RunInfo& run, const std::vector<PlannedCase>& plan, Mode mode);
 
   /// The arguments of the run that began the folder's journal, if it has one.
   static std::optional<Strings> arguments_in(const Path& folder);
 
-  /// Throws InputError if the earlier results are of other lanes. An absent lane gets the facts that it had.
+  /// Throws InputError if the earlier results are of other lanes or other code. An absent lane gets the facts that it
+  /// had.
   void begin(const std::vector<Lane*>& lanes);
   /// The next earlier result of this case and lane, each once.
   std::optional<Result> take(const std::string& case_id, const std::string& lane);
@@ -34,10 +38,12 @@ class Journal {
 
  private:
   bool read_earlier(const std::string& plan, const std::string& run_id);
+  void check_code(const Lane& earlier, const Lane& now) const;
   void append(const std::string& line);
   [[noreturn]] void refuse(const std::string& reason) const;
 
   Path path_;
+  Mode mode_;
   Descriptor file_;
   std::string command_;
   std::map<std::string, Lane> lanes_;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "report/redaction.h"
 #include "run/environment.h"
 #include "run/launch.h"
 #include "run/profile.h"
@@ -17,27 +18,6 @@ void check_device(const std::string& device) {
   if (device != "cpu" && device != "cuda" && !indexed) {
     throw InputError(formatted("--device must be cpu, cuda or cuda:N, found '{}'", device));
   }
-}
-
-/// The parts of [NAME=]BACKEND[@PROFILE].
-struct LaneArgument {
-  std::string name;
-  std::string backend;
-  std::string profile;
-};
-
-LaneArgument parse_lane_argument(const std::string& argument) {
-  const size_t equals = argument.find('=');
-  const bool renamed = equals < argument.find(':');
-  LaneArgument parts{renamed ? argument.substr(0, equals) : "", renamed ? argument.substr(equals + 1) : argument};
-  if (equals == 0 || parts.backend == "exec:")
-    throw InputError(formatted("--backend '{}' lacks a name or a command", argument));
-  // A command or a file's path may hold an @ of its own.
-  const size_t at = parts.backend.find('@', parts.backend.rfind(':') + 1);
-  if (at == std::string::npos || parts.backend.starts_with("exec:")) return parts;
-  parts.profile = parts.backend.substr(at + 1);
-  parts.backend.resize(at);
-  return parts;
 }
 
 LaneSpec resolve_backend(const std::string& backend, const LaneOptions& options, const Backends& backends) {
@@ -95,14 +75,11 @@ std::vector<LaneSpec> resolve_argument(const std::string& argument, const LaneOp
 
 // The worker's command is already made, so this changes only what is recorded.
 void keep_secrets_out(Lane& lane) {
-  lane.arguments = redacted_arguments(lane.arguments);
-  lane.wrap = redacted(lane.wrap);
-  if (lane.backend.starts_with("exec:")) lane.backend = redacted(lane.backend);
-  if (lane.name.starts_with("exec:")) lane.name = redacted(lane.name);
   for (const auto& [name, value] : lane.env) {
-    if (redacted(value) != value)
+    if (const std::string assignment = name + "=" + value; redacted(assignment) != assignment)
       throw InputError(formatted("{} holds what looks like a secret, and a report would record it", name));
   }
+  redact(lane);
 }
 
 // Precision classes add up; any other flag has one value.
@@ -117,13 +94,18 @@ void set_argument(Lane& lane, const std::string& flag, const std::string& value)
 
 }  // namespace
 
-Strings redacted_arguments(Strings arguments) {
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    const bool is_command = contains(arguments[i], "exec:") || arguments[i].starts_with("--wrap=") ||
-                            (i > 0 && arguments[i - 1] == "--wrap");
-    if (is_command) arguments[i] = redacted(arguments[i]);
-  }
-  return arguments;
+LaneArgument parse_lane_argument(const std::string& argument) {
+  const size_t equals = argument.find('=');
+  const bool renamed = equals < argument.find(':');
+  LaneArgument parts{renamed ? argument.substr(0, equals) : "", renamed ? argument.substr(equals + 1) : argument};
+  if (equals == 0 || parts.backend == "exec:")
+    throw InputError(formatted("--backend '{}' lacks a name or a command", argument));
+  // A command or a file's path may hold an @ of its own.
+  const size_t at = parts.backend.find('@', parts.backend.rfind(':') + 1);
+  if (at == std::string::npos || parts.backend.starts_with("exec:")) return parts;
+  parts.profile = parts.backend.substr(at + 1);
+  parts.backend.resize(at);
+  return parts;
 }
 
 std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs) {
@@ -168,12 +150,13 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
   check_device(options.device);
   LaneSpec spec = resolve_backend(recorded.backend, options, backends);
   const Lane fresh = std::exchange(spec.lane, recorded);
+  spec.lane.code.clear();
   spec.lane.supports = fresh.supports;
-  spec.lane.wrap = redacted(fresh.wrap);
+  spec.lane.wrap = fresh.wrap;
   for (const PrecisionClass added : fresh.precision) {
     if (std::ranges::count(spec.lane.precision, added) == 0) spec.lane.precision.push_back(added);
   }
-  const Strings given = redacted_arguments(fresh.arguments);
+  const Strings& given = fresh.arguments;
   for (size_t i = 0; i + 1 < given.size(); i += 2) set_argument(spec.lane, given[i], given[i + 1]);
   if (!here.device.empty()) set_argument(spec.lane, "--device", here.device);
   spec.lane.env = portable_env(recorded);
@@ -181,6 +164,7 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
   for (const auto& [name, value] : current_values(spec.variables)) {
     if (chooses_devices(name)) spec.lane.env[name] = value;
   }
+  redact(spec.lane);
   return spec;
 }
 
@@ -198,6 +182,7 @@ void adopt_hello(Lane& lane, const Hello& hello) {
     else if (std::ranges::count(lane.precision, *declared) == 0)
       lane.precision.push_back(*declared);
   }
+  redact(lane);
 }
 
 }  // namespace attest

@@ -16,6 +16,16 @@ struct LaneOptions {
   std::string wrap;
 };
 
+/// The parts of [NAME=]BACKEND[@PROFILE].
+struct LaneArgument {
+  std::string name;
+  std::string backend;
+  std::string profile;
+};
+
+/// Throws InputError.
+LaneArgument parse_lane_argument(const std::string& argument);
+
 /// How to start a lane's workers.
 struct LaneSpec {
   Lane lane;
@@ -25,9 +35,6 @@ struct LaneSpec {
   std::string hint;
   bool forks = false;  ///< Its command can be a ForkServer.
 };
-
-/// A command line as it is recorded: with no secret in the shell commands that it holds.
-Strings redacted_arguments(Strings arguments);
 
 std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs);
 

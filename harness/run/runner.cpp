@@ -2,6 +2,7 @@
 
 #include "expect/verdict.h"
 #include "model/case_id.h"
+#include "report/redaction.h"
 #include "run/interrupt.h"
 #include "system/parallel.h"
 #include "text/format.h"
@@ -159,6 +160,7 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, std::span<
       if (journal != nullptr && options_.gpu_oracle != nullptr && options_.gpu_oracle->is_distrusted())
         journal->distrust_gpu_oracle();
     }
+    redact(result);
     assign_verdict(result, matching_rules(rules, subject));
     if (result.verdict == Verdict::new_failure) failed_[index] = true;
     if (is_new && journal != nullptr) journal->add(result);

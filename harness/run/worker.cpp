@@ -144,6 +144,7 @@ std::optional<Reply> Worker::call(const Call& call, Result& result) {
 
   for (const auto& [name, change] : reply->left_changed) result.left_changed.emplace(name, redacted(change));
   result.kernel = reply->kernel;
+  if (reply->status == Reply::Status::refused) result.refused = true;
   for (const std::string& step : reply->route) {
     add_unique(result.route, step);
   }

@@ -54,6 +54,11 @@ Location start_of_text(std::string name, std::string text) {
 InputError::InputError(const Location& where, const std::string& message)
     : std::runtime_error(with_caret(where, message)) {}
 
+bool is_misspelling_of(std::string_view given, std::string_view name) {
+  // A name that only adds to another, such as ggml-cpu-2, is meant to differ.
+  return name.size() >= 8 && !given.starts_with(name) && edit_distance(lowercase(given), name) <= 2;
+}
+
 std::string unknown_name(std::string_view kind, std::string_view given, const Strings& valid) {
   given = given.substr(0, 200);
   std::string message = formatted("unknown {} '{}'", kind, printable(given));

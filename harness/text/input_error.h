@@ -34,6 +34,9 @@ class InputError : public std::runtime_error {
   InputError(const Location& where, const std::string& message);
 };
 
+/// Whether a long name is two slips of the finger at most from another.
+bool is_misspelling_of(std::string_view given, std::string_view name);
+
 /// "unknown KIND 'given'; did you mean 'nearest'?", with all the valid names if they are few.
 std::string unknown_name(std::string_view kind, std::string_view given, const Strings& valid);
 

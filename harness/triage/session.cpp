@@ -1,6 +1,7 @@
 #include "triage/session.h"
 
 #include "model/case_id.h"
+#include "report/redaction.h"
 #include "text/format.h"
 
 namespace attest {
@@ -31,6 +32,7 @@ void Session::run_while(const Case& c, Scrutiny scrutiny, const std::function<bo
   for (bool again = true; again;) {
     Result result = blank;
     trial.run_on(worker_, {lane().precision.begin(), lane().precision.end()}, result);
+    redact(result);
     if (result.outcome == Outcome::not_run) throw LaneUnavailable(formatted("on {}, {}", lane().name, result.message));
     result.verdict = is_failure(result.outcome) ? Verdict::new_failure : Verdict::ok;
     again = more(std::move(result)) && worker_.is_running();

@@ -64,6 +64,7 @@ int main() {
   using namespace attest;
   ggml_cpu_init();
   Hello hello{.facts = cpu_facts(), .features = {"causal_with_mask", "softcap", "sinks"}};
+  hello.precision = {"f16_accumulator"};  // With few queries, the running output has a float16 V's type.
   hello.facts.device = ggml_cpu_has_avx512() != 0 ? "AVX512" : ggml_cpu_has_avx2() != 0 ? "AVX2" : "";
   hello.facts.versions["ggml"] = ggml_version();
   int threads = default_threads;

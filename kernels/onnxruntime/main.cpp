@@ -80,7 +80,8 @@ int main() {
   using namespace attest;
   const Runtime runtime;
   Hello hello{.facts = cpu_facts(), .features = {"causal_with_mask", "kv_cache", "softcap"}};
-  hello.precision = {"stored_scores"};  // The scores are a tensor of the inputs' type, which it can also return.
+  // The scores are a tensor of the inputs' type, which it can also return, and float16 products are summed in float16.
+  hello.precision = {"stored_scores", "f16_accumulator"};
   hello.facts.versions["onnxruntime"] = Runtime::version();
   return serve(hello, [&](Task& task) { run(task, runtime); });
 }

@@ -1,9 +1,11 @@
 #include "sdk/worker.h"
 
 #include <fcntl.h>
+#include <link.h>
 #include <sys/utsname.h>
 
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 
 #include "protocol/arena.h"
@@ -30,6 +32,18 @@ Reply answer(const Call& call, Arena& arena, Channel& channel, const std::functi
   return task.reply;
 }
 
+// This program, and the libraries that it has loaded.
+void list_loaded_code(std::vector<std::string>& files) {
+  const auto add = [](dl_phdr_info* object, size_t, void* list) {
+    const std::string name = object->dlpi_name;
+    std::error_code ignored;
+    const std::filesystem::path file = std::filesystem::canonical(name.empty() ? "/proc/self/exe" : name, ignored);
+    if (!file.empty()) static_cast<std::vector<std::string>*>(list)->push_back(file);
+    return 0;
+  };
+  dl_iterate_phdr(add, &files);
+}
+
 }  // namespace
 
 HostTensor Task::input(const std::string& name) const { return in_arena(call.inputs.at(name), arena); }
@@ -54,6 +68,7 @@ void Task::compile(const std::function<void()>& work) const {
 
 int serve(Hello hello, const std::function<void(Task&)>& kernel, const NumericsFlags& numerics) {
   const FlagGuard guard(numerics, hello);
+  list_loaded_code(hello.code);
   Channel channel{Descriptor(channel_descriptor)};
   Arena arena{Descriptor(arena_descriptor)};
   for (const int descriptor : {channel_descriptor, arena_descriptor}) fcntl(descriptor, F_SETFD, FD_CLOEXEC);

@@ -123,7 +123,7 @@ void fuzz_reports(const std::string& bytes) {
 void fuzz_journals(const std::string& bytes) {
   const Path folder = saved_as("journal.jsonl", bytes).parent_path();
   attempt([&] {
-    if (Journal::arguments_in(folder)) Journal(folder, {}, {}, /*resume=*/true).take("sdpa", "k");
+    if (Journal::arguments_in(folder)) Journal(folder, {}, {}, Journal::Mode::resume).take("sdpa", "k");
   });
 }
 

@@ -22,8 +22,9 @@ void Sandbox::TearDown() { fs::remove_all(folder); }
 
 Ran Sandbox::shell(const std::string& command) const {
   const std::string script =
-      formatted("cd {} && export PATH={}:\"$PATH\" SOURCE={} && exec 2>&1 && {}", shell_quoted(folder.string()),
-                shell_quoted(build_path("bin").string()), shell_quoted(source_path("").string()), command);
+      formatted("cd {} && export PATH={}:\"$PATH\" SOURCE={} XDG_STATE_HOME=\"$PWD/.state\" && exec 2>&1 && {}",
+                shell_quoted(folder.string()), shell_quoted(build_path("bin").string()),
+                shell_quoted(source_path("").string()), command);
   std::FILE* pipe = popen(script.c_str(), "r");  // NOLINT(bugprone-command-processor): tests type what users type.
   Ran ran;
   for (int c = 0; (c = std::fgetc(pipe)) != EOF;) ran.output += static_cast<char>(c);

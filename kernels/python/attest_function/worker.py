@@ -61,6 +61,12 @@ def load_function(source: str, name: str) -> Callable[..., Any]:
     return found  # type: ignore[no-any-return]
 
 
+def function_code(loaded_before: set[str]) -> list[str]:
+    """What came with the user's function, and torch's own kernels."""
+    loaded = attest_worker.loaded_code()
+    return sorted(path for path in loaded if path not in loaded_before or os.path.basename(path).startswith("libtorch"))
+
+
 def main(backend: str) -> None:
     faulthandler.enable(all_threads=False)
     source, name = backend.split(":", 1)[1].rsplit(":", 1)
@@ -77,11 +83,14 @@ def main(backend: str) -> None:
         if reason := device.select(target):
             raise Absent(reason)
         guard = attest_worker.FlagGuard(torch_flags())
+        loaded_before = attest_worker.loaded_code()
         function = load_function(source, name)
+        code = function_code(loaded_before)
         target = getattr(function, "attest_device", target)
         if reason := device.select(target):
             raise Absent(reason)
         kernel = FunctionKernel(function, name, target)
     except Absent as absent:
         return attest_worker.report_absent(str(absent))
-    attest_worker.serve({**kernel.hello(device.facts(target)), "gpus": device.gpu_count(target)}, kernel, guard)
+    hello = {**kernel.hello(device.facts(target)), "gpus": device.gpu_count(target), "code": code}
+    attest_worker.serve(hello, kernel, guard)

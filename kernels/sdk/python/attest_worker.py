@@ -10,6 +10,7 @@ import sys
 import threading
 import traceback
 from dataclasses import dataclass, field
+from types import ModuleType
 from typing import Any, Callable, Iterator
 
 PROTOCOL_VERSION = 1
@@ -145,6 +146,18 @@ def _encodable(text: str) -> str:
     return text[:8000].encode(errors="replace").decode()
 
 
+def loaded_code() -> set[str]:
+    """The files of the modules and libraries that this process has loaded, other than Python's own."""
+    # Asking a lazy module for an attribute would load it.
+    modules = [module for module in list(sys.modules.values()) if issubclass(type(module), ModuleType)]
+    files = {object.__getattribute__(module, "__dict__").get("__file__") for module in modules}
+    with open("/proc/self/maps", errors="replace") as maps:
+        files.update(line[line.index("/") : -1] for line in maps if " r-xp " in line and "/" in line)
+    own = os.path.dirname(os.__file__) + os.sep
+    paths = {_encodable(file) for file in files if isinstance(file, str)}
+    return {path for path in paths if not path.startswith(own) or "-packages" in path}
+
+
 def report_absent(reason: str) -> None:
     """Tells the harness, in place of `serve`, why this backend cannot run here."""
     _send({"protocol": PROTOCOL_VERSION, "absent": _encodable(reason)})
@@ -155,7 +168,8 @@ def serve(hello: dict[str, Any], kernel: Callable[[Task], None], guard: FlagGuar
     for descriptor in (CHANNEL_DESCRIPTOR, ARENA_DESCRIPTOR):
         os.set_inheritable(descriptor, False)
     guard = guard or FlagGuard({})
-    _send({"protocol": PROTOCOL_VERSION, **guard.hold(hello)})
+    code = hello["code"] if "code" in hello else sorted(loaded_code())
+    _send({"protocol": PROTOCOL_VERSION, **guard.hold(hello), "code": code})
     arena = None
     with open(CHANNEL_DESCRIPTOR, "rb", closefd=False) as channel:
         for line in channel:

@@ -32,11 +32,16 @@ inline std::set<std::string> selected_tests() {
   return names;
 }
 
+inline void report(const CaseVerdict& verdict) {
+  if (verdict.kind == CaseVerdict::Kind::skipped) GTEST_SKIP() << verdict.message;
+  if (verdict.kind == CaseVerdict::Kind::failed) GTEST_FAIL() << verdict.message;
+}
+
 }  // namespace detail
 
-/// Adds a test for each of the suite's cases, and one that fails if the kernel refuses them all. Call it before
-/// RUN_ALL_TESTS, for instance to initialise a global. The kernel runs in a second process of this program, so a crash
-/// costs one test.
+/// Adds a test for each of the suite's cases, one that fails if coverage is lost, and one that fails if the kernel
+/// refuses them all. Call it before RUN_ALL_TESTS, for instance to initialise a global. The kernel runs in a second
+/// process of this program, so a crash costs one test.
 inline bool add_tests(const KernelSuite& suite) {
   if (const char* served = std::getenv(served_suite_variable)) {
     if (suite.name == served) detail::add_test(suite.name, serving_test, [suite] { serve(suite.hello, suite.kernel); });
@@ -45,12 +50,11 @@ inline bool add_tests(const KernelSuite& suite) {
   try {
     const auto runner = std::make_shared<SuiteRunner>(suite);
     for (const std::string& name : runner->test_names()) {
-      detail::add_test(suite.name, name, [runner, name] {
-        const CaseVerdict verdict = runner->take(name, detail::selected_tests);
-        if (verdict.kind == CaseVerdict::Kind::skipped) GTEST_SKIP() << verdict.message;
-        if (verdict.kind == CaseVerdict::Kind::failed) GTEST_FAIL() << verdict.message;
-      });
+      detail::add_test(suite.name, name,
+                       [runner, name] { detail::report(runner->take(name, detail::selected_tests)); });
     }
+    detail::add_test(suite.name, "LosesNoCoverage",
+                     [runner] { detail::report(runner->check_coverage(detail::selected_tests())); });
     detail::add_test(suite.name, "ComparesSomeCase", [runner] { EXPECT_EQ(runner->why_nothing_compares(), ""); });
   } catch (const std::exception& error) {
     detail::add_test(suite.name, "ListsItsCases", [what = std::string(error.what())] { GTEST_FAIL() << what; });

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "system/program.h"
 #include "system/scratch.h"
@@ -70,6 +71,20 @@ CaseVerdict verdict_of(const nlohmann::json& result, const nlohmann::json& lane)
           message, result.value("compared", false)};
 }
 
+std::string lost_coverage_in(const nlohmann::json& report) {
+  std::string gaps;
+  for (const char* key : {"unmet_requirements", "lost_since_baseline"}) {
+    for (const std::string& gap : report.at("run").value(key, Words())) gaps += gap + "\n";
+  }
+  return gaps;
+}
+
+std::vector<size_t> indices_below(size_t count) {
+  std::vector<size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
 }  // namespace
 
 SuiteRunner::SuiteRunner(KernelSuite suite) : suite_(std::move(suite)) {
@@ -80,8 +95,14 @@ SuiteRunner::SuiteRunner(KernelSuite suite) : suite_(std::move(suite)) {
 
 void SuiteRunner::run(const std::vector<size_t>& indices) {
   const ScratchFolder out;
+  // Nothing is required of cases that are named by id.
+  const bool is_whole = indices.size() == ids_.size();
   Words arguments = {"run"};
-  for (const size_t index : indices) arguments.push_back(ids_[index]);
+  if (is_whole) {
+    arguments.insert(arguments.end(), suite_.cases.begin(), suite_.cases.end());
+  } else {
+    for (const size_t index : indices) arguments.push_back(ids_[index]);
+  }
   arguments.insert(arguments.end(),
                    {"--backend", suite_.name + "=exec:" + worker_command(suite_.name), "--out", out.path()});
   arguments.insert(arguments.end(), suite_.flags.begin(), suite_.flags.end());
@@ -89,6 +110,7 @@ void SuiteRunner::run(const std::vector<size_t>& indices) {
   if (report.at("lanes").size() != 1 || report.at("results").size() != indices.size())
     throw std::runtime_error(
         "KernelSuite::flags must not add lanes or choose cases; KernelSuite::cases takes --filter");
+  if (is_whole) lost_coverage_ = lost_coverage_in(report);
   for (size_t i = 0; i < indices.size(); ++i) {
     const CaseVerdict& verdict = verdicts_[indices[i]] = verdict_of(report.at("results")[i], report.at("lanes")[0]);
     has_compared_ |= verdict.compared;
@@ -103,9 +125,24 @@ CaseVerdict SuiteRunner::take(const std::string& test_name, const std::function<
     for (size_t next = index + 1; next < names_.size() && batch.size() < batch_size; ++next) {
       if (wanted.contains(names_[next]) && !verdicts_.contains(next)) batch.push_back(next);
     }
-    run(batch);
+    run(count_among(wanted) == names_.size() ? indices_below(names_.size()) : batch);
   }
   return std::move(verdicts_.extract(index).mapped());
+}
+
+size_t SuiteRunner::count_among(const std::set<std::string>& selected) const {
+  return std::ranges::count_if(names_, [&](const std::string& name) { return selected.contains(name); });
+}
+
+CaseVerdict SuiteRunner::check_coverage(const std::set<std::string>& selected) {
+  using Kind = CaseVerdict::Kind;
+  // Alone, as CTest runs it, or in a shard, it answers for the whole suite.
+  const size_t cases = count_among(selected);
+  if (cases > 0 && cases < names_.size() && std::getenv("GTEST_TOTAL_SHARDS") == nullptr)
+    return {Kind::skipped, "the filter leaves out some cases"};
+  if (!lost_coverage_) run(indices_below(names_.size()));
+  const std::string gaps = lost_coverage_.value_or("");
+  return {gaps.empty() ? Kind::passed : Kind::failed, gaps};
 }
 
 std::string SuiteRunner::why_nothing_compares() {

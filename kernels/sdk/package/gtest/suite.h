@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 
 #include "sdk/worker.h"
@@ -35,17 +36,21 @@ class SuiteRunner {
   const std::vector<std::string>& test_names() const { return names_; }
   /// Runs that test's case together with the next ones that are `selected`, whose verdicts it keeps until taken.
   CaseVerdict take(const std::string& test_name, const std::function<std::set<std::string>()>& selected);
+  /// Fails if the whole suite misses a `require`, or loses coverage in another way.
+  CaseVerdict check_coverage(const std::set<std::string>& selected);
   /// Empty if some case is held to the reference.
   std::string why_nothing_compares();
 
  private:
   void run(const std::vector<size_t>& indices);
+  size_t count_among(const std::set<std::string>& selected) const;
 
   KernelSuite suite_;
   std::vector<std::string> names_;
   std::vector<std::string> ids_;
   std::map<size_t, CaseVerdict> verdicts_;
   bool has_compared_ = false;
+  std::optional<std::string> lost_coverage_;  ///< Once the whole suite has run.
 };
 
 }  // namespace attest
