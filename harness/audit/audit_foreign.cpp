@@ -27,6 +27,10 @@ bool fits_glob(std::string_view glob, std::string_view text) {
   return text.ends_with(parts.back());
 }
 
+bool holds_tag(const ForeignEntry& entry, const std::string& tag) {
+  return contains(entry.tags, tag) || contains(entry.implied_tags, tag);
+}
+
 struct Item {
   const ForeignList& list;
   const ForeignEntry& entry;
@@ -38,6 +42,8 @@ struct Item {
   }
 
   bool covers_tests_of(const ForeignEntry& other) const {
+    if (entry.match == Match::prefix)
+      return other.pattern.starts_with(entry.pattern) || other.general_name.starts_with(entry.pattern);
     if (entry.match == Match::glob) return fits_glob(entry.pattern, other.pattern);
     if (entry.pattern == other.pattern) return entry.match == Match::regex || other.match == Match::exact;
     // People write test names as patterns without escaping their dots.
@@ -51,19 +57,21 @@ struct Item {
   }
 
   bool covers_tags_of(const ForeignEntry& other) const {
-    if (list.needs_all_tags) return std::ranges::includes(other.tags, entry.tags);
+    if (list.needs_all_tags)
+      return std::ranges::all_of(entry.tags, [&](const std::string& tag) { return holds_tag(other, tag); });
     return entry.tags.empty() || (!other.tags.empty() && std::ranges::includes(entry.tags, other.tags));
   }
 
-  // Different tags of one set keep two entries apart.
+  // Different tags of one set keep two entries apart, unless one is a kind of the other.
   bool can_meet(const ForeignEntry& other) const {
     if (list.tag_sets.empty()) return covers_tags_of(other) || std::ranges::includes(entry.tags, other.tags);
-    return std::ranges::none_of(list.tag_sets, [&](const Strings& set) {
-      const auto in_set = [&](const std::string& tag) { return contains(set, tag); };
-      return std::ranges::any_of(entry.tags, in_set) && std::ranges::any_of(other.tags, in_set) &&
-             std::ranges::none_of(entry.tags,
-                                  [&](const std::string& tag) { return in_set(tag) && contains(other.tags, tag); });
-    });
+    for (const Strings& set : list.tag_sets) {
+      const auto own = std::ranges::find_first_of(entry.tags, set);
+      const auto theirs = std::ranges::find_first_of(other.tags, set);
+      if (own == entry.tags.end() || theirs == other.tags.end()) continue;
+      if (!holds_tag(other, *own) && !holds_tag(entry, *theirs)) return false;
+    }
+    return true;
   }
 };
 
@@ -92,11 +100,17 @@ std::optional<Finding> check_overlap(const Item& item, const std::vector<Item>& 
   for (const Item& other : items) {
     const bool same_list = &other.list == &item.list;
     if (&other == &item || (!same_list && (item.list.format != "deqp" || other.list.format != "deqp"))) continue;
-    if (!other.covers_tests_of(entry)) continue;
+    if (!other.entry.dead.empty() || !other.covers_tests_of(entry)) continue;
     const bool same_tests = item.covers_tests_of(other.entry), by_specificity = item.list.needs_all_tags;
     if (other.entry.results == entry.results || (other.entry.skips() && !by_specificity)) {
       const bool twins = same_tests && other.entry.results == entry.results && item.covers_tags_of(other.entry);
       if (shadow == nullptr && other.covers_tags_of(entry) && (!twins || &other < &item)) shadow = &other;
+      // Chromium's runner refuses two lines for one pattern that can meet, even if they agree.
+      const bool is_refused = by_specificity && !item.list.conflicts_allowed && same_tests && other.can_meet(entry);
+      if (is_refused && &other < &item && !item.covers_tags_of(other.entry)) {
+        conflict = item.finding(conflicting, true,
+                                formatted("{} lists the same tests for some of the same machines.", other.where()));
+      }
     } else if (other.can_meet(entry) &&
                (by_specificity ? same_tests && &other < &item : !entry.skips() && (!same_tests || &other < &item))) {
       conflict = item.finding(conflicting, same_list && !item.list.conflicts_allowed,
@@ -135,10 +149,14 @@ void check_vendors(const std::vector<Item>& items, Findings& findings) {
   }
 }
 
-// Another runner may not survive a hang or a crash, so a comment that names one justifies a skip.
+// Another runner may not survive a hang, a crash or a lack of memory, so a comment that names one justifies a skip.
 bool needs_its_skip(const ForeignEntry& entry) {
-  static const boost::regex reasons(R"(\b(tim(e|es|ed|ing)[ -]?outs?|hang\w*|crash\w*|slow\w*|oom|too long)\b)",
-                                    boost::regex::icase);
+  static const boost::regex reasons(
+      R"(\b(tim(e|es|ed|ing)[ -]?outs?|slow\w*|too long|forever|hang\w*|hung|freez\w*|dead-?lock\w*|lock\w*[ -]?ups?)"
+      R"(|crash\w*|segfault\w*|panic\w*|reboot\w*|kill\w*|wedg\w*|(gpu|device) (resets?|los[st])|oom\w*)"
+      R"(|(exhaust\w*|out[ -]of|too much|(a lot|lots) of|not enough|insufficient|(uses?|eats?) (up|all))\W+(\S+\s+){0,4}(memory|v?ram))"
+      R"(|(memory|v?ram)\W+(\w+\W+){0,2}(exhaust\w*|usage|use|pressure|limits?|hogs?|hungry|runs out))\b)",
+      boost::regex::icase);
   return boost::regex_search(entry.comment, reasons);
 }
 
@@ -168,9 +186,10 @@ void audit_foreign_lists(const std::vector<ForeignList>& lists, const IssueCache
     check_issues(item, issues, summary, audit.findings);
     if (!entry.dead.empty()) audit.findings.push_back(item.finding(matches_nothing, true, entry.dead));
     if (!entry.doubt.empty()) audit.findings.push_back(item.finding(matches_nothing, false, entry.doubt));
-    if (entry.match == Match::regex && !item.regex)
-      audit.findings.push_back(item.finding(matches_nothing, false, "It does not parse as a regular expression."));
-    if (auto finding = check_overlap(item, items)) audit.findings.push_back(std::move(*finding));
+    if (entry.dead.empty()) {
+      if (!entry.overreach.empty()) audit.findings.push_back(item.finding(too_broad, true, entry.overreach));
+      if (auto finding = check_overlap(item, items)) audit.findings.push_back(std::move(*finding));
+    }
     // PyTorch's list has no expected failures to turn a skip into.
     if (entry.skips() && item.list.format != "pytorch" && !needs_its_skip(entry)) {
       audit.findings.push_back(

@@ -6,7 +6,7 @@ namespace attest {
 
 /// One expectation of another tool's list.
 struct ForeignEntry {
-  enum class Match { exact, glob, regex };
+  enum class Match { exact, prefix, glob, regex };
 
   size_t line = 0;
   std::string test;  ///< As written.
@@ -15,10 +15,12 @@ struct ForeignEntry {
   Strings tags;     ///< Lower case, sorted. None means everywhere.
   Strings results;  ///< In the tool's own words.
   Strings issues;
-  std::string comment;  ///< The one that heads its block of lines.
-  std::string dead;     ///< If not empty, why it can match nothing.
-
-  std::string doubt;  ///< The same, where a newer release of the tool may know better.
+  std::string comment;       ///< The one that heads its block of lines, and its own.
+  std::string dead;          ///< If not empty, why it can match nothing.
+  std::string doubt;         ///< The same, where that is not certain.
+  std::string overreach;     ///< If not empty, why the tool applies it more widely than it reads.
+  Strings implied_tags;      ///< What also holds where its tags do: `win` for `win10`.
+  std::string general_name;  ///< Another name by which a `prefix` entry can cover it.
 
   bool skips() const { return contains(results, "Skip"); }
 };
@@ -35,7 +37,7 @@ struct ForeignList {
 /// Follows the comment that heads a block of lines. A blank line, or a comment after an entry, ends the block.
 class BlockComment {
  public:
-  /// Takes each trimmed line in turn, and says whether it is an entry.
+  /// Takes each line in turn, and says whether it is an entry.
   bool take(const std::string& line);
   const std::string& text() const { return text_; }
 

@@ -49,8 +49,10 @@ void fields(Run& run, auto&& field) {
 }
 
 TestRecord record_of(const Test& test, const std::string& suite) {
-  TestRecord record{
-      .suite = suite, .name = test.name, .seconds = parse_number(split(test.time, 's').front()).value_or(0)};
+  TestRecord record{.suite = suite,
+                    .name = test.name.empty() ? suite_setup_name : test.name,
+                    .seconds = parse_number(split(test.time, 's').front()).value_or(0),
+                    .group = suite};
   if (!test.failures.empty()) {
     record.outcome = Outcome::mismatch;
     record.message = test.failures[0].text;
@@ -67,10 +69,11 @@ TestRecord record_of(const Test& test, const std::string& suite) {
 TestFile read_googletest_json(const Location& file) {
   Run run;
   read_input(parse_json(file), run, file.source->name + ": GoogleTest results");
-  TestFile found{.claims_failures = run.failures > 0};
+  TestFile found;
   for (const Suite& suite : run.suites) {
     for (const Test& test : suite.tests) found.tests.push_back(record_of(test, suite.name));
   }
+  found.hides_failures = run.failures > 0 && std::ranges::none_of(found.tests, fails_its_run);
   return found;
 }
 

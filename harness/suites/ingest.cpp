@@ -1,5 +1,8 @@
 #include "suites/ingest.h"
 
+#include <map>
+#include <set>
+
 #include "model/missing_gpu.h"
 #include "model/symptom.h"
 #include "report/attempts.h"
@@ -34,8 +37,19 @@ std::vector<Location> read_files(const Strings& paths) {
   return files;
 }
 
+// Tests of one name in different <testsuite> elements are different tests, not attempts at one.
+void tell_namesakes_apart(std::vector<TestRecord>& tests) {
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> groups;
+  for (const TestRecord& test : tests) groups[{test.suite, test.name}].insert(test.group);
+  for (TestRecord& test : tests) {
+    if (groups.at({test.suite, test.name}).size() == 1 || test.group.empty()) continue;
+    const bool ends_with_suite = test.suite.empty() || ("::" + test.group).ends_with("::" + test.suite);
+    test.suite = ends_with_suite ? test.group : test.group + "::" + test.suite;
+  }
+}
+
 Result result_of(const TestRecord& test, const Lane& lane) {
-  const std::string name = test.name.empty() ? "(the suite's set-up)" : test.name;
+  const std::string& name = test.name;
   const std::string output(trimmed(redacted(without_source(test.output))));
   Result result{.case_id = test.suite.empty() ? name : test.suite + "::" + name,
                 .lane = lane.name,
@@ -56,21 +70,21 @@ Result result_of(const TestRecord& test, const Lane& lane) {
 }  // namespace
 
 Report ingest(const Strings& paths, const Lane& lane, RunInfo run) {
-  ResultMerger merger;
+  std::vector<TestRecord> tests;
   for (const Location& file : read_files(paths)) {
     if (trimmed(file.source->text).empty())
       throw InputError(formatted("{} is empty; was its test run killed?", file.source->name));
-    const TestFile found = is_json(file) ? read_googletest_json(file) : read_junit(file);
-    const auto fails = [](const TestRecord& test) {
-      return is_failure(test.outcome) || test.outcome == Outcome::not_run;
-    };
-    if (found.claims_failures && std::ranges::none_of(found.tests, fails))
+    TestFile found = is_json(file) ? read_googletest_json(file) : read_junit(file);
+    if (found.hides_failures)
       run.interrupted = formatted("{} counts failures or errors, but names no test that has one", file.source->name);
     if (found.aborted) run.interrupted = formatted("the test run of {} was aborted", file.source->name);
-    for (const TestRecord& test : found.tests) {
-      run.seconds += test.seconds;
-      merger.add(result_of(test, lane));
-    }
+    std::ranges::move(found.tests, std::back_inserter(tests));
+  }
+  tell_namesakes_apart(tests);
+  ResultMerger merger;
+  for (const TestRecord& test : tests) {
+    run.seconds += test.seconds;
+    merger.add(result_of(test, lane));
   }
   return {std::move(run), {lane}, merger.finish()};
 }

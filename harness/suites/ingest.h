@@ -13,13 +13,22 @@ struct TestRecord {
   std::string message;
   std::string output;
   double seconds = 0;
+  std::string group;  ///< The names of the <testsuite> elements around it.
 };
+
+/// What GoogleTest's nameless record of a failure outside any test is called.
+inline constexpr const char* suite_setup_name = "(the suite's set-up)";
 
 struct TestFile {
   std::vector<TestRecord> tests;
-  bool claims_failures = false;  ///< Its totals count some.
-  bool aborted = false;          ///< The runner stopped in the middle of a test.
+  bool hides_failures = false;  ///< Totals count failures where no test has one.
+  bool aborted = false;         ///< The runner stopped in the middle of a test.
 };
+
+/// Whether its runner would fail the run over it.
+inline bool fails_its_run(const TestRecord& test) {
+  return is_failure(test.outcome) || test.outcome == Outcome::not_run;
+}
 
 /// These two throw InputError. JUnit's dialects include GoogleTest's XML.
 TestFile read_junit(const Location& file);

@@ -77,13 +77,47 @@ TEST_F(OtherRunners, CTestsEndingsKeepTheirKinds) {
   write("ctest/CTestTestfile.cmake",
         "add_test(good true)\nadd_test(bad false)\nadd_test(slow sleep 9)\nadd_test(gone ./nope)\nadd_test(off true)\n"
         "add_test(segv sh -c \"kill -SEGV $$\")\nset_tests_properties(slow PROPERTIES TIMEOUT 0.2)\n"
+        "add_test(term sh -c \"kill -TERM $$\")\nadd_test(trap sh -c \"kill -TRAP $$\")\nadd_test(astray true)\n"
+        "set_tests_properties(astray PROPERTIES WORKING_DIRECTORY /dev/null/none)\n"
         "set_tests_properties(off PROPERTIES DISABLED ON)\n");
   expect_status(1, "ctest --test-dir ctest --output-junit ../c.xml >log; attest ingest c.xml");
   using enum Outcome;
-  EXPECT_EQ(
-      by_name("attest-out"),
-      (std::map<std::string, Outcome>{
-          {"good", pass}, {"bad", mismatch}, {"slow", timeout}, {"gone", not_run}, {"off", skipped}, {"segv", crash}}));
+  EXPECT_EQ(by_name("attest-out"), (std::map<std::string, Outcome>{{"good", pass},
+                                                                   {"bad", mismatch},
+                                                                   {"slow", timeout},
+                                                                   {"gone", not_run},
+                                                                   {"off", skipped},
+                                                                   {"segv", crash},
+                                                                   {"term", crash},
+                                                                   {"trap", crash},
+                                                                   {"astray", not_run}}));
+}
+
+TEST_F(OtherRunners, AListingOfGoogleTestsIsNoRun) {
+  for (const std::string format : {"xml", "json"}) {
+    const std::string list = "./polluted_suite --gtest_list_tests --gtest_output=" + format + ":listing >log; ";
+    EXPECT_TRUE(mentions(expect_status(2, list + "attest ingest listing"), {"listing"}));
+  }
+}
+
+TEST_F(OtherRunners, ASubtestHidesNoOther) {
+  write("test_x.py", R"(def test_skips(subtests):
+    import pytest
+    for dtype in ("f32", "bf16"):
+        with subtests.test(dtype=dtype):
+            if dtype == "bf16": pytest.skip("no bf16")
+def test_fails(subtests):
+    for row in range(3):
+        with subtests.test(row=row): raise AssertionError(f"row {row} drifts")
+    with subtests.test(): raise ValueError("wrong shape")
+)");
+  using enum Outcome;
+  expect_status(0, "pytest test_x.py -k skips --junitxml p.xml >log; attest ingest p.xml --out skips");
+  EXPECT_EQ(by_name("skips"),
+            (std::map<std::string, Outcome>{{"test_x::test_skips", pass}, {"test_x::test_skips (subtest)", skipped}}));
+  expect_status(1, "pytest test_x.py -k fails --junitxml p.xml >log; attest ingest p.xml --out fails");
+  EXPECT_EQ(by_name("fails"), (std::map<std::string, Outcome>{{"test_x::test_fails", mismatch},
+                                                              {"test_x::test_fails (failure 2)", mismatch}}));
 }
 
 TEST_F(OtherRunners, AnAbortedPytestRunIsNotGreen) {
