@@ -124,8 +124,11 @@ class Reader {
     std::map<const Strings*, std::string> taken;
     for (const std::string& tag : entry.tags) {
       const Strings* set = set_of(tag);
-      if (set == nullptr)
-        throw InputError(where_, formatted("the header does not declare the tag '{}'", printable(tag)));
+      // Dawn's own tools accept this, and its slow_tests.txt has such a line.
+      if (set == nullptr) {
+        entry.dead = formatted("The header does not declare its tag '{}'.", tag);
+        continue;
+      }
       if (const auto [first, is_new] = taken.emplace(set, tag); !is_new) {
         throw InputError(where_,
                          printable(formatted("'{}' and '{}' are of one tag set; expected one tag of each at most",

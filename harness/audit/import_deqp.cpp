@@ -59,26 +59,28 @@ ForeignEntry read_failure(const std::string& line, const Location& where) {
   throw InputError(where.advanced(columns[0].size() + 1), unknown_name("result", columns[1], deqp_results()));
 }
 
+// Only piglit's names, whose parts are joined by @, hold spaces. Some end with one.
+bool may_hold_spaces(const std::string& name) { return contains(name, "@"); }
+
 ForeignEntry read_pattern(const std::string& line, const std::string& result, const Location& where) {
   if (is_row_of_results(line) || as_result(split(line, ',').back()))
     throw InputError(where, "expected a regular expression; only a list of fails has results");
   if (const auto fault = rust_regex_fault(line))
     throw InputError(where.advanced(fault->offset), "expected a regular expression for deqp-runner: " + fault->what);
   ForeignEntry entry{.test = line, .pattern = line, .match = ForeignEntry::Match::regex, .results = {result}};
-  if (contains(line, " #") || contains(line, "\t#"))
+  if (contains(line, may_hold_spaces(line) ? " # " : " #") || contains(line, "\t#"))
     entry.dead = "deqp-runner takes the comment for a part of the pattern.";
   if (line.ends_with(".txt")) entry.doubt = "deqp-runner reads the list of this name. Import that file too.";
   return entry;
 }
 
-// A piglit name may hold spaces, but none starts with one.
 void check_white_space(ForeignEntry& entry) {
   const std::string_view name = trimmed(entry.test);
   if (name.empty()) {
     entry.overreach = "deqp-runner takes this line of white space for a pattern, which fits every name that holds it.";
   } else if (!entry.test.starts_with(name)) {
     entry.dead = "deqp-runner takes the white space before it for a part of the name.";
-  } else if (name != entry.test) {
+  } else if (name != entry.test && !may_hold_spaces(entry.test)) {
     entry.dead = "deqp-runner takes the white space after it for a part of the name.";
   }
 }

@@ -55,7 +55,7 @@ Result result_of(const TestRecord& test, const Lane& lane) {
                 .lane = lane.name,
                 .outcome = test.outcome,
                 .message = std::string(trimmed(redacted(without_source(test.message))).substr(0, max_text_bytes)),
-                .compared = test.outcome == Outcome::pass || test.outcome == Outcome::mismatch,
+                .compared = is_judged(test.outcome),  // Bazel calls even a failed assertion an error.
                 .seconds = test.seconds,
                 .suite = test.suite,
                 .test = name};

@@ -93,7 +93,7 @@ TEST(ForeignList, ADawnTagMeetsAndCoversItsKinds) {
 
 TEST(ForeignList, RefusesWhatChromiumsRunnerRefuses) {
   const TextMap refusals = {{"[ win win10 ] t [ Skip ]", "of one tag set"},
-                            {"[ beos ] t [ Skip ]", "does not declare the tag 'beos'"},
+
                             {"t [ Crash ]", "unknown result 'Crash'"},
                             {"t [ skip ]", "did you mean 'Skip'"},
                             {"t [Skip]", "expected 'BUG"},
@@ -107,6 +107,7 @@ TEST(ForeignList, RefusesWhatChromiumsRunnerRefuses) {
   for (const auto& [line, message] : refusals)
     EXPECT_TRUE(mentions(input_error_of([&] { dawn_findings(line); }), {"d.txt:4:", message})) << line;
   EXPECT_TRUE(mentions(input_error_of([] { dawn_findings("t [ Skip ]\n# tags: [ asan ]"); }), {"must come before"}));
+  EXPECT_EQ(dawn_findings("b/1 [ beos ] t [ Failure ]"), Strings{"matches_nothing:4"});
   EXPECT_EQ(dawn_findings("# full_wildcard_support: true\nb/1 t:*;x=1 [ Skip ] # It hangs."), Strings{});
 }
 
@@ -128,6 +129,7 @@ TEST(ForeignList, DeqpRunnerKeepsWhiteSpaceAndCommentsInAName) {
   for (const char* line : {"a ", " a", "a # why", " # why"})
     EXPECT_EQ(deqp_findings("flakes.txt", line), Strings{"matches_nothing:2"}) << line;
   EXPECT_EQ(deqp_findings("fails.txt", "a ,Fail"), Strings{"matches_nothing:2"});
+  EXPECT_EQ(deqp_findings("fails.txt", "spec@storage@2D mipmaps ,Fail"), Strings{});
   EXPECT_EQ(deqp_findings("flakes.txt", " "), Strings{"too_broad:2"});
 }
 
