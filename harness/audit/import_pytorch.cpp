@@ -1,6 +1,8 @@
 // An object of "TEST (MODULE.CLASS)": [NUMBER, URL, [PLATFORM...]]; older files have no number.
 // The rules are those of check_if_enable in torch.testing._internal.common_utils.
+#include <cctype>
 #include <map>
+#include <utility>
 
 #include "audit/foreign_list.h"
 #include "report/json_input.h"
