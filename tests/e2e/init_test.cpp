@@ -51,7 +51,9 @@ TEST_F(Init, ItsWorkflowPassesTheBackendWordForWord) {
   std::string script = "attest() { printf '%s|' \"$@\"; }\n";
   for (const char* name : {"SUITE", "LANES"})
     script += std::string(name) + "=" + shell_quoted(workflow.find("env")->optional_text(lowercase(name))) + "\n";
-  write("step.sh", script + workflow.find("jobs")->find("gate")->find("steps")->items.at(2).optional_text("run"));
+  for (const YamlNode& step : workflow.find("jobs")->find("gate")->find("steps")->items) {
+    if (step.optional_text("name") == "Run") write("step.sh", script + step.optional_text("run"));
+  }
   EXPECT_TRUE(mentions(expect_status(0, "bash step.sh"),
                        {"run|pr|cases|--backend|" + backend + "|--device|cuda|--supports|q_len > 1|"}));
 }

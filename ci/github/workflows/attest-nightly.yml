@@ -17,6 +17,7 @@ env:
   ARCHES: sm80 sm90 gfx942 # As in the matrix.
   SHARDS: 3 # Likewise.
   EXPECTED: torch-cuda-flash/sm80 torch-cuda-flash/sm90 torch-rocm-flash/gfx942 # Missing until they first report.
+  PUBLISH_OPENLY: false # Whether a private repository's dashboard may go on a site that anyone can read.
 
 jobs:
   shard:
@@ -35,25 +36,26 @@ jobs:
     runs-on: [self-hosted, attest, "${{ matrix.arch }}"]
     timeout-minutes: 240
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
 
       - name: Run
         env:
           LANES: ${{ matrix.lanes }}
+          ARCH: ${{ matrix.arch }}
           SHARD: ${{ matrix.shard }}
         # A shard without a report fails, so that "Re-run failed jobs" repeats it. The merge judges the rest.
         run: |
           read -ra lanes <<<"$LANES"
           attest run "$SUITE" "${lanes[@]}" --shard "$SHARD/$SHARDS" --run-id "${GITHUB_SHA::10}-$GITHUB_RUN_NUMBER" \
-            --triage --out attest-out || [[ $? == 1 ]]
+            --triage --out "shards/shard-$ARCH-$SHARD" || [[ $? == 1 ]]
 
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.arch }}-${{ matrix.shard }}
-          path: attest-out/report.json
+          path: shards/*/report.json # From the wildcard on, the path is kept.
           overwrite: true
 
   report:
@@ -67,34 +69,41 @@ jobs:
     outputs:
       site: ${{ steps.site.outcome == 'success' && format('site-{0}', github.run_attempt) || '' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # The rules' ages come from git.
           persist-credentials: false
 
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: shards
+          merge-multiple: true # Each brings its own folder, since a single match would be given none.
 
       - name: Merge
         run: |
           shopt -s nullglob
-          mkdir -p merged
+          mkdir -p merged annotations
           status=0
           for arch in $ARCHES; do
             shards=(shards/shard-"$arch"-*)
             echo "## $arch" >>"$GITHUB_STEP_SUMMARY"
             if [[ ${#shards[@]} == 0 ]]; then
               echo "No shard has reported." >>"$GITHUB_STEP_SUMMARY"
-              echo "::error::No shard of $arch has reported."
+              echo "::error::No shard of $arch has reported." >"annotations/$arch"
               status=1
               continue
             fi
             attest merge "${shards[@]}" --out "merged/$arch" || status=1
             attest summary "merged/$arch" --markdown >>"$GITHUB_STEP_SUMMARY" || true
-            attest summary "merged/$arch" --annotations || true
+            attest summary "merged/$arch" --annotations | sed "s|title=attest%3A |&$arch%3A |" >"annotations/$arch" || true
           done
+          # GitHub shows ten errors of a step, so the arches take turns.
+          mapfile -t errors < <(paste -d '\n' annotations/* | grep .)
+          if ((${#errors[@]} > 10)); then
+            errors=("${errors[@]::9}" "::error title=attest%3A There are more::This run's summary lists them by arch.")
+          fi
+          printf '%s\n' "${errors[@]}"
           exit "$status"
 
       - name: Fetch the history
@@ -104,9 +113,11 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         # A failure here must not start a new history. A pull request's artifact of that name must not pass for it.
         run: |
-          run=$(gh api "repos/$GITHUB_REPOSITORY/actions/artifacts?name=attest-history" --jq '[.artifacts[] | select(.expired | not)
-            | select(.workflow_run | .head_branch == env.GITHUB_REF_NAME and .head_repository_id == .repository_id)]
-            | max_by(.created_at).workflow_run.id // empty')
+          found=$(gh api --paginate "repos/$GITHUB_REPOSITORY/actions/artifacts?name=attest-history&per_page=100" --jq '.artifacts[]
+            | select(.expired | not)
+            | select(.workflow_run | .head_branch == env.GITHUB_REF_NAME and .head_repository_id == .repository_id)
+            | "\(.created_at) \(.workflow_run.id)"')
+          run=$(sort <<<"$found" | tail -n 1 | cut -d ' ' -f 2)
           [[ -z $run ]] || gh run download "$run" --name attest-history
 
       - name: Build the dashboard
@@ -119,7 +130,7 @@ jobs:
           attest dashboard merged/* --history history.db --live "${expected[@]}" --out site
 
       - if: ${{ !cancelled() && steps.dashboard.outcome == 'success' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: attest-history
           path: history.db
@@ -128,10 +139,11 @@ jobs:
 
       - id: site
         if: ${{ !cancelled() && steps.dashboard.outcome == 'success' }}
-        uses: actions/upload-pages-artifact@v3
+        uses: actions/upload-pages-artifact@v5
         with:
           name: site-${{ github.run_attempt }}
           path: site
+          retention-days: 7
 
   publish:
     needs: report
@@ -144,7 +156,22 @@ jobs:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
+      - name: Check who could read the site
+        id: readers
+        env:
+          GH_TOKEN: ${{ github.token }}
+        # The dashboard shows kernels' messages and stderr, and even a private repository's site is usually public.
+        run: |
+          repository_is_private=$(gh api "repos/$GITHUB_REPOSITORY" --jq .private)
+          site_is_public=$(gh api "repos/$GITHUB_REPOSITORY/pages" --jq .public)
+          if [[ $repository_is_private == false || $site_is_public == false || $PUBLISH_OPENLY == true ]]; then
+            echo "allowed=true" >>"$GITHUB_OUTPUT"
+          else
+            echo "::notice title=attest%3A Not published::The Pages site is public, and this repository is not. The dashboard is among this run's artifacts."
+          fi
+
       - id: deploy
-        uses: actions/deploy-pages@v4
+        if: steps.readers.outputs.allowed == 'true'
+        uses: actions/deploy-pages@v5
         with:
           artifact_name: ${{ needs.report.outputs.site }}
