@@ -23,27 +23,62 @@ std::string text_at(const Json& json, const char* key) {
   return json.is_object() && json.contains(key) && json[key].is_string() ? json[key].get<std::string>() : "";
 }
 
+std::string first_set(const Strings& variables) {
+  for (const std::string& variable : variables) {
+    if (std::string value(trimmed(environment_variable(variable.c_str()))); !value.empty()) return value;
+  }
+  return "";
+}
+
+IssueState state_in(const IssueAddress& asked, const Response& response) {
+  const Json body = Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
+  // 410 is also the answer for a repository without issues, and for an API that has been retired.
+  const std::string why_gone = response.status == 410 ? lowercase(text_at(body, "message")) : "";
+  if (contains(why_gone, "was deleted")) return {State::deleted};
+  if (response.status == 404 || response.status == 451 || contains(why_gone, "disabled")) return {State::not_found};
+  if (response.status == 401) throw std::runtime_error("it refused the token, or needs one");
+  const std::string state = text_at(body, "state");
+  if (response.status != 200 || (state != "open" && state != "closed")) {
+    throw std::runtime_error(formatted("its answer has status {} and no issue", response.status));
+  }
+  const bool merged = body.contains("pull_request") && !text_at(body["pull_request"], "merged_at").empty();
+  const std::string url = text_at(body, "html_url");
+  const IssueAddress found = parse_issue_address(url).value_or(asked);
+  return {.state = state == "open" ? State::open
+                   : merged        ? State::merged
+                                   : State::closed,
+          .reason = state == "open" ? "" : text_at(body, "state_reason"),
+          .moved_to = found.repository == asked.repository && found.number == asked.number ? "" : url,
+          .etag = response.header("etag")};
+}
+
 class Client {
  public:
-  explicit Client(const GitHub& github) : github_(github) {}
+  Client(const GitHubServer& server, double& seconds_to_wait) : server_(server), seconds_to_wait_(seconds_to_wait) {}
 
-  void refresh(const std::string& reference, IssueCache& cache) {
-    const size_t hash = reference.find('#');
-    const std::string etag = cache.contains(reference) ? cache[reference].etag : "";
-    const Response response = get(
-        formatted("{}/repos/{}/issues/{}", github_.api, reference.substr(0, hash), reference.substr(hash + 1)), etag);
-    if (response.status != 304) cache[reference] = interpret(reference, response);
-    cache[reference].checked = utc_timestamp();
+  /// False if the server forbids the question, which says nothing about the issue.
+  bool refresh(const IssueAddress& issue, IssueCache& cache) {
+    const std::string reference = issue.reference();
+    const IssueState known = cache.contains(reference) ? cache[reference] : IssueState();
+    const Response response =
+        get(formatted("{}/repos/{}/issues/{}", server_.api, issue.repository, issue.number), known.etag);
+    if (response.status == 403) return false;
+    IssueState now = response.status == 304 ? known : state_in(issue, response);
+    // A token that cannot see an issue has not reopened it.
+    if (now.state == State::not_found && known.state != State::open && known.state != State::not_found) return true;
+    now.checked = utc_timestamp();
+    cache[reference] = std::move(now);
+    return true;
   }
 
  private:
   Response get(std::string url, const std::string& etag) {
     for (int attempt = 0; attempt < max_attempts; ++attempt) {
-      Strings headers = {"Accept: application/vnd.github+json", "X-GitHub-Api-Version: 2022-11-28",
-                         "User-Agent: attest"};
+      // No API version is named: GitHub retires each in time, and then answers 410 to those who name it.
+      Strings headers = {"Accept: application/vnd.github+json", "User-Agent: attest"};
       if (!etag.empty()) headers.push_back("If-None-Match: " + etag);
-      if (!github_.token.empty() && origin_of(url) == origin_of(github_.api))
-        headers.push_back("Authorization: Bearer " + github_.token);
+      if (!server_.token.empty() && origin_of(url) == origin_of(server_.api))
+        headers.push_back("Authorization: Bearer " + server_.token);
       wait();
       Response response = http_get(url, headers);
       const bool limited = note_limits(response, attempt);
@@ -75,67 +110,73 @@ class Client {
   }
 
   void wait() {
-    if (waited_ + pause_ > github_.max_wait) {
+    if (pause_ > seconds_to_wait_) {
       throw std::runtime_error(formatted("the rate limit lifts in {:.0f} s, beyond --max-wait{}", pause_,
-                                         github_.token.empty() ? "; a GITHUB_TOKEN raises the limit" : ""));
+                                         server_.token.empty() ? "; a token raises the limit" : ""));
     }
     std::this_thread::sleep_for(std::chrono::duration<double>(pause_));
-    waited_ += std::exchange(pause_, 0);
+    seconds_to_wait_ -= std::exchange(pause_, 0);
   }
 
-  static IssueState interpret(const std::string& reference, const Response& response) {
-    const Json body = Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
-    if (response.status == 410) return {State::deleted};
-    if (response.status == 404 || response.status == 403 || response.status == 451) return {State::not_found};
-    if (response.status == 401) throw std::runtime_error("it refused the token in GITHUB_TOKEN or GH_TOKEN");
-    const std::string state = text_at(body, "state");
-    if (response.status != 200 || (state != "open" && state != "closed")) {
-      throw std::runtime_error(formatted("its answer has status {} and no issue", response.status));
-    }
-    const bool merged = body.contains("pull_request") && !text_at(body["pull_request"], "merged_at").empty();
-    const std::string address = text_at(body, "html_url");
-    return {.state = state == "open" ? State::open
-                     : merged        ? State::merged
-                                     : State::closed,
-            .reason = state == "open" ? "" : text_at(body, "state_reason"),
-            .moved_to = github_reference(address).value_or(reference) == reference ? "" : address,
-            .etag = response.header("etag")};
-  }
-
-  const GitHub& github_;
+  const GitHubServer& server_;
+  double& seconds_to_wait_;  ///< What is left of --max-wait, for all servers.
   double pause_ = 0;
-  double waited_ = 0;
 };
+
+void sync_server(Client& client, Strings queue, IssueCache& cache, Strings& problems) {
+  std::ranges::stable_sort(queue, {}, [&](const std::string& reference) {
+    return cache.contains(reference) ? cache[reference].checked : "";
+  });
+  Strings forbidden;
+  for (size_t done = 0; done < queue.size(); ++done) {
+    try {
+      if (!client.refresh(IssueAddress::from_reference(queue[done]), cache)) forbidden.push_back(queue[done]);
+    } catch (const std::runtime_error& error) {
+      problems.push_back(formatted("Asking GitHub stopped after {} of {}, at {}: {}", done,
+                                   counted(queue.size(), "issue"), queue[done], error.what()));
+      break;
+    }
+  }
+  if (!forbidden.empty()) {
+    problems.push_back(formatted("GitHub forbids reading {} (status 403), such as {}",
+                                 counted(forbidden.size(), "issue"), forbidden[0]));
+  }
+}
 
 }  // namespace
 
 GitHub GitHub::from_environment() {
-  GitHub github;
-  const auto take = [](const char* variable, std::string& value) {
-    if (const char* text = std::getenv(variable); text != nullptr && !trimmed(text).empty()) value = trimmed(text);
-  };
-  take("GITHUB_API_URL", github.api);
-  take("GITHUB_TOKEN", github.token);
-  take("GH_TOKEN", github.token);
-  github.api.erase(github.api.find_last_not_of('/') + 1);
+  const GitHubServer anonymous{.api = "https://api.github.com"};
+  GitHubServer own{.api = first_set({"GITHUB_API_URL"}), .token = first_set({"GH_TOKEN", "GITHUB_TOKEN"})};
+  own.api.erase(own.api.find_last_not_of('/') + 1);
+  if (own.api.empty()) own.api = anonymous.api;
+
+  GitHub github{.servers = {{public_github, anonymous}}};
+  const std::string host = own_github_host();
+  const std::string enterprise_token = first_set({"GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"});
+  // As for gh, that token is for a server that a company runs itself, and GH_TOKEN is then for github.com.
+  // GITHUB_TOKEN is not: in a job on that server, it is the server's.
+  if (!enterprise_token.empty() && host != public_github && !host.ends_with(".ghe.com")) {
+    own.token = enterprise_token;
+    const std::string token = first_set({"GH_TOKEN"});
+    if (token != enterprise_token) github.servers[public_github].token = token;
+  }
+  github.servers[host] = own;
   return github;
 }
 
 std::string sync_issues(const GitHub& github, const std::set<std::string>& references, IssueCache& cache) {
-  Strings queue(references.begin(), references.end());
-  std::ranges::stable_sort(queue, {}, [&](const std::string& reference) {
-    return cache.contains(reference) ? cache[reference].checked : "";
-  });
-  Client client(github);
-  for (size_t done = 0; done < queue.size(); ++done) {
-    try {
-      client.refresh(queue[done], cache);
-    } catch (const std::runtime_error& error) {
-      return formatted("Asking GitHub stopped after {} of {}, at {}: {}", done, counted(queue.size(), "issue"),
-                       queue[done], error.what());
+  double seconds_to_wait = github.max_wait;
+  Strings problems;
+  for (const auto& [host, server] : github.servers) {
+    Strings queue;
+    for (const std::string& reference : references) {
+      if (IssueAddress::from_reference(reference).host == host) queue.push_back(reference);
     }
+    Client client(server, seconds_to_wait);
+    sync_server(client, std::move(queue), cache, problems);
   }
-  return "";
+  return joined(problems, ". ");
 }
 
 }  // namespace attest

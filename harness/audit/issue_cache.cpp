@@ -34,7 +34,8 @@ void write_issue_cache(const Path& path, const IssueCache& cache) {
 }
 
 const IssueState* cached_state(const IssueCache& cache, std::string_view issue) {
-  const auto found = cache.find(github_reference(issue).value_or(""));
+  const auto address = parse_issue_address(issue);
+  const auto found = address ? cache.find(address->reference()) : cache.end();
   return found == cache.end() ? nullptr : &found->second;
 }
 

@@ -17,7 +17,7 @@ struct IssueState {
 };
 constexpr auto enum_names(IssueState::State) { return name_list("open", "closed", "merged", "deleted", "not_found"); }
 
-/// By "owner/repo#N".
+/// By IssueAddress::reference().
 using IssueCache = std::map<std::string, IssueState>;
 
 Path default_issue_cache();

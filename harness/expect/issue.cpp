@@ -21,6 +21,19 @@ std::string last_word(std::string text) {
   return text.substr(text.find_last_of(is_a_file_name ? "/" : "/#-=<(: ") + 1);
 }
 
+std::string without_scheme(std::string_view url) {
+  std::string text = lowercase(trimmed(url));
+  for (const std::string_view prefix : {"https://", "http://", "www."}) {
+    if (text.starts_with(prefix)) text.erase(0, prefix.size());
+  }
+  return text;
+}
+
+std::string host_in(const char* variable) {
+  const std::string url = without_scheme(environment_variable(variable));
+  return url.substr(0, url.find('/'));
+}
+
 }  // namespace
 
 bool is_write_up(std::string_view issue) { return !contains(issue, "://") && lowercase(issue).ends_with(".md"); }
@@ -39,26 +52,48 @@ bool is_placeholder(std::string_view issue) {
   return text.find_first_of(digits + 1) == std::string::npos;
 }
 
-std::optional<std::string> github_reference(std::string_view issue) {
-  std::string text = lowercase(trimmed(issue));
-  for (const std::string_view prefix : {"https://", "http://", "www."}) {
-    if (text.starts_with(prefix)) text.erase(0, prefix.size());
-  }
-  Strings parts;
-  if (text.starts_with("github.com/")) {
-    parts = split(text.substr(0, text.find_first_of("#?")), '/');
-    if (parts.size() < 5 || (parts[3] != "issues" && parts[3] != "pull")) return std::nullopt;
-    parts = {parts[1], parts[2], parts[4]};
-  } else if (const size_t hash = text.find('#'); hash != std::string::npos) {
-    parts = split(text.substr(0, hash), '/');
-    parts.push_back(text.substr(hash + 1));
-  }
-  const std::string name = std::string("abcdefghijklmnopqrstuvwxyz-_") + digits;
-  if (parts.size() != 3 || !is_made_of(parts[0], name) || !is_made_of(parts[1], name + ".") ||
-      is_made_of(parts[1], ".") || !is_made_of(parts[2], digits) || is_made_of(parts[2], "0")) {
+std::string own_github_host() {
+  const std::string api = host_in("GITHUB_API_URL");
+  if (api.empty() || api == "api.github.com") return public_github;
+  if (std::string server = host_in("GITHUB_SERVER_URL"); !server.empty()) return server;
+  return api.starts_with("api.") ? api.substr(api.find('.') + 1) : api;
+}
+
+std::string IssueAddress::reference() const {
+  return (host == public_github ? "" : host + "/") + repository + "#" + number;
+}
+
+IssueAddress IssueAddress::from_reference(const std::string& reference) {
+  const size_t hash = reference.find('#');
+  const bool has_host = std::ranges::count(reference, '/') > 1;
+  const size_t start = has_host ? reference.find('/') + 1 : 0;
+  return {.host = has_host ? reference.substr(0, start - 1) : public_github,
+          .repository = reference.substr(start, hash - start),
+          .number = reference.substr(hash + 1)};
+}
+
+std::optional<IssueAddress> parse_issue_address(std::string_view issue) {
+  const std::string text = without_scheme(issue);
+  Strings parts = split(text.substr(0, text.find_first_of("#?")), '/');
+  if (parts.size() >= 5 && (parts[3] == "issues" || parts[3] == "pull")) {
+    parts = {parts[0], parts[1], parts[2], parts[4]};
+  } else if (parts.size() == 2 && contains(text, "#") && !contains(text, "?")) {
+    parts = {own_github_host(), parts[0], parts[1], text.substr(text.find('#') + 1)};
+  } else {
     return std::nullopt;
   }
-  return parts[0] + "/" + parts[1] + "#" + parts[2];
+  const std::string name = std::string("abcdefghijklmnopqrstuvwxyz-_") + digits;
+  if (!is_made_of(parts[1], name) || !is_made_of(parts[2], name + ".") || is_made_of(parts[2], ".") ||
+      !is_made_of(parts[3], digits) || is_made_of(parts[3], "0")) {
+    return std::nullopt;
+  }
+  return IssueAddress{.host = parts[0], .repository = parts[1] + "/" + parts[2], .number = parts[3]};
+}
+
+std::optional<std::string> github_reference(std::string_view issue) {
+  const auto address = parse_issue_address(issue);
+  if (!address || (address->host != public_github && address->host != own_github_host())) return std::nullopt;
+  return address->reference();
 }
 
 }  // namespace attest
