@@ -21,6 +21,13 @@ foreach(kind unit e2e)
   gtest_discover_tests(${kind}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${kind} TIMEOUT 900)
 endforeach()
 
+if(TARGET attest_libtorch)
+  add_executable(libtorch_tests EXCLUDE_FROM_ALL libtorch/numerics_test.cpp ${PROJECT_SOURCE_DIR}/kernels/torch/numerics.cpp)
+  target_link_libraries(libtorch_tests PRIVATE attest_libtorch GTest::gtest_main)
+  add_dependencies(attest_tests libtorch_tests)
+  gtest_discover_tests(libtorch_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+endif()
+
 add_executable(polluted_suite EXCLUDE_FROM_ALL suites/polluted_test.cpp)
 target_link_libraries(polluted_suite PRIVATE GTest::gtest_main)
 add_dependencies(e2e_tests polluted_suite)

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "compiler.h"
+#include "rocm_version.h"
 
 namespace tiled {
 namespace {
@@ -23,7 +24,6 @@ hipModule_t& loaded_module() {
 }  // namespace
 
 attest::Facts open_device(int index) {
-  using std::to_string;
   int count = 0, version = 0;
   hipDeviceProp_t gpu{};
   check(hipGetDeviceCount(&count));
@@ -37,7 +37,7 @@ attest::Facts open_device(int index) {
           .arch = target.substr(0, target.find(':')),
           .device = gpu.name,
           .caps = {{"wave64", gpu.warpSize == 64}},
-          .versions = {{"rocm", to_string(version / 10'000'000) + "." + to_string(version / 100'000 % 100)}}};
+          .versions = attest::amd_versions(version)};
 }
 
 int device_count() {

@@ -17,6 +17,7 @@ attest_program(attest-oracle libexec/attest ../oracle/main.cpp ../oracle/referen
 target_link_libraries(attest-oracle PRIVATE attest_libtorch)
 if(TARGET torch_hip)
   target_compile_definitions(attest_libtorch PRIVATE ATTEST_TORCH_ROCM USE_ROCM)
+  target_link_libraries(attest_libtorch PRIVATE ${CMAKE_DL_LIBS})
   # Older releases export -std=c++17, which would come after our own standard.
   get_property(flags TARGET torch_hip PROPERTY INTERFACE_COMPILE_OPTIONS)
   list(FILTER flags EXCLUDE REGEX "^-std=")

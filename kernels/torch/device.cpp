@@ -8,7 +8,8 @@
 
 #if defined(ATTEST_TORCH_ROCM)
 #include <hip/hip_runtime_api.h>
-#include <hip/hip_version.h>
+
+#include "../hip/rocm_version.h"
 #elif defined(ATTEST_TORCH_CUDA)
 #include <cuda_runtime_api.h>
 #endif
@@ -25,11 +26,9 @@ Facts gpu_facts(c10::Device device) {
   hipDeviceProp_t gpu{};
   if (hipGetDeviceProperties(&gpu, device.index()) != hipSuccess) return {"rocm"};
   const std::string arch = gpu.gcnArchName;
-  return {"rocm",
-          arch.substr(0, arch.find(':')),
-          gpu.name,
-          {},
-          {{"rocm", std::to_string(HIP_VERSION_MAJOR) + "." + std::to_string(HIP_VERSION_MINOR)}}};
+  Facts facts{"rocm", arch.substr(0, arch.find(':')), gpu.name};
+  if (int hip = 0; hipRuntimeGetVersion(&hip) == hipSuccess) facts.versions = amd_versions(hip);
+  return facts;
 }
 #elif defined(ATTEST_TORCH_CUDA)
 constexpr const char* built_for = "cuda";
@@ -53,6 +52,12 @@ constexpr const char* built_for = "none";
 
 Facts gpu_facts(c10::Device) { return {}; }
 #endif
+
+// The harness knows the limit of a container or a job.
+double memory_bytes() {
+  if (const char* limit = std::getenv("ATTEST_MEMORY_BYTES")) return std::strtod(limit, nullptr);
+  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
 
 }  // namespace
 
@@ -99,7 +104,7 @@ double score_count(const Call& call) {
 
 void refuse_scores_beyond_memory(const Call& call) {
   const double bytes = 4 * sizeof(float) * score_count(call);
-  if (bytes > 0.5 * static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE))) {
+  if (bytes > 0.5 * memory_bytes()) {
     throw Refusal("too large for this machine's memory: the math kernel stores all scores");
   }
 }

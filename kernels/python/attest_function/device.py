@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+import re
 import sys
 import warnings
 from typing import Any
@@ -55,6 +56,16 @@ def _capabilities(device: str) -> dict[str, bool]:
     return found
 
 
+def amd_versions() -> dict[str, str]:
+    """HIP is one part of ROCm, with a version of its own. An older torch has ROCm's only in a wheel's version."""
+    versions = {"hip": str(torch.version.hip).split("-")[0]}
+    if rocm := getattr(torch.version, "rocm", None):
+        versions["rocm"] = rocm
+    elif wheel := re.search(r"\+rocm(\d+(\.\d+)+)", torch.__version__):
+        versions["rocm"] = wheel[1]
+    return versions
+
+
 def facts(device: str) -> dict[str, Any]:
     versions = {"torch": str(torch.__version__), "python": platform.python_version()}
     if hasattr(sys.modules.get("triton"), "__version__"):
@@ -69,7 +80,7 @@ def facts(device: str) -> dict[str, Any]:
         }
     gpu = torch.cuda.get_device_properties(device)
     if torch.version.hip:
-        versions["rocm"] = torch.version.hip
+        versions.update(amd_versions())
         return {"platform": "rocm", "arch": gpu.gcnArchName.split(":")[0], "device": gpu.name, **common}
     versions["cuda"] = str(torch.version.cuda)
     if cudnn := torch.backends.cudnn.version():
