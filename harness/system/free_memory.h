@@ -2,7 +2,10 @@
 
 namespace attest {
 
-/// What the machine has free, up to its container's limit.
+/// The machine's memory, up to the limit of this process's container, job or service.
+double total_bytes();
+
+/// How much of that is free.
 double available_bytes();
 
 }  // namespace attest

@@ -2,16 +2,22 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <mutex>
 #include <thread>
 #include <vector>
 
+#include "system/cgroup.h"
+
 namespace attest {
 
 int core_count() {
+  static const double quota = std::ceil(own_control_groups().cpu_quota());
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
+  return static_cast<int>(std::clamp<double>(quota, 1, CPU_COUNT(&cores)));
 }
 
 void parallel_for(size_t count, size_t threads, const std::function<void(size_t, size_t)>& work) {

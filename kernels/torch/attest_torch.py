@@ -37,7 +37,8 @@ def _reasons(kernel: str, said: list[warnings.WarningMessage]) -> str:
 
 
 def _refuse_scores_beyond_memory(q: Tensor, k: Tensor) -> None:
-    if 16 * q.shape[:-1].numel() * k.shape[-2] > 0.5 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE"):
+    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE")
+    if 16 * q.shape[:-1].numel() * k.shape[-2] > 0.5 * int(os.environ.get("ATTEST_MEMORY_BYTES", installed)):
         raise NotImplementedError("too large for this machine's memory: the math kernel stores all scores")
 
 
