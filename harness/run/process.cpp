@@ -5,12 +5,14 @@
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <termios.h>
 
 #include <csignal>
 
 #include "protocol/forking.h"
 #include "run/fork_server.h"
 #include "run/keeper.h"
+#include "system/cgroup.h"
 #include "system/program.h"
 
 namespace attest {
@@ -67,6 +69,20 @@ std::pair<Descriptor, Descriptor> make_pipe() {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
+// Programs write each line to a terminal at once. What they buffer for a pipe is lost when they crash.
+std::pair<Descriptor, Descriptor> make_terminal_or_pipe() {
+  constexpr int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
+  Descriptor ours(posix_openpt(flags));
+  char name[64];
+  if (ours.get() < 0 || unlockpt(ours.get()) != 0 || ptsname_r(ours.get(), name, sizeof name) != 0) return make_pipe();
+  Descriptor theirs(open(name, flags));
+  termios settings{};
+  if (theirs.get() < 0 || tcgetattr(theirs.get(), &settings) != 0) return make_pipe();
+  cfmakeraw(&settings);
+  tcsetattr(theirs.get(), TCSANOW, &settings);
+  return {std::move(ours), std::move(theirs)};
+}
+
 std::pair<Descriptor, Descriptor> make_sockets() {
   int ends[2];
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
@@ -76,55 +92,67 @@ std::pair<Descriptor, Descriptor> make_sockets() {
 }  // namespace
 
 std::string Exit::describe() const {
+  if (by_oom_killer) return "was ended by the OOM killer";
   return status ? "exited with status " + std::to_string(*status) : "was killed by " + signal;
 }
 
 Process::Process(const Strings& command, const Environment& environment, int arena, bool echo, bool transcribe,
                  std::shared_ptr<ForkServer> server)
-    : server_(std::move(server)), echo_(echo) {
+    : server_(std::move(server)),
+      oom_kills_when_asked_(own_control_groups().oom_kills()),
+      oom_kills_survived_(oom_kills_when_asked_) {
   if (transcribe) tool_lines_.emplace();
   const Descriptor null(checked(open("/dev/null", O_RDWR | O_CLOEXEC), "/dev/null"));
   auto [our_socket, their_socket] = make_sockets();
   auto [our_stderr, their_stderr] = make_pipe();
   auto [our_lifeline, their_lifeline] = make_sockets();
-  fcntl(our_stderr.get(), F_SETFL, O_NONBLOCK);
-  const int their_stdout = transcribe ? their_stderr.get() : echo ? STDERR_FILENO : null.get();
+  Descriptor echoed_stdout;
+  if (echo && !transcribe) {
+    auto [ours, theirs] = make_terminal_or_pipe();
+    stdout_ = OutputReader(std::move(ours), echo);
+    echoed_stdout = std::move(theirs);
+  }
+  const int their_stdout = transcribe ? their_stderr.get() : echo ? echoed_stdout.get() : null.get();
   const std::vector<int> theirs = {null.get(),         their_stdout, their_stderr.get(),
                                    their_socket.get(), arena,        their_lifeline.get()};
   if (!server_ || !server_->fork(theirs)) keeper_ = spawn_keeper(command, environment, theirs);
   channel_ = Channel(std::move(our_socket));
-  stderr_ = std::move(our_stderr);
+  stderr_ = OutputReader(std::move(our_stderr), echo);
   lifeline_ = std::move(our_lifeline);
+}
+
+void Process::send(const std::string& line) {
+  oom_kills_when_asked_ = own_control_groups().oom_kills();
+  channel_.send(line);
 }
 
 bool Process::send_descriptors(const std::vector<int>& descriptors) {
   return attest::send_descriptors(channel_.descriptor(), descriptors);
 }
 
-void Process::drain_stderr() {
-  char block[1 << 16];
-  // A bounded number of reads, so that a kernel that prints without end still times out.
-  for (int reads = 0; reads < 16 && stderr_.get() >= 0; ++reads) {
-    const ssize_t count = read(stderr_.get(), block, sizeof block);
-    if (count == 0) stderr_ = Descriptor();
-    if (count <= 0) return;
-    if (echo_) std::fwrite(block, 1, count, stderr);
-    if (tool_lines_) tool_lines_->add({block, static_cast<size_t>(count)});
-    stderr_tail_.append(block, count);
-    if (stderr_tail_.size() > stderr_tail_bytes) stderr_tail_.erase(0, stderr_tail_.size() - stderr_tail_bytes);
-  }
+void Process::read_output() {
+  stdout_.read_lines();
+  keep_stderr(stderr_.read_lines());
+}
+
+void Process::keep_stderr(const std::string& text) {
+  if (tool_lines_) tool_lines_->add(text);
+  stderr_tail_ += text;
+  if (stderr_tail_.size() > stderr_tail_bytes) stderr_tail_.erase(0, stderr_tail_.size() - stderr_tail_bytes);
 }
 
 Process::Event Process::receive(std::string& line, double seconds, const Deadline& deadline) {
   for (const auto start = Clock::now();;) {
     if (auto arrived = channel_.take_line()) {
       line = std::move(*arrived);
+      oom_kills_survived_ = oom_kills_when_asked_;
       return Event::line;
     }
-    pollfd watched[] = {{channel_.descriptor(), POLLIN, 0}, {stderr_.get(), POLLIN, 0}};
-    poll(watched, 2, 50);
+    pollfd watched[] = {
+        {channel_.descriptor(), POLLIN, 0}, {stderr_.descriptor(), POLLIN, 0}, {stdout_.descriptor(), POLLIN, 0}};
+    poll(watched, std::size(watched), 50);
     deadline.check();
-    if (watched[1].revents != 0) drain_stderr();
+    if (watched[1].revents != 0 || watched[2].revents != 0) read_output();
     if (watched[0].revents == 0 && seconds_since(start) > seconds) return Event::timed_out;
     if (watched[0].revents != 0 && !channel_.receive_more()) return Event::ended;
   }
@@ -138,7 +166,7 @@ Exit Process::stop(double grace) {
   int status = SIGKILL;  // If the keeper itself was killed, it sends none.
   for (const auto start = Clock::now(); seconds_since(start) < grace + unkillable_seconds;) {
     if (seconds_since(start) >= grace) hang_up();
-    drain_stderr();
+    read_output();
     pollfd watched{lifeline_.get(), POLLIN, 0};
     if (poll(&watched, 1, 1) <= 0) continue;
     TEMP_FAILURE_RETRY(recv(lifeline_.get(), &status, sizeof status, MSG_WAITALL));
@@ -146,17 +174,23 @@ Exit Process::stop(double grace) {
     break;
   }
   lifeline_ = Descriptor();
-  drain_stderr();
-  return WIFSIGNALED(status) ? Exit{signal_name(WTERMSIG(status))} : Exit{"", WEXITSTATUS(status)};
+  stdout_.read_all();
+  keep_stderr(stderr_.read_all());
+  Exit exit = WIFSIGNALED(status) ? Exit{signal_name(WTERMSIG(status))} : Exit{"", WEXITSTATUS(status)};
+  // A shell reports its child's signal as a status.
+  const bool was_killed = exit.signal == "SIGKILL" || exit.status == 128 + SIGKILL;
+  exit.by_oom_killer = was_killed && own_control_groups().oom_kills() > oom_kills_survived_;
+  return exit;
 }
 
 Strings Process::take_tool_lines() {
-  drain_stderr();
+  read_output();
   return tool_lines_ ? tool_lines_->take() : Strings();
 }
 
 std::string Process::take_stderr() {
-  drain_stderr();
+  stdout_.read_lines();
+  keep_stderr(stderr_.read_all());
   return std::exchange(stderr_tail_, {});
 }
 

@@ -5,6 +5,7 @@
 #include "protocol/channel.h"
 #include "protocol/messages.h"
 #include "run/interrupt.h"
+#include "run/output_reader.h"
 #include "run/tool_lines.h"
 
 namespace attest {
@@ -19,6 +20,7 @@ class ForkServer;
 struct Exit {
   std::string signal;
   std::optional<int> status;
+  bool by_oom_killer = false;
 
   /// Such as "was killed by SIGSEGV".
   std::string describe() const;
@@ -37,7 +39,7 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process() { stop(0); }
 
-  void send(const std::string& line) { channel_.send(line); }
+  void send(const std::string& line);
   bool send_descriptors(const std::vector<int>& descriptors);
   /// Throws Interrupted or ProtocolError.
   Event receive(std::string& line, double seconds, const Deadline& deadline);
@@ -45,21 +47,26 @@ class Process {
   void hang_up();
   /// Closes the channel, gives the process `grace` seconds to end by itself, then kills it.
   Exit stop(double grace);
-  /// The end of what it has written to stderr since the last call.
+  /// The end of what it has written to stderr since the last call, redacted.
   std::string take_stderr();
   /// With `transcribe`, those of its lines since the last call that start as a sanitizer's do.
   Strings take_tool_lines();
 
  private:
-  void drain_stderr();
+  void read_output();
+  void keep_stderr(const std::string& text);
 
   std::shared_ptr<ForkServer> server_;  ///< Its forks end with it.
   pid_t keeper_ = -1;                   ///< Unless it is a fork.
   Channel channel_;
   Descriptor lifeline_;
-  Descriptor stderr_;
+  OutputReader stdout_;  ///< Only for the echo.
+  OutputReader stderr_;
   std::string stderr_tail_;
-  bool echo_;
+  // Linux tells only how many processes the OOM killer has ended. One that ended this process was counted after the
+  // last message that this process answered.
+  int64_t oom_kills_when_asked_;
+  int64_t oom_kills_survived_;
   std::optional<ToolLines> tool_lines_;
 };
 

@@ -42,7 +42,7 @@ bool Trial::prime(Worker& worker, const Precision& precision, Result& result) {
   Result first = result;
   primer_->run_calls(worker, precision, first);
   result.left_changed = first.left_changed;
-  if (!is_failure(first.outcome)) return true;
+  if (!is_failure(first.outcome) && first.outcome != Outcome::not_run) return true;
   result = std::move(first);
   result.message =
       formatted("in the priming call, which differs in {}: {}", name_of(problem_.c.primed_by), result.message);

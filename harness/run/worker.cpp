@@ -6,6 +6,7 @@
 #include "run/environment.h"
 #include "run/fork_server.h"
 #include "run/request.h"
+#include "system/free_memory.h"
 #include "text/format.h"
 #include "text/secrets.h"
 
@@ -15,6 +16,8 @@ namespace {
 constexpr double dying_seconds = 10;        // From a closed channel to the exit that explains it.
 constexpr double summing_up_seconds = 120;  // For a wrapper to print its findings and exit.
 constexpr int max_failed_starts = 3;
+constexpr size_t max_message_bytes = 4000;
+constexpr size_t max_absence_bytes = 8000;
 constexpr std::chrono::milliseconds signal_spread(500);
 
 // A shell reports its child's signal as a status.
@@ -23,12 +26,23 @@ bool is_fault(const Exit& exit) {
                   exit.status ? signal_name(*exit.status - 128) : exit.signal);
 }
 
+// A complaint quotes only a part of the line, so it must be about the redacted line.
+template <class Message>
+Message decode_discreetly(Message (*decode)(std::string_view), const std::string& line) {
+  try {
+    return decode(line);
+  } catch (const ProtocolError&) {
+    decode(redacted(line));
+    throw ProtocolError("a message is malformed where it holds a secret");
+  }
+}
+
 }  // namespace
 
 Hello Worker::read_hello() {
   std::string line;
   const Process::Event event = process_->receive(line, start_up_seconds, options_.deadline);
-  if (event == Process::Event::line) return decode_hello(line);
+  if (event == Process::Event::line) return decode_discreetly(decode_hello, line);
   if (event == Process::Event::timed_out) return {formatted("its worker sent no hello within {} s", start_up_seconds)};
   const Exit exit = process_->stop(dying_seconds);
   const std::string said(trimmed(process_->take_stderr()));
@@ -41,7 +55,9 @@ const Hello& Worker::start() {
   options_.deadline.check();
   try {
     ++starts_;
-    const Environment environment = worker_environment(spec_);
+    static const std::string memory_bytes = formatted("{:.0f}", total_bytes());
+    Environment environment = worker_environment(spec_);
+    environment["ATTEST_MEMORY_BYTES"] = memory_bytes;
     process_ = std::make_unique<Process>(
         spec_.command, environment, arena_.descriptor(), options_.echo, is_wrapped(),
         spec_.forks ? ForkServer::find(spec_.command, environment, options_.deadline) : nullptr);
@@ -58,7 +74,7 @@ const Hello& Worker::start() {
   }
   failed_starts_ = hello_.absent.empty() ? 0 : failed_starts_ + 1;
   if (!hello_.absent.empty()) stop();
-  hello_.absent = redacted(hello_.absent);
+  hello_.absent = redacted(hello_.absent).substr(0, max_absence_bytes);
   return hello_;
 }
 
@@ -94,7 +110,7 @@ std::optional<Reply> Worker::read_reply(Result& result) {
       left -= seconds_since(since);
       if (event == Process::Event::ended) break;
       if (event == Process::Event::line) {
-        Reply reply = decode_reply(line);
+        Reply reply = decode_discreetly(decode_reply, line);
         if (reply.status != Reply::Status::compiling && reply.status != Reply::Status::compiled) return reply;
         compilations += reply.status == Reply::Status::compiling ? 1 : -1;
         if (left > 0) continue;
@@ -121,8 +137,15 @@ void Worker::explain_death(Result& result) {
     std::this_thread::sleep_for(signal_spread / 50);
     options_.deadline.check();
   }
-  result.outcome = Outcome::crash;
   result.message = "the worker " + exit.describe();
+  if (exit.by_oom_killer) {
+    // It picks the largest process, which need not be the one that used up the memory.
+    result.outcome = Outcome::not_run;
+    result.compared = false;
+    result.message += "; give the run more memory or fewer --jobs";
+    return;
+  }
+  result.outcome = Outcome::crash;
   result.signal = exit.signal;
   result.exit_status = exit.status;
 }
@@ -136,7 +159,7 @@ std::optional<Reply> Worker::call(const Call& call, Result& result) {
   process_->send(encode(call));
   std::optional<Reply> reply = read_reply(result);
   result.seconds += seconds_since(sent);
-  result.stderr_tail = redacted(process_->take_stderr());
+  result.stderr_tail = process_->take_stderr();
   raised_cleanly_ = reply && reply->status == Reply::Status::error && !reply->fatal;
   if (!reply || reply->fatal) retire(reply.has_value());
   if (result.outcome == Outcome::crash) excuse_missing_gpu(result, result.stderr_tail);
@@ -149,13 +172,15 @@ std::optional<Reply> Worker::call(const Call& call, Result& result) {
   }
   if (reply->status != Reply::Status::done) {
     result.outcome = reply->status == Reply::Status::refused ? Outcome::unsupported : Outcome::error;
-    result.message = redacted(reply->message).substr(0, 4000);
-    excuse_missing_gpu(result, reply->message);
+    const std::string message = redacted(reply->message);
+    result.message = message.substr(0, max_message_bytes);
+    excuse_missing_gpu(result, message);
     return std::nullopt;
   }
   if (!hello_.forced_kernel.empty() && reply->kernel != hello_.forced_kernel) {
     result.outcome = Outcome::error;
-    result.message = formatted("the lane forces the kernel '{}', but '{}' ran", hello_.forced_kernel, reply->kernel);
+    result.message =
+        formatted("the lane forces the kernel '{}', but '{}' ran", hello_.forced_kernel, redacted(reply->kernel));
     result.blamed = Fault::harness;
     return std::nullopt;
   }

@@ -44,8 +44,9 @@ class Worker {
   /// Under --wrap, ends the process so that all that the tool found belongs to this case, and puts it in `result`.
   void finish_case(Result& result);
 
-  /// The reply of a kernel that ran. Otherwise nothing, and `result` has the outcome: a refusal, an error, a crash
-  /// or a timeout. Either way `result` gets the time, the route, the end of stderr and the flags left changed.
+  /// The reply of a kernel that ran. Otherwise nothing, and `result` has the outcome: a refusal, an error, a crash,
+  /// a timeout, or `not_run` without a GPU or memory. Either way `result` gets the time, the route, the end of stderr
+  /// and the flags left changed.
   std::optional<Reply> call(const Call& call, Result& result);
 
  private:

@@ -3,6 +3,7 @@
 #include "protocol/arena.h"
 #include "text/file.h"
 #include "text/format.h"
+#include "text/secrets.h"
 
 namespace attest {
 
@@ -22,7 +23,7 @@ std::string SuiteCommand::run(const Strings& more, const Environment& environmen
 }
 
 void SuiteCommand::complain(const std::string& message, const std::string& output) const {
-  const Strings lines = last_lines(trimmed(output), 15);
+  const Strings lines = last_lines(trimmed(redacted(output)), 15);
   throw InputError(printable(formatted("{}. {} printed:\n  {}", message, words_.front(), joined(lines, "\n  "))));
 }
 

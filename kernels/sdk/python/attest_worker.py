@@ -142,7 +142,8 @@ def _answer(task: Task, kernel: Callable[[Task], None]) -> dict[str, Any]:
 
 
 def _encodable(text: str) -> str:
-    return text[:8000].encode(errors="replace").decode()
+    # Far more than a report keeps: the harness can redact only whole secrets, so it must be the one to cut.
+    return text[:1_000_000].encode(errors="replace").decode()
 
 
 def report_absent(reason: str) -> None:
