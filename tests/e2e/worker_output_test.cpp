@@ -41,7 +41,7 @@ TEST_F(WorkerOutput, TheCutOfAMessageLeavesNoPartOfASecret) {
   write("k.py", "import os\ndef sdpa(q, k, v):\n    raise ValueError(os.environ['MY_TOKEN'] * 9)\n");
   EXPECT_TRUE(result_without_secrets(1, " sdpa --backend python:k.py:sdpa").message.ends_with("${MY_TOKEN}"));
   for (const std::string reply : {"token", R"('{"status": "%s"}' % token)"}) {
-    const Result result = result_without_secrets(3, worker("os.write(3, (" + reply + " + '\\n').encode())"));
+    const Result result = result_without_secrets(1, worker("os.write(3, (" + reply + " + '\\n').encode())"));
     EXPECT_TRUE(mentions(result.message, {"broke the protocol", "${MY_TOKEN}"}));
   }
 }
