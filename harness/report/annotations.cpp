@@ -4,6 +4,7 @@
 #include "report/summary.h"
 #include "report/terminal.h"
 #include "text/format.h"
+#include "text/secrets.h"
 
 namespace attest {
 namespace {
@@ -26,8 +27,8 @@ std::string shortened(const std::string& text) {
 
 std::string command_for(const Annotation& annotation) {
   return formatted("::{} title={}::{}\n", annotation.is_error ? "error" : "warning",
-                   escaped("attest: " + annotation.title.substr(0, max_title), "%\n:,"),
-                   escaped(trimmed(shortened(annotation.message)), "%\n"));
+                   escaped("attest: " + redacted(annotation.title).substr(0, max_title), "%\n:,"),
+                   escaped(trimmed(shortened(redacted(annotation.message))), "%\n"));
 }
 
 }  // namespace

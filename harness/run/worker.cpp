@@ -166,9 +166,9 @@ std::optional<Reply> Worker::call(const Call& call, Result& result) {
   if (!reply) return std::nullopt;
 
   for (const auto& [name, change] : reply->left_changed) result.left_changed.emplace(name, redacted(change));
-  result.kernel = reply->kernel;
+  result.kernel = redacted(reply->kernel);
   for (const std::string& step : reply->route) {
-    add_unique(result.route, step);
+    add_unique(result.route, redacted(step));
   }
   if (reply->status != Reply::Status::done) {
     result.outcome = reply->status == Reply::Status::refused ? Outcome::unsupported : Outcome::error;
@@ -179,8 +179,7 @@ std::optional<Reply> Worker::call(const Call& call, Result& result) {
   }
   if (!hello_.forced_kernel.empty() && reply->kernel != hello_.forced_kernel) {
     result.outcome = Outcome::error;
-    result.message =
-        formatted("the lane forces the kernel '{}', but '{}' ran", hello_.forced_kernel, redacted(reply->kernel));
+    result.message = formatted("the lane forces the kernel '{}', but '{}' ran", hello_.forced_kernel, result.kernel);
     result.blamed = Fault::harness;
     return std::nullopt;
   }

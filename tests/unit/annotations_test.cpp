@@ -13,5 +13,12 @@ TEST(Annotations, AreOneLineEachAndNoMoreThanGitHubShows) {
   EXPECT_TRUE(mentions(lines.back(), {"16 more"}));
 }
 
+TEST(Annotations, AreRedactedBeforeTheyAreShortened) {
+  const std::string token = std::string(" ghp_") + "MadeUp1MadeUp1MadeUp1MadeUp1MadeUp1M ";
+  const std::string title = std::string(180, '.') + token;
+  const std::string message = std::string(1980, '.') + token + std::string(3000, '.');
+  EXPECT_FALSE(contains(workflow_commands({{true, title, message}}), "MadeUp"));
+}
+
 }  // namespace
 }  // namespace attest
