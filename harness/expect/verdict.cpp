@@ -29,11 +29,19 @@ bool is_under_ceiling(const Rule& rule, const Result& result) {
   return measured_error(result) <= *rule.max_error;
 }
 
+// Only the first line of an attempt is kept. A wrong value's wording varies with its size, and the worst is the result.
+bool differs_from(const Attempt& attempt, const Result& result) {
+  if (attempt.outcome != result.outcome) return true;
+  if (has_wrong_values(attempt.outcome) && !result.is_test()) return false;
+  return !without_numbers(result.message).starts_with(without_numbers(attempt.message));
+}
+
 std::optional<Outcome> unexpected_attempt(const Result& result, const Matches& matches) {
   for (const Attempt& attempt : result.attempts) {
-    if (is_failure(attempt.outcome) &&
-        first(matches, [&](const Rule& r) { return r.expects(attempt.outcome); }) == nullptr)
-      return attempt.outcome;
+    if (!is_failure(attempt.outcome) || !differs_from(attempt, result)) continue;
+    const Result alone{.outcome = attempt.outcome, .message = attempt.message};
+    const auto expects_it = [&](const Rule& rule) { return rule.expects(attempt.outcome) && has_signature(rule, alone); };
+    if (first(matches, expects_it) == nullptr) return attempt.outcome;
   }
   return std::nullopt;
 }
@@ -42,7 +50,7 @@ std::optional<Outcome> unexpected_attempt(const Result& result, const Matches& m
 
 bool fails_in_several_ways(const Result& result) {
   return std::ranges::any_of(result.attempts, [&](const Attempt& attempt) {
-    return is_failure(attempt.outcome) && attempt.outcome != result.outcome;
+    return is_failure(attempt.outcome) && differs_from(attempt, result);
   });
 }
 

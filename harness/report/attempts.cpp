@@ -7,7 +7,7 @@ namespace {
 
 auto weight(const Result& result) {
   return std::tuple(result.verdict == Verdict::new_failure, is_failure(result.outcome),
-                    result.outcome == Outcome::pass);
+                    result.outcome == Outcome::pass, is_failure(result.outcome) ? result.share() : 0);
 }
 
 Attempt attempt_of(const Result& result) {
