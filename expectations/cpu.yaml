@@ -1,6 +1,6 @@
-# LibTorch's CPU kernels, as seen with torch 2.14.1 on x86-64.
+# LibTorch's CPU kernels, as seen with torch 2.14.1 and 2.16.0 on x86-64.
 version: 1
-when: platform == "cpu"
+when: platform == "cpu" and version.torch < "2.17"
 rules:
   - id: cpu-flash-causal-scale
     when: >-
@@ -8,6 +8,8 @@ rules:
       and scale <= 0 and causal == top_left and mask == none and kv_len > 1
     expect: [nonfinite, mismatch]
     sometimes: true
+    signature: ["out: ", "out: all elements are zero"]
+    max_error: 1e4
     issue: reports/findings/cpu-flash-causal-scale.md
     reason: Hidden scores come out as NaN or +inf. The auto lane passes where it falls back to math.
 
@@ -16,6 +18,8 @@ rules:
       backend in ["torch-cpu-flash", "torch-cpu-auto"] and backward and mask_pattern in [rows, all] and inputs == census
       and mask_fill in [min, "-1e9"] and dtype != f16
     expect: mismatch
+    signature: ["dq: ", "dk: ", "dv: "]
+    max_error: 2e5
     issue: reports/findings/cpu-flash-finite-mask-backward.md
     reason: Each weight of a wholly masked row counts as 1 in backward.
 
@@ -24,6 +28,8 @@ rules:
       backend in ["torch-cpu-flash", "torch-cpu-auto"] and backward and q_len >= 131072 and grad_out == ones
       and (dtype == bf16 or dtype == f16 and kv_len > 1)
     expect: mismatch
+    signature: ["dk: ", "dv: "]
+    max_error: 25
     issue: reports/findings/cpu-flash-long-backward.md
     reason: dk and dv stop growing, far beyond what the stored_accumulators class allows.
 
@@ -34,6 +40,7 @@ rules:
     expect: nonfinite
     sometimes: true
     signature: finite although a non-finite input reaches them
+    max_error: 2
     issue: reports/findings/cpu-flash-nan-vanishes.md
     reason: Whether a non-finite score vanishes depends on its sign, and on its place in the vector loop.
 
@@ -43,8 +50,10 @@ rules:
       and (q_alias == unfold and q_len > 1 or q_alias == unfold_heads and q_heads > 1)
     expect: [mismatch, nonfinite]
     sometimes: true
+    signature: "out: "
+    max_error: 1e300
     issue: reports/findings/cpu-flash-overlapping-query.md
-    reason: Part of the output is not written, for some orders of the query's strides.
+    reason: Part of the output is not written, for some orders of the strides, so it may hold anything.
 
   - id: cpu-flash-overlapping-rows-backward
     when: >-
@@ -59,6 +68,8 @@ rules:
   - id: cpu-flash-mask-type
     when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and dtype == f64 and mask_dtype == f32 and kv_len >= 16
     expect: mismatch
+    signature: "out: "
+    max_error: 3e15
     issue: reports/findings/cpu-flash-mask-type.md
     reason: A float32 mask gives wrong scores in float64.
 
@@ -66,6 +77,8 @@ rules:
     when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and dtype == f64 and mask_dtype == f32 and kv_len >= 8 and kv_len < 16
     expect: mismatch
     sometimes: true
+    signature: "out: "
+    max_error: 3e15
     issue: reports/findings/cpu-flash-mask-type.md
     reason: So few keys fill a vector with AVX2, but not with AVX-512.
 

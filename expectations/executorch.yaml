@@ -1,6 +1,6 @@
 # ExecuTorch's attention, as seen with 1.5.1 on x86-64 and with 1.6.0 on Hopper.
 version: 1
-when: backend matches "executorch-*"
+when: backend matches "executorch-*" and version.executorch < "1.7"
 rules:
   - id: executorch-cpu-masked-row
     when: >-
@@ -8,12 +8,17 @@ rules:
       or q_len > kv_len and (causal == bottom_right or window_left >= 0 or window_right >= 0))
     expect: nonfinite
     sometimes: true
+    signature: NaN or infinite
+    max_error: 2
     issue: reports/findings/executorch-cpu-nan.md
     reason: Some row has no visible key.
 
   - id: executorch-cpu-causal-scale
-    when: backend == "executorch-cpu" and scale <= 0 and causal != none and mask == none and q_len > 1
+    when: >-
+      backend == "executorch-cpu" and scale <= 0 and causal != none and mask == none and window_left == -1 and q_len > 1
     expect: nonfinite
+    signature: NaN or infinite
+    max_error: 2
     issue: reports/findings/executorch-cpu-nan.md
     reason: Hidden scores come out as NaN or +inf.
 
@@ -26,18 +31,23 @@ rules:
   - id: executorch-cpu-dies
     when: backend == "executorch-cpu" and (invalid in [uneven_groups, mask_size] or q_len == 0 or q_heads == 0)
     expect: crash
+    signature: [SIGABRT, SIGFPE]
     issue: reports/findings/executorch-cpu-unchecked.md
-    reason: SIGABRT from a check, or SIGFPE.
+    reason: A failed check aborts, and a size of 0 is divided by.
 
   - id: executorch-triton-zero-scale
     when: backend == "executorch-triton" and kernel != "aoti" and scale == 0 and kv_len > 1 and not head_dim in [1, 2, 4, 8]
     expect: mismatch
+    signature: "out: "
+    max_error: 1e4
     issue: reports/findings/executorch-triton-zero-scale.md
     reason: A scale of 0 means the default.
 
   - id: executorch-triton-causal-decode
     when: kernel == "sdpa_decode_splitk" and causal == top_left and mask == none and window_left == -1
     expect: mismatch
+    signature: "out: "
+    max_error: 1e5
     issue: reports/findings/executorch-triton-causal-decode.md
     reason: The kernel ignores is_causal.
 

@@ -1,11 +1,13 @@
 # ONNX Runtime's Attention on the CPU, as seen with 1.24.2 on x86-64.
 version: 1
-when: backend == "onnxruntime-cpu"
+when: backend == "onnxruntime-cpu" and version.onnxruntime < "1.25"
 rules:
   - id: onnxruntime-causal-decode
     when: kernel == "attention" and causal == top_left and q_len == 1 and kv_len > 1
     expect: mismatch
     sometimes: true
+    signature: "out: "
+    max_error: 1e17
     issue: https://github.com/microsoft/onnxruntime/issues/29020
     reason: A single causal query sees all keys, unless a mask or a window hides them too.
 
@@ -16,6 +18,8 @@ rules:
       or special_in == k and special != none and causal != none)
     expect: [mismatch, nonfinite]
     sometimes: true
+    signature: "out: "
+    max_error: 1e17
     issue: reports/findings/onnxruntime-hidden-keys.md
     reason: Some row has no visible key with a finite score.
 
@@ -23,6 +27,8 @@ rules:
     when: softcap > 0 and (causal != none or mask != none or window_left >= 0 or window_right >= 0)
     expect: mismatch
     sometimes: true
+    signature: "out: "
+    max_error: 6e5
     issue: reports/findings/onnxruntime-softcap-mask.md
     reason: Hidden keys get the weight of a score of -softcap.
 
@@ -30,29 +36,26 @@ rules:
     when: dtype == f16 and kv_heads > 1 and kv_heads < q_heads and (k_layout != contiguous or op == sdpa_with_kv_cache)
     expect: [mismatch, nonfinite]
     sometimes: true
+    signature: "out: "
+    max_error: 1e4
     issue: reports/findings/onnxruntime-f16-grouped-heads.md
     reason: With [B,S,H·D] inputs, some heads read the wrong memory.
 
-  - id: onnxruntime-f16-sums
-    when: dtype == f16 and kv_len < 1024
-    expect: mismatch
-    sometimes: true
-    max_error: 5
-    issue: reports/findings/onnxruntime-f16-sums.md
-    reason: The error grows with the keys and the head size.
-
   - id: onnxruntime-f16-sums-long
-    when: dtype == f16 and kv_len >= 1024
+    when: dtype == f16 and inputs in [flat, uniform] and kv_len >= 1024
     expect: mismatch
     sometimes: true
+    signature: "out: "
+    max_error: 8
     issue: reports/findings/onnxruntime-f16-sums.md
-    reason: A long sum of like terms stops growing.
+    reason: A float16 sum of like terms stops growing.
 
   - id: onnxruntime-expansion-precision
     when: kernel == "expansion" and dtype == f64
     expect: mismatch
     sometimes: true
-    max_error: 1e8
+    signature: "out: "
+    max_error: 4e7
     issue: reports/findings/onnxruntime-expansion.md
     reason: The result has float32's accuracy.
 

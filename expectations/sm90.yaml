@@ -1,12 +1,14 @@
 # PyTorch's CUDA kernels, as seen with torch 2.11 and cuDNN 9.19 on Hopper.
 # A rule names its forced lanes by `backend`, and reaches the auto lane by the `kernel` that ran.
 version: 1
-when: platform == "cuda" and arch == "sm90" and backend matches "torch-*"
+when: platform == "cuda" and arch == "sm90" and backend matches "torch-*" and version.torch < "2.12"
 rules:
   - id: cuda-nonpositive-scale
     when: (backend in ["torch-cuda-flash", "torch-cuda-cudnn", "torch-varlen"] or kernel in ["flash", "cudnn"]) and scale <= 0
     expect: nonfinite
     sometimes: true
+    signature: NaN or infinite
+    max_error: 2e7
     issue: reports/findings/cuda-nonpositive-scale.md
     reason: NaN wherever a tile has hidden or padding keys.
 
@@ -24,6 +26,8 @@ rules:
       (backend == "torch-cuda-cudnn" or kernel == "cudnn")
       and (q_layout == offset or k_layout == offset or v_layout == offset)
     expect: [nonfinite, error]
+    signature: [NaN or infinite, misaligned address]
+    max_error: 1e6
     issue: reports/findings/cuda-unaligned-strides.md
     reason: cuDNN reads from the wrong address, mostly without an error.
 
@@ -33,6 +37,8 @@ rules:
       and (q_layout == padded_odd or k_layout == padded_odd or v_layout == padded_odd
       or q_alias in [unfold, unfold_heads] or k_alias in [unfold, unfold_heads] or v_alias in [unfold, unfold_heads])
     expect: [error, mismatch, nonfinite]
+    signature: [aligned, The stride for the last dimension, no kernel found to launch, "out: "]
+    max_error: 1e5
     issue: reports/findings/cuda-unaligned-strides.md
     reason: A stride is no multiple of 16 bytes.
 
@@ -52,6 +58,8 @@ rules:
       and backward and (grad_layout != contiguous or grad_alias != none or out_layout != contiguous)
     expect: [mismatch, nonfinite, error]
     sometimes: true
+    signature: ["dq: ", "dk: ", "dv: ", misaligned address, mha_graph.execute]
+    max_error: 1e5
     issue: reports/findings/cudnn-grad-out-strides.md
     reason: A worker keeps the first strides that it sees for a shape. The out_layout cases share those shapes.
 
@@ -62,6 +70,8 @@ rules:
       or q_len > kv_len and (causal == bottom_right or window_left >= 0 or window_right >= 0))
     expect: mismatch
     sometimes: true
+    signature: "out: "
+    max_error: 1e18
     issue: reports/findings/cudnn-masked-row.md
     reason: These are the ways in which a case can have a row that a bool mask hides wholly.
 
@@ -70,19 +80,24 @@ rules:
       (backend == "torch-cuda-cudnn" or kernel == "cudnn") and backward and q_len == 1 and mask == float
       and (mask_pattern in [rows, all] or mask_pattern == leading and causal == top_left)
     expect: nonfinite
+    signature: NaN or infinite
+    max_error: 2
     issue: reports/findings/cudnn-masked-decode-backward.md
     reason: The only query sees no key.
 
   - id: cudnn-mask-type
     when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and mask_dtype != dtype
     expect: [nonfinite, mismatch]
+    signature: "out: "
+    max_error: 3e4
     issue: https://github.com/pytorch/pytorch/pull/191612
     reason: A float32 mask is read as the query's type.
 
   - id: cudnn-dropout-correlation
     when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and dropout > 0 and q_len > 2
     expect: mismatch
-    signature: rows 2 apart
+    signature: "dropout: rows 2 apart do not have independent masks"
+    max_error: 2
     issue: reports/findings/cudnn-dropout-correlation.md
     reason: Rows two apart have correlated masks.
 
@@ -107,6 +122,8 @@ rules:
       and mask_shape in [bhq1, b1q1, 1hq1, 11q1, bh11, b111, 1h11, "1111", hq1, 1q1, h11, "111", q1, "11", "1"]
     expect: [error, nonfinite]
     sometimes: true
+    signature: [last dimension must be contiguous, misaligned address, NaN or infinite]
+    max_error: 2
     issue: reports/findings/cuda-mask-broadcast-over-keys.md
     reason: It passes where torch happens to copy the mask.
 
@@ -131,14 +148,17 @@ rules:
       and inputs == census and dtype != f16
     expect: mismatch
     sometimes: true
+    signature: ["out: ", "out: all elements are zero"]
+    max_error: 200
     issue: reports/findings/cuda-lowest-mask.md
     reason: The row comes out as 0, which shows unless the mean of V is close to 0 too.
 
   - id: flash-zero-sizes
     when: (backend in ["torch-cuda-flash", "torch-varlen"] or kernel == "flash") and (q_heads == 0 or head_dim == 0 and backward)
     expect: [crash, error]
+    signature: [SIGFPE, an illegal memory access]
     issue: reports/findings/cuda-zero-sizes.md
-    reason: SIGFPE, or an illegal address.
+    reason: A size of 0 is divided by, or launched with.
 
   - id: efficient-zero-heads
     when: (backend == "torch-cuda-efficient" or kernel == "efficient") and q_heads == 0 and backward
@@ -150,7 +170,12 @@ rules:
   - id: cudnn-zero-sizes
     when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and batch * q_heads * head_dim * v_head_dim == 0
     expect: mismatch
-    signature: got nothing
+    signature:
+      - "out: wrong shape or type: expected f16[N,N,N,N], got nothing"
+      - "out: wrong shape or type: expected bf16[N,N,N,N], got nothing"
+      - "dk: wrong shape or type: expected f16[N,N,N,N], got nothing"
+      - "dk: wrong shape or type: expected bf16[N,N,N,N], got nothing"
+    max_error: 2
     issue: reports/findings/cuda-zero-sizes.md
     reason: The result is an undefined tensor.
 
@@ -168,6 +193,7 @@ rules:
       (backend == "torch-cuda-flash" or kernel == "flash") and batch > 65535
       or (backend == "torch-cuda-cudnn" or kernel == "cudnn") and backward and (batch > 65535 or q_heads > 65535)
     expect: error
+    signature: [invalid argument, mha_graph.execute]
     issue: reports/findings/cuda-grid-limits.md
     reason: The batch is a grid dimension.
 
@@ -176,12 +202,16 @@ rules:
       (backend == "torch-cuda-efficient" or kernel == "efficient")
       and mask != none and q_len * kv_len > 4294967296
     expect: mismatch
+    signature: "out: "
+    max_error: 600
     issue: https://github.com/pytorch/pytorch/issues/187227
     reason: The offset into the mask wraps.
 
   - id: varlen-wide-window
     when: backend == "torch-varlen" and window_right > kv_len and q_len > kv_len + 1
     expect: mismatch
+    signature: ["out: ", "lse: "]
+    max_error: 1e17
     issue: reports/findings/varlen-wide-window.md
     reason: The window is cut to the number of keys.
 

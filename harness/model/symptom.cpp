@@ -46,13 +46,20 @@ std::string whole_signature_of(const Result& result) {
 
 double measured_error(const Result& result) {
   double largest = 0;
-  for (const TensorCheck& check : result.checks) largest = std::max(largest, check.share_of_finite_elements());
+  for (const TensorCheck& check : result.checks) {
+    const double share = check.share_of_finite_elements();
+    // Where the reference is 0 the bound is next to nothing, and any error at all would count as much as garbage.
+    const bool has_no_scale = share > 0x1p53 && std::isfinite(check.max_abs_error);
+    largest = std::max(largest, has_no_scale ? std::clamp(check.max_abs_error * 0x1p53, 0x1p53, share) : share);
+  }
   return largest;
 }
 
 bool is_beyond_measure(const Result& result) {
   if (!has_wrong_values(result.outcome)) return false;
-  return result.share() <= 1 || std::ranges::any_of(result.checks, &TensorCheck::is_wrongly_zero);
+  // The message is about the first output that is wrong.
+  const auto wrong = std::ranges::find_if(result.checks, [](const TensorCheck& check) { return check.share() > 1; });
+  return wrong == result.checks.end() || wrong->is_wrongly_zero();
 }
 
 std::string symptom_of(const Result& result) {

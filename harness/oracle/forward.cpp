@@ -18,7 +18,7 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
   BlockOutput output{c.dropout > 0 ? sum_over_keys(block.dropped(), v, block.keys)
                                    : sum_over_keys(block.p, v, block.keys)};
   const Matrix spread = sum_over_keys(block.variances(model, a), keys.v2, block.keys);
-  const bool rounds_each_sum = model.output_roundings(static_cast<double>(c.kv_len)) > 0;
+  const bool rounds_each_sum = model.f16_roundings(static_cast<double>(c.kv_len)) > 0;
   const Matrix terms = rounds_each_sum ? sum_over_keys(block.squares(), keys.v2, block.keys) : Matrix();
   const Matrix coherent = context_.coherent() ? sum_over_keys(block.rounding_errors(model), v, block.keys) : Matrix();
 
@@ -34,7 +34,7 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
       variance[d] = relative * square(o[d]) + of_weights[d] + t;
     });
     if (rounds_each_sum) {
-      const double roundings = model.output_roundings(sum_of_squares(block.visible.row(i)));
+      const double roundings = model.f16_roundings(sum_of_squares(block.visible.row(i)));
       for (int64_t d = 0; d < c.v_head_dim; ++d)
         out_.variance[at + d] += roundings * (model.r * (square(output.o(i, d)) + terms(i, d)) + model.t);
     }

@@ -56,9 +56,9 @@ struct Roundoff {
   double stored_roundings(int64_t tiles) const {
     return has(PrecisionClass::stored_accumulators) ? static_cast<double>(std::clamp<int64_t>(tiles, 1, 64) - 1) : 0;
   }
-  /// How many times an output is rounded on its way through so many keys, under `f16_accumulator`.
-  double output_roundings(double keys) const {
-    return dtype == DType::f16 && has(PrecisionClass::f16_accumulator) ? std::max(keys - 1, 0.0) : 0;
+  /// How many times a sum of so many terms is rounded on its way, under `f16_accumulator`.
+  double f16_roundings(double terms) const {
+    return dtype == DType::f16 && has(PrecisionClass::f16_accumulator) ? std::max(terms - 1, 0.0) : 0;
   }
   /// As stored_roundings(), for dq, and for dk and dv.
   double stored_dq(const Case& c) const { return stored_roundings((c.kv_len + 511) / 512); }

@@ -12,6 +12,13 @@ double score_variance(const Context& context, const Extent& extent, double q_nor
   double variance = square(2 * model.u32 * reach);
   if (model.has(PrecisionClass::stored_scores))
     variance += 2 * model.r * square(std::min(extent.max_product + std::abs(extent.max), 1e45));
+  // Under `f16_accumulator`, stored scores are summed in float16 too. The terms of q·k are taken to be of like size.
+  if (model.has(PrecisionClass::stored_scores)) {
+    const auto terms = static_cast<double>(c.head_dim);
+    variance += model.f16_roundings(terms) * model.r / 2 *
+                (square(std::min(extent.max_product, 1e45)) +
+                 square(std::min(std::abs(c.scale) * q_norm * extent.max_norm, 1e45)) / std::max(terms, 1.0));
+  }
   if (model.has(PrecisionClass::fast_tanh) && c.softcap > 0) variance += square(0x1p-11 * extent.max_product) / 3;
   // Equal scores have exact weights however large they are. Only a stored log-sum-exp can lose them, and that is
   // allowed for up to a point: beyond it, a row wholly masked by -1e9 would excuse any gradient.

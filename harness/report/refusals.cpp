@@ -37,6 +37,8 @@ std::vector<uint64_t> pairs_in(const CaseForm& form) {
 
 bool was_accepted(const Result& result) { return result.compared || result.outcome == Outcome::inconclusive; }
 
+bool was_taken(const Result& result) { return was_accepted(result) || is_failure(result.outcome); }
+
 template <class Predicate>
 Bits rows_of_lane(const ResultTable& table, const Lane& lane, Predicate holds) {
   return table.where(~Bits(table.size()), [&](size_t row) {
@@ -51,8 +53,7 @@ Bits refusals_of(const ResultTable& table, const Lane& lane) {
 
 // It keeps every case that the kernel took, whatever became of it. Empty if no short one does.
 std::string supports_without(const ResultTable& table, const Lane& lane, const Bits& refused) {
-  const Bits taken =
-      rows_of_lane(table, lane, [](const Result& r) { return was_accepted(r) || is_failure(r.outcome); });
+  const Bits taken = rows_of_lane(table, lane, was_taken);
   std::vector<Subject> cases;
   Bits is_refused;
   for (const size_t row : members(taken | refused)) {
@@ -100,7 +101,7 @@ Strings undeclared_refusals(const Report& report, const ResultTable& table) {
   Strings gaps;
   for (const Lane& lane : report.lanes) {
     const Bits refused = refused_for_lengths_or_values(table, lane);
-    const size_t otherwise_accepted = refused.count() + rows_of_lane(table, lane, was_accepted).count();
+    const size_t otherwise_accepted = refused.count() + rows_of_lane(table, lane, was_taken).count();
     if (static_cast<double>(refused.count()) <= tolerated_share * static_cast<double>(otherwise_accepted)) continue;
     const Result& example = table.result(refused.find_first());
     const std::string supports = supports_without(table, lane, refused);

@@ -56,6 +56,8 @@ class Attention:
         self.attest_device = "cpu" if platform == "cpu" else asked if asked != "cpu" else "cuda"
         # The CPU flash kernel adds up dk and dv in the storage type.
         self.precision = ["stored_accumulators"] if platform == "cpu" and kernel != "math" else []
+        if platform != "cpu" and kernel == "flash":
+            self.supports = "causal != top_left or q_len == kv_len or invalid != none"
         self.forced_kernel = kernel if kernel in KERNELS else None
 
     def __call__(self, q: Tensor, k: Tensor, v: Tensor, *, attest_task: Task, **keywords: Any) -> Tensor:

@@ -26,6 +26,8 @@ int main(int argc, char** argv) {
     hello.features = {"backward", "dropout", "any_rank"};
     // The CPU flash kernel adds up dk and dv in the storage type.
     if (device.is_cpu() && *kernel != Kernel::math) hello.precision = {"stored_accumulators"};
+    if (!device.is_cpu() && *kernel == Kernel::flash)
+      hello.supports = "causal != top_left or q_len == kv_len or invalid != none";
     allow_only(*kernel);
   }
   return serve(hello, [&](Task& task) { run_attention(task, device, *kernel); }, torch_flags());

@@ -41,7 +41,7 @@ TEST_F(Auditing, ProposesACapabilityForAnArchListAndOneFileServesTwoVersions) {
   EXPECT_TRUE(mentions(audit(0, "--as old"), {"arch_list", "when: not caps.flash and dtype == bf16", "simulated"}));
   EXPECT_TRUE(mentions(audit(1, "old"), {"arch_list", "too_broad", "needless_skip", "expect: mismatch"}));
 
-  write_rules({"id: navi, when: not caps.flash and dtype == bf16, expect: mismatch"});
+  write_rules({"id: navi, when: not caps.flash and dtype == bf16, expect: mismatch, max_error: 5"});
   expect_status(0, "attest judge old");
   for (Lane& lane : lanes) lane.facts.versions["torch"] = "2.15.0+rocm7";
   write_report("new", lanes, [](auto&, auto&) { return pass; });
@@ -138,7 +138,7 @@ TEST_F(Auditing, PruningKeepsWhatWasNotTriedAndIgnoresOtherBugs) {
                "id: wide, when: dtype == bf16 and q_len > 1, expect: mismatch"});
   write_report("r", {simulated_lane("rocm", "gfx942", true)},
                [](const Case& c, auto&) { return c.dtype == DType::bf16 && c.q_len > 64 ? mismatch : pass; });
-  EXPECT_TRUE(mentions(expect_status(0, "attest expect prune r"), {"Kept flaky", "Removed fixed"}));
+  EXPECT_TRUE(mentions(expect_status(0, "attest expect prune r --partial"), {"Kept flaky", "Removed fixed"}));
   EXPECT_TRUE(mentions(read("expectations/r.yaml"), {"when: 'arch == \"gfx950\" and dtype == f16',", "when: backward,",
                                                      "when: dtype == bf16 and q_len > 64,"}));
   expect_status(0, "attest judge r");

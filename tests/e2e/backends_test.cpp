@@ -124,6 +124,13 @@ TEST_F(HeavyBackend, TheInstalledSdkBuildsAWorkerAndAGoogleTestSuiteOutOfTree) {
   EXPECT_TRUE(
       mentions(expect_status(0, "GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=1 " + tests), {"[  PASSED  ] 5 tests"}));
 
+  write("expectations/r.yaml", "version: 1\nrequire: {id: gradients, when: backward}\n");
+  const std::string unmet = "'gradients' (expectations/r.yaml:2) requires 1";
+  EXPECT_TRUE(mentions(expect_status(1, "out/my_tests"), {unmet, "1 FAILED TEST"}));
+  EXPECT_TRUE(mentions(expect_status(1, "out/my_tests --gtest_filter='*LosesNoCoverage'"), {unmet}));
+  EXPECT_TRUE(
+      mentions(expect_status(0, tests + ":'*LosesNoCoverage' && rm -r expectations"), {"the filter leaves out"}));
+
   expect_status(0, "sed -i 's/j < a.kv_len/j + 1 < a.kv_len/' mine/kernel.h && cmake --build out --target my_tests");
   EXPECT_TRUE(mentions(expect_status(1, tests),
                        {"diagnosis: last key ignored", "[  FAILED  ] MyKernel.sdpa_kv_len_33_q_len_7"}));

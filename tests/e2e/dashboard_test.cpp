@@ -1,3 +1,4 @@
+#include "report/files.h"
 #include "report/json.h"
 #include "support/sandbox.h"
 #include "support/simulated.h"
@@ -75,8 +76,11 @@ TEST_F(Dashboard, MarkupStaysTextInMarkdownJUnitAndAnnotations) {
   EXPECT_FALSE(contains(log, "##["));
   for (const std::string& line : split(log, '\n')) EXPECT_FALSE(trimmed(line).starts_with("::")) << line;
 
-  for (const std::string command :
-       {"summary run", "summary tests", "diff trunk run", "diff trunk tests --fail-on new"}) {
+  Report passing = report("tests");
+  for (Result& result : passing.results)
+    std::tie(result.outcome, result.verdict) = std::pair(Outcome::pass, Verdict::ok);
+  write_reports(passing, folder / "tests-on-trunk");
+  for (const std::string command : {"summary run", "summary tests", "diff trunk run", "diff tests-on-trunk tests"}) {
     const std::string page = expect_status(1, formatted("attest {} --markdown", command));
     EXPECT_TRUE(mentions(page, {"&lt;img src=x onerror=alert(1)&gt;&lt;/script&gt;", "\\[x\\](javascript"}));
     EXPECT_FALSE(contains(page, "<")) << page;

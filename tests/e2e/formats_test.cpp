@@ -55,11 +55,12 @@ assert holds(json.load(open("again.json")), json.load(open("report.json")))
 TEST_F(Formats, AJournalResumesWithoutACallHoweverItWasSaved) {
   for (const std::string& like : {std::string("\n"), std::string("\xff\xfe\r\0\n\0", 6)}) {
     write("attest-out/journal.jsonl", encode_like(read("journal.jsonl"), like));
-    for (int round = 0; round < 2; ++round) EXPECT_TRUE(mentions(expect_status(1, "attest run --resume"), {counts}));
+    for (int round = 0; round < 2; ++round)
+      EXPECT_TRUE(mentions(expect_status(1, "attest run --resume --trust"), {counts}));
     EXPECT_EQ(outcomes(), stored);
   }
   EXPECT_FALSE(exists(folder / "calls"));
-  EXPECT_TRUE(mentions(expect_status(2, "attest run --resume --wrap env"), {"another --supports or --wrap"}));
+  EXPECT_TRUE(mentions(expect_status(2, "attest run --resume --trust --wrap env"), {"another --supports or --wrap"}));
 }
 
 TEST_F(Formats, AGoldenFileKeepsItsDigests) {

@@ -166,7 +166,7 @@ rules:
   const auto findings = [&](const std::string& flags) {
     return expect_status(0, "attest audit --cases sdpa --json " + flags +
                                 " | python3 -c \"import json, sys; [print(f['rule'], f['kind'], f['gates'], end=', ') "
-                                "for f in json.load(sys.stdin)['findings']]\"");
+                                "for f in json.load(sys.stdin)['findings'] if f['kind'] != 'unbounded']\"");
   };
   EXPECT_EQ(findings("nights/15"),
             "fixed stale True, unmarked stale True, marked stale False, cured stale False, elsewhere stale False, "

@@ -33,6 +33,7 @@ Report simulate(const Strings& ids, const std::vector<Lane>& lanes, const Behavi
     for (const Lane& lane : lanes) {
       Result& result = report.results.emplace_back(Result{id, lane.name, behaviour(c, lane)});
       result.compared = result.outcome <= Outcome::nonfinite;
+      if (result.outcome == Outcome::mismatch) result.checks = {{"out", 3}};
       assign_verdict(result, {});
     }
   }

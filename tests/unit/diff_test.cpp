@@ -42,15 +42,27 @@ TEST_F(Diffing, SeparatesNewFailuresFromThoseOnTrunk) {
   EXPECT_EQ(shift(crash, pass), Shift::fixed);
 }
 
-TEST_F(Diffing, AFlakyCaseIsNeitherNewNorFixed) {
+TEST_F(Diffing, ACaseThatIsFlakyOnTrunkIsNeitherNewNorFixed) {
   base.results[0].cause = Cause::flaky;
   EXPECT_EQ(shift(mismatch, pass), Shift::flaky);
   EXPECT_EQ(shift(mismatch, mismatch), Shift::flaky);
   now.results[0].cause = Cause::deterministic;
   EXPECT_EQ(shift(mismatch, mismatch), Shift::new_failure);
-  now.results[0].cause.reset();
-  now.results[0].attempts = {{pass}, {mismatch}};
-  EXPECT_EQ(shift(pass, mismatch), Shift::flaky);
+}
+
+TEST_F(Diffing, WhatIsCleanOnTrunkAndFailsAtAllIsNew) {
+  EXPECT_EQ(shift(pass, nondeterministic), Shift::new_failure);
+  now.results[0].attempts = {{pass}, {pass}, {nonfinite}};
+  EXPECT_EQ(shift(pass, nonfinite), Shift::new_failure);
+  now.results[0].cause = Cause::flaky;
+  EXPECT_EQ(shift(pass, nonfinite), Shift::new_failure);
+}
+
+TEST_F(Diffing, AnotherSignalIsAnotherCrash) {
+  base.results[0].message = now.results[0].message = "the worker was killed by SIGFPE";
+  EXPECT_EQ(shift(crash, crash), Shift::on_trunk);
+  now.results[0].message = "the worker was killed by SIGSEGV";
+  EXPECT_EQ(shift(crash, crash), Shift::new_failure);
 }
 
 TEST_F(Diffing, AFailureThatTriageCouldNotBringBackStaysNew) {

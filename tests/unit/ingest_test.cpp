@@ -105,7 +105,7 @@ TEST(Ingest, NamesakesInDifferentSuitesAreDifferentTests) {
 }
 
 TEST(Ingest, ASuitesLogServesOnlyItsOnlyTest) {
-  const Expectations rules{.rules = {{.id = "known", .expect = {error}, .signature = "off by"}}};
+  const Expectations rules{.rules = {{.id = "known", .expect = {error}, .signatures = {"off by"}}}};
   EXPECT_EQ(exit_status(ingested(bazel_suite(1, "head 2 is off by 1"), rules)), exit_ok);
   EXPECT_EQ(exit_status(ingested(bazel_suite(1, "no such file"), rules)), exit_failure);
   EXPECT_EQ(

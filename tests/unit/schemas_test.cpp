@@ -92,17 +92,19 @@ TEST(Schemas, ThatOfExpectationsFollowsTheOutcomes) {
   Strings outcomes = failure_names();
   outcomes.emplace_back("skip");
   const Json id = a_text("A name that is unique in this file."), reason = a_text("Why, in a sentence.");
-  const Json rule = map_of({{"id", id},
-                            {"when", a_condition("The cases and lanes that it covers.")},
-                            {"expect", described(one_or_more({{"enum", outcomes}}), "How they fail, or skip.")},
-                            {"sometimes", described(of_type("boolean"), "They may also pass.")},
-                            {"signature", a_text("A text that the failure's message must have.")},
-                            {"max_error", described(of_type({"number", "string"}),
-                                                    "The largest error that is known, in multiples of the bound.")},
-                            {"issue", a_text("A URL, owner/repo#123, a tracker's key or a write-up.")},
-                            {"reason", reason},
-                            {"expires", a_text("The date from which `attest audit` complains, such as 2027-03-01.")}},
-                           {"id", "when", "expect", "issue"});
+  const Json rule = map_of(
+      {{"id", id},
+       {"when", a_condition("The cases and lanes that it covers.")},
+       {"expect", described(one_or_more({{"enum", outcomes}}), "How they fail, or skip.")},
+       {"sometimes", described(of_type("boolean"), "They may also pass.")},
+       {"signature", described(one_or_more(of_type("string")), "Texts of which the failure's message must have one.")},
+       {"max_error",
+        described(of_type({"number", "string"}), "The largest error that is known, in multiples of the bound.")},
+       {"cases", described({{"type", "integer"}, {"minimum", 1}}, "How many cases failed when it was written.")},
+       {"issue", a_text("A URL, owner/repo#123, a tracker's key or a write-up.")},
+       {"reason", reason},
+       {"expires", a_text("The date from which `attest audit` complains, such as 2027-03-01.")}},
+      {"id", "when", "expect", "issue"});
   const Json requirement =
       map_of({{"id", id},
               {"lanes", a_condition("The lanes that must meet it.")},
