@@ -59,9 +59,9 @@ rules:
     expect: [mismatch, nonfinite, error]
     sometimes: true
     signature: ["dq: ", "dk: ", "dv: ", misaligned address, mha_graph.execute]
-    max_error: 1e5
+    max_error: 1e300
     issue: reports/findings/cudnn-grad-out-strides.md
-    reason: A worker keeps the first strides that it sees for a shape. The out_layout cases share those shapes.
+    reason: A worker keeps the first strides that it sees for a shape, and so reads memory that may hold anything. The out_layout cases share those shapes.
 
   - id: cudnn-masked-row
     when: >-

@@ -29,6 +29,7 @@ Strings changes_to(const Rule& rule, const Rules& before, bool& weaker) {
                                                {"expect", old->expect != rule.expect},
                                                {"signature", old->signatures != rule.signatures},
                                                {"max_error", old->max_error != rule.max_error},
+                                               {"max_wrong", old->max_wrong != rule.max_wrong},
                                                {"sometimes (added)", rule.sometimes && !old->sometimes},
                                                {"expires (put off)", later}};
   weaker = later || (rule.sometimes && !old->sometimes);

@@ -31,17 +31,20 @@ void fit_limits(Rule& rule, const std::vector<const Result*>& failures) {
   const bool has_own_signature = !rule.signatures.empty();
   const bool needs_ceiling =
       !rule.max_error && rule.expects_wrong_values() && std::ranges::none_of(failures, &Result::is_test);
-  double largest = 0;
+  double largest = 0, widest = 0;
   Strings signatures;
   for (const Result* failure : failures) {
     const bool is_unmeasured = is_beyond_measure(*failure);
     if (!is_unmeasured) largest = std::max(largest, measured_error(*failure));
+    widest = std::max(widest, wrong_part(*failure));
     if (!has_own_signature || (needs_ceiling && is_unmeasured)) add_unique(signatures, signature_of(*failure));
   }
   // No signature fits a failure that says nothing.
   if (contains(signatures, "")) signatures.clear();
   for (const std::string& signature : signatures) add_unique(rule.signatures, signature);
   if (needs_ceiling) rule.max_error = ceiling_above(largest);
+  // A few wrong elements are a larger part of a smaller output, hence the wide margin.
+  if (needs_ceiling && widest > 0 && widest < 0.05) rule.max_wrong = parse_number(formatted("{:.0e}", 10 * widest));
 }
 
 Strings missing_limits(const Rule& rule) {

@@ -45,6 +45,7 @@ void RuleEditor::add(const Rule& rule, const std::string& when) {
   if (!rule.signatures.empty()) lines.push_back("signature: " + signature_text(rule));
   const std::pair<std::string, std::string> optional[] = {
       {"max_error", rule.max_error ? shortest(*rule.max_error) : ""},
+      {"max_wrong", rule.max_wrong ? shortest(*rule.max_wrong) : ""},
       {"cases", rule.cases ? std::to_string(*rule.cases) : ""},
       {"issue", rule.issue},
       {"reason", rule.reason},

@@ -123,7 +123,8 @@ bool subsumes(const Rule& wide, const Rule& narrow) {
       !std::ranges::all_of(narrow.signatures, [](const std::string& signature) { return signature.ends_with(':'); }))
     return false;
   return std::ranges::all_of(narrow.expect, [&](Outcome outcome) { return wide.expects(outcome); }) &&
-         takes_its_signatures && wide.max_error.value_or(INFINITY) >= narrow.max_error.value_or(INFINITY);
+         takes_its_signatures && wide.max_wrong.value_or(1) >= narrow.max_wrong.value_or(1) &&
+         wide.max_error.value_or(INFINITY) >= narrow.max_error.value_or(INFINITY);
 }
 
 }  // namespace attest

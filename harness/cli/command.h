@@ -34,9 +34,10 @@ struct Command {
 
   /// If set, it writes reports to its --out, or else to this folder. Should it fail, the earlier ones are set aside.
   std::optional<std::string> reports_folder;
-  bool (*would_replace)(const Path& folder) = nullptr;  ///< Null if it replaces whatever report is there.
+  bool (*would_replace)(const Path& folder,
+                        const Strings& arguments) = nullptr;  ///< Null if it replaces whatever report is there.
 
-  Command& writing_reports_to(const std::string& default_folder, bool (*replaces)(const Path&) = nullptr) {
+  Command& writing_reports_to(const std::string& default_folder, decltype(would_replace) replaces = nullptr) {
     reports_folder = default_folder;
     would_replace = replaces;
     return *this;

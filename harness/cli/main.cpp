@@ -67,7 +67,8 @@ void clean_up_after_failure(const Strings& arguments) {
   for (const Command& command : all_commands()) {
     if (arguments.empty() || command.name != arguments[0] || !command.reports_folder) continue;
     const Path folder = output_folder_in(arguments, *command.reports_folder);
-    if (command.would_replace == nullptr || command.would_replace(folder)) set_stale_reports_aside(folder, arguments);
+    if (command.would_replace == nullptr || command.would_replace(folder, arguments))
+      set_stale_reports_aside(folder, arguments);
   }
 }
 

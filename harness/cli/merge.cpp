@@ -26,6 +26,16 @@ bool holds_a_merge(const Path& out) try {
   return false;
 }
 
+// A shard that lies among the inputs is no earlier merge.
+bool would_replace(const Path& out, const Strings& arguments) {
+  const auto holds_it = [&](const std::string& input) {
+    std::error_code ignored;
+    const Path inside = relative(out, input, ignored);
+    return !inside.empty() && inside != "." && *inside.begin() != "..";
+  };
+  return holds_a_merge(out) || std::ranges::none_of(arguments, holds_it);
+}
+
 int merge(const MergeFlags& flags) {
   const bool is_a_rerun = holds_a_merge(flags.out);
   const FoundReports found = find_reports(flags.reports, is_a_rerun ? flags.out : "");
@@ -67,7 +77,7 @@ Command merge_command() {
         "Judge again under these rules (default: keep the shards' verdicts)"},
        json_option(flags->json)},
       [flags](const Invocation&) { return merge(*flags); }}
-      .writing_reports_to("", holds_a_merge);
+      .writing_reports_to("", would_replace);
 }
 
 }  // namespace attest

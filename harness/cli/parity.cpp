@@ -87,6 +87,7 @@ int parity(const ParityFlags& flags, const Invocation& invocation) {
   Report report = execute(flags.selection.describe(begin_run(invocation)), plan, specs, expectations.rules, options);
   judge_report(report, expectations);
   const ParityReport result = compare(flags, report);
+  if (result.has_differences()) report.run.parity_status = result.exit_status();
   write_file_atomically(out / "report.json", to_json(report));
   const std::string json = to_json(result);
   write_file_atomically(out / "parity.json", json);

@@ -4,6 +4,7 @@
 #include "cli/output_folder.h"
 #include "cli/resume.h"
 #include "cli/shortcuts.h"
+#include "model/hash.h"
 #include "report/coverage.h"
 #include "report/files.h"
 #include "report/judgement.h"
@@ -94,7 +95,9 @@ int run(const RunFlags& flags, const Invocation& invocation) {
   const auto plan = flags.selection.plan();
   const Expectations expectations = flags.rules.load(backends.vocabulary());
   auto specs = resolve_lanes(flags.lanes.lanes, backends, expectations.variables());
-  for (LaneSpec& spec : specs) spec.lane.code = trimmed(flags.code_id);
+  if (const std::string_view id = trimmed(flags.code_id); !id.empty()) {
+    for (LaneSpec& spec : specs) spec.lane.code = formatted("{:016x}", hash_text(id));
+  }
   check_required_lanes(expectations, lanes_of(specs), backends);
   const std::optional<Report> baseline =
       flags.baseline.read(lanes_of(specs), flags.baseline.path.empty() ? Strings() : ids_of(plan));

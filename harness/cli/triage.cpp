@@ -65,6 +65,7 @@ Command triage_command() {
                  {"attest triage attest-out", "attest triage ci/report.json --python .venv/bin/python --budget 60"},
                  {{"report", &flags->report, "REPORT", "A report, or its folder", true}},
                  [flags](const Invocation&) { return triage_report(*flags); }}
+      .writing_reports_to("")
       .with({flags->budget.option("Time to spend"),
              {"--known", &flags->known, "", "Also the failures that rules excuse"},
              {"--out", &flags->out, "DIR", "Where the reports go (default: in place)"},

@@ -15,6 +15,7 @@ struct Rule {
   bool sometimes = false;
   Strings signatures;               ///< If there are any, a failure must have one of them.
   std::optional<double> max_error;  ///< In multiples of the bound.
+  std::optional<double> max_wrong;  ///< The part of an output's elements that may be wrong.
   std::optional<size_t> cases;      ///< How many failed when it was written.
   std::string issue;
   std::string reason;

@@ -70,6 +70,16 @@ Strings read_signatures(const YamlNode* node) {
   return signatures;
 }
 
+double read_part(const YamlNode& node) {
+  std::string_view text = node.scalar("a number");
+  const bool is_percent = text.ends_with('%');
+  if (is_percent) text.remove_suffix(1);
+  const double part = parse_number(text).value_or(0) / (is_percent ? 100 : 1);
+  if (part <= 0 || part > 1)
+    throw InputError(node.where, "expected a part of the elements above 0 and up to 1, such as 0.05 or 5%");
+  return part;
+}
+
 size_t read_count(const YamlNode& node) {
   const auto count = parse_integer(node.scalar("a number"), 1, 1'000'000'000'000);
   if (!count) throw InputError(node.where, "expected a count of 1 or more");
@@ -77,8 +87,8 @@ size_t read_count(const YamlNode& node) {
 }
 
 Rule read_rule(const YamlNode& entry, const Condition& scope, const Vocabulary& vocabulary, Placeholders placeholders) {
-  entry.expect_map(
-      "a rule", {"id", "when", "expect", "sometimes", "signature", "max_error", "cases", "issue", "reason", "expires"});
+  entry.expect_map("a rule", {"id", "when", "expect", "sometimes", "signature", "max_error", "max_wrong", "cases",
+                              "issue", "reason", "expires"});
   const YamlNode* sometimes = entry.find("sometimes");
   Rule rule{
       .id = entry.require("id", "negative-scale").scalar("a name for the rule"),
@@ -92,6 +102,7 @@ Rule read_rule(const YamlNode& entry, const Condition& scope, const Vocabulary& 
       .reason = entry.optional_text("reason"),
   };
   if (const YamlNode* node = entry.find("max_error")) rule.max_error = read_ceiling(*node, rule);
+  if (const YamlNode* node = entry.find("max_wrong")) rule.max_wrong = read_part(*node);
   if (const YamlNode* node = entry.find("cases")) rule.cases = read_count(*node);
   if (const YamlNode* node = entry.find("expires")) rule.expires = parse_date(node->scalar("a date"), node->where);
   if (rule.names_tests() && !(rule.when.parameters().empty() && scope.parameters().empty())) {

@@ -23,6 +23,8 @@ bool spells_out(const Rule& rule, const Result& result) {
   return contains(rule.signatures, headline_of(result)) || contains(rule.signatures, whole_signature_of(result));
 }
 
+bool is_confined(const Rule& rule, const Result& result) { return wrong_part(result) <= rule.max_wrong.value_or(1); }
+
 bool is_under_ceiling(const Rule& rule, const Result& result) {
   if (!rule.max_error || !has_wrong_values(result.outcome)) return true;
   if (is_beyond_measure(result)) return spells_out(rule, result);
@@ -40,7 +42,9 @@ std::optional<Outcome> unexpected_attempt(const Result& result, const Matches& m
   for (const Attempt& attempt : result.attempts) {
     if (!is_failure(attempt.outcome) || !differs_from(attempt, result)) continue;
     const Result alone{.outcome = attempt.outcome, .message = attempt.message};
-    const auto expects_it = [&](const Rule& rule) { return rule.expects(attempt.outcome) && has_signature(rule, alone); };
+    const auto expects_it = [&](const Rule& rule) {
+      return rule.expects(attempt.outcome) && has_signature(rule, alone);
+    };
     if (first(matches, expects_it) == nullptr) return attempt.outcome;
   }
   return std::nullopt;
@@ -59,6 +63,9 @@ std::string why_not_excused(const Rule& rule, const Result& result) {
   if (!rule.expects(result.outcome)) return rule.id + " matches, but does not expect " + name_of(result.outcome);
   if (!has_signature(rule, result))
     return formatted("{} matches, but needs the signature '{}'", rule.id, joined(rule.signatures, "' or '"));
+  if (!is_confined(rule, result))
+    return formatted("{} matches, but its max_wrong is {}, and {:.3g} of the elements are wrong", rule.id,
+                     *rule.max_wrong, wrong_part(result));
   return formatted("{} matches, but its max_error is {}x the bound, and this error is {}", rule.id,
                    rule.max_error.value_or(0),
                    is_beyond_measure(result) ? "of another kind" : formatted("{:.3g}x", measured_error(result)));
@@ -79,7 +86,8 @@ const Rule* skipping_rule(const Rules& rules, const Subject& subject) {
 }
 
 bool excuses(const Rule& rule, const Result& result) {
-  return rule.expects(result.outcome) && has_signature(rule, result) && is_under_ceiling(rule, result);
+  return rule.expects(result.outcome) && has_signature(rule, result) && is_under_ceiling(rule, result) &&
+         is_confined(rule, result);
 }
 
 void assign_verdict(Result& result, const Matches& matches) {

@@ -131,9 +131,13 @@ class AtomMaker {
       if (name.starts_with("version.")) add_version(name);
       if (name.starts_with("env.")) add_equalities(name, setting);
     }
-    const std::pair<const char*, Cost> fixed[] = {{"backend", backend}, {"platform", platform}, {"profile", setting},
-                                                  {"kernel", kernel},   {"arch", arch},         {"lane", lane}};
+    const std::pair<const char*, Cost> fixed[] = {
+        {"backend", backend}, {"platform", platform}, {"profile", setting}, {"arch", arch}, {"lane", lane}};
     for (const auto& [name, cost] : fixed) add_equalities(name, cost);
+    // That no kernel answered is the effect of a crash or an error, and would fit any other.
+    for (const std::string& value : literals("kernel")) {
+      if (value != quoted_literal("")) add({"kernel", "==", value, kernel});
+    }
   }
 
   SubjectTable& table_;

@@ -43,11 +43,6 @@ Description any_of(const std::vector<Atoms>& alternatives, size_t size) {
   return {formula.text(), rows, formula.terms()};
 }
 
-// That no kernel was reached is an effect of an error, not its cause.
-bool is_about_no_kernel(const Atom& atom) {
-  return atom.name == "kernel" && (atom.sign == "!=" || atom.value == "\"\"");
-}
-
 Atoms holding_on(const Bits& wanted, Atoms atoms) {
   std::erase_if(atoms, [&](const Atom* atom) { return !wanted.is_subset_of(atom->rows); });
   return atoms;
@@ -137,8 +132,7 @@ std::vector<const Atom*> Describer::atoms_for(const Bits& wanted) {
   });
   Atoms usable;
   for (const Atom& atom : *atoms_) {
-    if (atom.rows.intersects(wanted) && !contains(followers, atom.name) && !is_about_no_kernel(atom))
-      usable.push_back(&atom);
+    if (atom.rows.intersects(wanted) && !contains(followers, atom.name)) usable.push_back(&atom);
   }
   return usable;
 }

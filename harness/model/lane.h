@@ -20,8 +20,7 @@ struct Lane {
   bool simulated = false;                 ///< Its facts were written down, not reported by the machine that ran it.
   std::string supports;                   ///< From --supports.
   std::string wrap;                       ///< From --wrap.
-  std::string
-      code;  ///< A digest of the files that its worker runs, or the text of --code-id. Empty if neither is known.
+  std::string code;       ///< A digest of the files that its worker runs, or of --code-id. Empty if neither is known.
   std::vector<int> gpus;  ///< Those that shared its cases, if the machine has several.
   Strings idle_gpus;      ///< Why the others got none; one sentence each.
 };

@@ -4,12 +4,23 @@
 
 namespace attest {
 
-// Digits that end a name, as in TF32 and bf16, are no number.
+namespace {
+
+bool ends_before_a_code(std::string_view text) {
+  const std::string last_words = lowercase(text.substr(text.size() - std::min<size_t>(text.size(), 12)));
+  const std::string word = last_words.substr(0, last_words.find_last_not_of(" =(#-") + 1);
+  return word.ends_with("error") || word.ends_with("errno") || word.ends_with("code") || word.ends_with("code:") ||
+         word.ends_with("status");
+}
+
+}  // namespace
+
+// Digits that end a name, as in TF32 and bf16, are no number. Nor is an error's code.
 std::string without_numbers(std::string_view text) {
   std::string plain;
   for (size_t i = 0; i < text.size();) {
     const bool in_name = i > 0 && (std::isalnum(static_cast<unsigned char>(text[i - 1])) != 0);
-    if (in_name || !is_digit(text[i])) {
+    if (in_name || !is_digit(text[i]) || ends_before_a_code(plain)) {
       plain += text[i++];
       continue;
     }
@@ -55,9 +66,15 @@ double measured_error(const Result& result) {
   return largest;
 }
 
+double wrong_part(const Result& result) {
+  double largest = 0;
+  for (const TensorCheck& check : result.checks) largest = std::max(largest, check.wrong);
+  return largest;
+}
+
 bool is_beyond_measure(const Result& result) {
   if (!has_wrong_values(result.outcome)) return false;
-  // The message is about the first output that is wrong.
+  // Zeros in a later output follow from the first that is wrong.
   const auto wrong = std::ranges::find_if(result.checks, [](const TensorCheck& check) { return check.share() > 1; });
   return wrong == result.checks.end() || wrong->is_wrongly_zero();
 }

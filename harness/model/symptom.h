@@ -17,6 +17,9 @@ std::string whole_signature_of(const Result& result);
 /// The largest share of a bound among the finite elements of its outputs.
 double measured_error(const Result& result);
 
+/// The largest part of an output whose elements fail by themselves.
+double wrong_part(const Result& result);
+
 /// Whether its wrong values are of a kind that no size describes: a wrong shape, an output of zeros, a bad dropout
 /// mask.
 bool is_beyond_measure(const Result& result);

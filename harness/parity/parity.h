@@ -41,6 +41,8 @@ struct ParityReport {
   Strings unexpected_passes;  ///< A sentence for each rule.
 
   size_t count(Parity status) const { return std::ranges::count(results, status, &ParityResult::status); }
+  /// Whether it is red for a reason that the run's own results do not show.
+  bool has_differences() const { return count(Parity::drift) + count(Parity::lost) + count(Parity::no_digest) > 0; }
   int exit_status() const;
 };
 

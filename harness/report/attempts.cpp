@@ -2,12 +2,14 @@
 
 #include <utility>
 
+#include "model/symptom.h"
+
 namespace attest {
 namespace {
 
 auto weight(const Result& result) {
-  return std::tuple(result.verdict == Verdict::new_failure, is_failure(result.outcome),
-                    result.outcome == Outcome::pass, is_failure(result.outcome) ? result.share() : 0);
+  return std::tuple(result.verdict == Verdict::new_failure, is_failure(result.outcome), result.outcome == Outcome::pass,
+                    is_beyond_measure(result), is_failure(result.outcome) ? result.share() : 0, wrong_part(result));
 }
 
 Attempt attempt_of(const Result& result) {

@@ -49,6 +49,7 @@ void fields(RunInfo& run, auto&& field) {
   field("shard_problems", run.shard_problems);
   field("stage_seconds", run.stage_seconds);
   field("gpu_oracle", run.gpu_oracle);
+  field("parity_status", run.parity_status);
 }
 
 void fields(Group& group, auto&& field) {
@@ -95,6 +96,7 @@ void fields(TensorCheck& check, auto&& field) {
   field("max_abs_error", check.max_abs_error);
   field("max_mixed_error", check.max_mixed_error);
   field("nmse", check.nmse);
+  field("wrong", check.wrong);
   field("worst", check.worst);
 }
 

@@ -7,6 +7,7 @@
 #include "report/groups.h"
 #include "report/refusals.h"
 #include "report/shards.h"
+#include "report/status.h"
 #include "text/format.h"
 
 namespace attest {
@@ -133,6 +134,7 @@ class Merger {
     for (const RunInfo* part : used) {
       run.seconds = std::max(run.seconds, part->seconds);
       for (const auto& [stage, seconds] : part->stage_seconds) run.stage_seconds[stage] += seconds;
+      if (part->parity_status && run.parity_status != exit_failure) run.parity_status = part->parity_status;
       run.spot_check = run.spot_check && part->spot_check;
       if (part->plan != run.plan) run.plan.clear();
       add_unless_known(run.unmet_requirements, part->unmet_requirements);

@@ -108,7 +108,7 @@ Strings undeclared_refusals(const Report& report, const ResultTable& table) {
     gaps.push_back(formatted(
         "{} refused {} of the {} cases that it otherwise accepts, for their lengths or values; one is {} ({}). If that "
         "is "
-        "by design, declare it{}",
+        "by design, check this against the kernel and declare it{}",
         lane.name, refused.count(), otherwise_accepted, example.case_id, first_line(example.message).substr(0, 200),
         supports.empty() ? " with --supports." : ": --supports " + shell_quoted(supports)));
   }

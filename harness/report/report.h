@@ -57,6 +57,7 @@ struct RunInfo {
   std::vector<Quota> quotas;
   std::vector<ShardProblem> shard_problems;
   std::map<std::string, double> stage_seconds;  ///< Summed over the jobs.
+  std::optional<int> parity_status;             ///< The exit status of `parity`, if that made the run.
   std::string gpu_oracle;                       ///< What it did, or why it did nothing.
 };
 

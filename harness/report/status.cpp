@@ -39,6 +39,8 @@ Strings infrastructure_problems(const Report& report) {
   Strings problems;
   if (!report.run.interrupted.empty()) problems.push_back("The run is incomplete: " + report.run.interrupted);
   for (const ShardProblem& problem : report.run.shard_problems) problems.push_back(problem.message);
+  if (report.run.parity_status == exit_infrastructure)
+    problems.emplace_back("Parity could not compare some cases; see parity.json.");
   if (report.lanes.empty()) problems.emplace_back("No lane ran.");
   auto tallies = tally_lanes(report);
   for (const Lane& lane : report.lanes) {
@@ -58,6 +60,8 @@ Strings infrastructure_problems(const Report& report) {
 Strings coverage_gaps(const Report& report) {
   Strings gaps = report.run.unmet_requirements;
   gaps.insert(gaps.end(), report.run.lost_since_baseline.begin(), report.run.lost_since_baseline.end());
+  if (report.run.parity_status == exit_failure)
+    gaps.emplace_back("Parity found outputs that differ, or are lost; see parity.json.");
   return gaps;
 }
 

@@ -103,7 +103,11 @@ bool has_code_extension(const Path& file) {
 
 std::set<Path> code_files(const Strings& command, const Strings& loaded) {
   CodeSearch search;
-  for (const std::string& path : loaded) search.add_loaded(path);
+  for (const Path path : loaded) {
+    std::error_code ignored;
+    for (const Path& file : is_directory(path, ignored) ? files_under(path, {".py", ".so"}) : std::vector{path})
+      search.add_loaded(file);
+  }
   for (const std::string& word : command) {
     for (const std::string& path : possible_paths(word)) search.add_named(path);
   }

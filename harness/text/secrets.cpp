@@ -37,6 +37,23 @@ bool may_be_secret(std::string_view variable) {
          lowercase(variable).ends_with("connection_string");
 }
 
+bool names_a_plain_key(std::string_view variable) {
+  return std::ranges::any_of(std::array{"cache_key", "project_key", "public_key", "restore_key", "sort_key"},
+                             [&](const char* ending) { return lowercase(variable).ends_with(ending); });
+}
+
+// USER:PASSWORD@HOST, with or without a scheme, or a connection string, a signed URL or a header.
+bool holds_credentials(std::string_view value) {
+  const size_t start = contains(value, "://") ? value.find("://") + 3 : 0, at = value.rfind('@');
+  const std::string_view user = value.substr(start, value.find(':', start) - start);
+  const bool has_password = at != std::string_view::npos && start + user.size() < at &&
+                            user.find_first_of("/ @") == std::string_view::npos && !contains(value, " ") &&
+                            !contains(value, "@sha256:");
+  return has_password ||
+         std::ranges::any_of(std::array{"password=", ";pwd=", "token=", "sig=", "signature=", "accountkey=", "bearer "},
+                             [&](const char* key) { return contains(lowercase(value), key); });
+}
+
 // Letters mixed with digits or with capitals, unlike a word.
 bool looks_random(std::string_view word) {
   const auto has = [&](auto is_of_kind) {
@@ -64,6 +81,7 @@ class Secret {
     const std::string_view before = text.substr(0, at);
     const bool starts_a_word = before.empty() || !is_alphanumeric(before.back());
     const size_t length = escaped_.length_at_start_of(text.substr(at));
+    if (length == 0 && before.ends_with('\'') && contains(value_, " ")) return length_of_wrapped_part(text.substr(at));
     if (length == 0) return starts_a_word ? length_of_piece(text.substr(at)) : 0;
     const bool is_number = std::ranges::all_of(value_, is_digit);
     if (value_.size() >= shortest_secret && !is_number) return length;
@@ -79,6 +97,12 @@ class Secret {
     const std::string_view word = leading_run(text, is_alphanumeric);
     const auto has_word = [&](const std::string& run) { return contains(run, word); };
     return word.size() >= shortest_secret && std::ranges::any_of(random_runs_, has_word) ? word.size() : 0;
+  }
+
+  // Python's pprint breaks a long text at its spaces, and quotes each part.
+  size_t length_of_wrapped_part(std::string_view text) const {
+    const std::string_view part = text.substr(0, text.find('\''));
+    return part.size() >= shortest_secret / 2 && contains(value_, part) ? part.size() : 0;
   }
 
   // As in NAME=, or in 'NAME': '
@@ -179,7 +203,8 @@ bool looks_secret(std::string_view variable) {
 }
 
 bool holds_secret(std::string_view variable, std::string_view value) {
-  if (!looks_secret(variable) && !may_be_secret(variable)) return false;
+  if (holds_credentials(value)) return true;
+  if (names_a_plain_key(variable) || (!looks_secret(variable) && !may_be_secret(variable))) return false;
   const bool is_a_switch = parse_boolean(value) || (value.size() < 4 && parse_number(value));
   const bool is_a_path = value.starts_with('/') && access(std::string(value).c_str(), F_OK) == 0;
   return !value.empty() && !is_a_switch && !is_a_path;

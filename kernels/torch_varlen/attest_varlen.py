@@ -33,7 +33,10 @@ class Packing:
 
 class Attention:
     bottom_right = True
-    supports = "dtype in [f16, bf16] and head_dim % 8 == 0 and head_dim <= 256 and v_head_dim == head_dim and batch > 0"
+    supports = (
+        "dtype in [f16, bf16] and head_dim % 8 == 0 and head_dim <= 256 and v_head_dim == head_dim and batch > 0"
+        " and (causal != top_left or q_len == kv_len or invalid != none)"
+    )
 
     def __call__(
         self,

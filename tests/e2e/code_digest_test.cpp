@@ -17,10 +17,11 @@ TEST_F(CodeDigest, ResumeRefusesChangedCode) {
 }
 
 TEST_F(CodeDigest, AFunctionsDigestCoversWhatItImportsLater) {
-  write("late.py", "from torch.nn.functional import scaled_dot_product_attention\n");
+  write("lib/late/__init__.py", "from torch.nn.functional import scaled_dot_product_attention\n");
   write("k.py", "def sdpa(q, k, v):\n    import late\n    return late.scaled_dot_product_attention(q, k, v)\n");
-  expect_status(0, "attest run c.yaml --backend python:k.py:sdpa && attest run --resume");
-  EXPECT_TRUE(mentions(expect_status(2, "echo >>late.py && attest run --resume"), {"has changed"}));
+  expect_status(0, "export PYTHONPATH=lib; attest run c.yaml --backend python:k.py:sdpa && attest run --resume");
+  EXPECT_TRUE(
+      mentions(expect_status(2, "echo >>lib/late/__init__.py && PYTHONPATH=lib attest run --resume"), {"has changed"}));
 }
 
 TEST_F(CodeDigest, MergeRefusesAShardOfOtherCodeAndTakesOneFromAnotherCheckout) {

@@ -76,5 +76,18 @@ TEST_F(Gate, ARequirementOfABackendThatDoesNotExistIsBadInput) {
   }
 }
 
+TEST_F(Gate, AWrongShapeInALaterAttemptIsNew) {
+  run(1, "slightly", "c.yaml --out trunk");
+  run(1, "late_shape", "c.yaml --repeat 2");
+  expect_status(1, "attest diff trunk attest-out");
+}
+
+TEST_F(Gate, TheReportOfARedParityIsRed) {
+  const std::string parity = std::string("attest parity c.yaml --golden golden.json") + backend;
+  expect_status(0, parity + "--bless && sed -i 's/\"out\":\"..../\"out\":\"0000/' golden.json");
+  expect_status(1, parity);
+  expect_status(1, "attest summary attest-out/parity");
+}
+
 }  // namespace
 }  // namespace attest

@@ -10,7 +10,8 @@ TEST_F(OutputFolder, BadInputLeavesNoEarlierReportInPlace) {
   write("bad.xml", "<testsuite");
   for (const char* command :
        {"run bad.yaml", "run --backend nope", "run --jobs many", "run --nope", "run --out=attest-out --shard 3/2",
-        "ingest bad.xml", "repro sdpa:nope=1 --out attest-out", "parity sdpa --bless --out attest-out"}) {
+        "ingest bad.xml", "merge gone --out attest-out", "triage gone --out attest-out",
+        "repro sdpa:nope=1 --out attest-out", "parity sdpa --bless --out attest-out"}) {
     run(0, "");
     expect_status(2, std::string("attest ") + command);
     EXPECT_TRUE(mentions(expect_status(2, "attest summary attest-out"), {".report.json.old"})) << command;

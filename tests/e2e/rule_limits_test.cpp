@@ -90,5 +90,22 @@ TEST_F(RuleLimits, OneLuckyNightPrunesNothingBesideTheDefaultHistory) {
   EXPECT_TRUE(mentions(expect_status(0, "attest expect prune night --history none"), {"Removed r"}));
 }
 
+TEST_F(RuleLimits, ARuleForACrashNamesItsCases) {
+  run(1, "abort");
+  EXPECT_TRUE(mentions(expect_status(0, "attest expect add attest-out --issue KERN-1"), {"when: seed <= 6"}));
+}
+
+TEST_F(RuleLimits, OneNanOrOneErrorCodeExcusesNoOther) {
+  write("c.yaml", "version: 1\ncases: [{seed: 1}, {seed: 9}]\n");
+  for (const auto& [known, other] : {std::pair{"one_nan", "nan"}, {"e9", "e700"}}) {
+    run(1, known, "c.yaml --out trunk");
+    run(1, other);
+    expect_status(1, "attest diff trunk attest-out");
+    expect_status(0, "attest expect add trunk --issue KERN-1 && attest judge trunk");
+    expect_status(1, "attest judge attest-out");
+    expect_status(0, "rm -r expectations");
+  }
+}
+
 }  // namespace
 }  // namespace attest

@@ -55,13 +55,14 @@ TEST_F(Secrets, CaseAndRuleFilesStartNoProgram) {
 
 TEST_F(Secrets, NoFieldAndNoEscapingLetsOneThrough) {
   write("leaky.py", R"py(
-import json, os, shlex, sys, urllib.parse, xml.sax.saxutils
+import json, os, pprint, shlex, sys, urllib.parse, xml.sax.saxutils
 from numpy_kernel import attest_worker
-names = ["DB_PASS", "MYSQL_PWD", "GPG_PASSPHRASE", "SLACK_WEBHOOK_URL", "SHORT_PASS", "SSH_KEY"]
+names = ["DB_PASS", "MYSQL_PWD", "GPG_PASSPHRASE", "SLACK_WEBHOOK_URL", "SHORT_PASS", "SSH_KEY", "https_proxy", "JDBC_URL"]
 values = [os.environ[name] for name in names]
 def kernel(task):
     escapes = [repr, ascii, json.dumps, urllib.parse.quote_plus, xml.sax.saxutils.escape, shlex.quote, str.encode]
     print({name: os.environ[name] for name in names}, file=sys.stderr)
+    pprint.pprint(values[2], sys.stderr, width=12)
     task.add_step(values[0])
     task.reply["kernel"] = values[1]
     shown = [str(escape(value)) for escape in escapes for value in values[:3]]
@@ -70,7 +71,8 @@ attest_worker.serve({"facts": {"platform": "other", "device": values[2], "versio
 )py");
   const std::string variables =
       R"sh(export DB_PASS='MadeUp\it'"'"'s "é" <&>' MYSQL_PWD=MadeUp-2222 GPG_PASSPHRASE='MadeUp three 3' \
-    SLACK_WEBHOOK_URL=https://example.org/hook/0000MadeUp4444aaaabbbb SHORT_PASS=MadeUp SSH_KEY='MadeUp line 1
+    SLACK_WEBHOOK_URL=https://example.org/hook/0000MadeUp4444aaaabbbb SHORT_PASS=MadeUp \
+    https_proxy=me:MadeUp/6@example.org:80 JDBC_URL='jdbc:db://example.org?password=MadeUp7' SSH_KEY='MadeUp line 1
 MadeUp line 2'; )sh";
   write("junit.xml", "<testsuite><testcase name='t[MadeUp-2222]'><failure/></testcase></testsuite>");
   std::string said =
@@ -87,9 +89,10 @@ MadeUp line 2'; )sh";
 }
 
 TEST_F(Secrets, ASettingWithSuchANameStaysAsItIs) {
-  expect_status(0,
-                "TWO_PASS=1 CACHE_KEY=f32 DB_PASSWORD=head_dim attest run sdpa:head_dim=8 --backend 'exec:TWO_PASS=1 "
-                "python3 moody.py'");
+  expect_status(
+      0,
+      "TWO_PASS=1 CACHE_KEY=moody.py DB_PASSWORD=head_dim attest run sdpa:head_dim=8 --backend 'exec:TWO_PASS=1 "
+      "python3 moody.py'");
   EXPECT_EQ(report().lanes.at(0).backend, "exec:TWO_PASS=1 python3 moody.py");
   EXPECT_EQ(report().results.at(0).case_id, "sdpa:head_dim=8");
 }

@@ -100,6 +100,7 @@ TEST(Schemas, ThatOfExpectationsFollowsTheOutcomes) {
        {"signature", described(one_or_more(of_type("string")), "Texts of which the failure's message must have one.")},
        {"max_error",
         described(of_type({"number", "string"}), "The largest error that is known, in multiples of the bound.")},
+       {"max_wrong", described(of_type({"number", "string"}), "The part of an output's elements that may be wrong.")},
        {"cases", described({{"type", "integer"}, {"minimum", 1}}, "How many cases failed when it was written.")},
        {"issue", a_text("A URL, owner/repo#123, a tracker's key or a write-up.")},
        {"reason", reason},

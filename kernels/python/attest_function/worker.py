@@ -15,6 +15,8 @@ from typing import Any, Callable
 
 import attest_worker
 
+from attest_function.code import function_code
+
 
 class Absent(Exception):
     """The lane cannot run on this machine."""
@@ -61,12 +63,6 @@ def load_function(source: str, name: str) -> Callable[..., Any]:
     return found  # type: ignore[no-any-return]
 
 
-def function_code(loaded_before: set[str]) -> list[str]:
-    """What came with the user's function, and torch's own kernels."""
-    loaded = attest_worker.loaded_code()
-    return sorted(path for path in loaded if path not in loaded_before or os.path.basename(path).startswith("libtorch"))
-
-
 def main(backend: str) -> None:
     faulthandler.enable(all_threads=False)
     source, name = backend.split(":", 1)[1].rsplit(":", 1)
@@ -85,7 +81,7 @@ def main(backend: str) -> None:
         guard = attest_worker.FlagGuard(torch_flags())
         loaded_before = attest_worker.loaded_code()
         function = load_function(source, name)
-        code = function_code(loaded_before)
+        code = function_code(loaded_before, source)
         target = getattr(function, "attest_device", target)
         if reason := device.select(target):
             raise Absent(reason)
