@@ -57,7 +57,7 @@ struct TensorCheck {
   double max_mixed_error = 0;  ///< |error| / (1 + |reference|), which allclose bounds when atol equals rtol.
   double nmse = 0;
   std::optional<Element> worst;
-  double wrong = 0;  ///< The part of its elements that fail by themselves.
+  std::optional<double> wrong;  ///< The part of its elements that fail by themselves, if any do.
 
   double share() const { return std::max({max_share, rms_share, bias_share}); }
   /// A misplaced NaN or infinity makes `max_share` infinite; the averages still measure the other elements.

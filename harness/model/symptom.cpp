@@ -68,7 +68,7 @@ double measured_error(const Result& result) {
 
 double wrong_part(const Result& result) {
   double largest = 0;
-  for (const TensorCheck& check : result.checks) largest = std::max(largest, check.wrong);
+  for (const TensorCheck& check : result.checks) largest = std::max(largest, check.wrong.value_or(0));
   return largest;
 }
 

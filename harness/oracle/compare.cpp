@@ -130,7 +130,8 @@ class Comparer {
     TensorCheck& check = result_.check;
     const Index index = expected_.index_of(worst_);
     check.max_share = worst_z_ / max_z;
-    check.wrong = static_cast<double>(result_.wrong.size()) / static_cast<double>(result_.judged);
+    if (!result_.wrong.empty())
+      check.wrong = static_cast<double>(result_.wrong.size()) / static_cast<double>(result_.judged);
     check.worst = {{index.begin(), index.end()},
                    got_[worst_],
                    expected_.demand[worst_] == Demand::nonfinite ? NAN : expected_.value[worst_],

@@ -31,7 +31,7 @@ bool has_worsened(const TensorCheck& before, const TensorCheck& now) {
   if (now.misplaces_nonfinite() && !before.misplaces_nonfinite()) return true;
   if (now.is_wrongly_zero() && !before.is_wrongly_zero()) return true;
   if (before.nmse > garbage_nmse) return false;
-  if (before.wrong > 0 && now.wrong >= worsening_factor * before.wrong) return true;
+  if (before.wrong && now.wrong >= worsening_factor * *before.wrong) return true;
   if (now.rms_share >= worsening_factor * std::max(before.rms_share, 1.0) && !before.misplaces_nonfinite()) return true;
   // Where it was NaN, and is no more, the largest error has nothing to be compared with.
   if (before.misplaces_nonfinite() && !now.misplaces_nonfinite()) return false;
