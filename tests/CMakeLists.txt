@@ -25,7 +25,7 @@ if(TARGET attest_libtorch)
   add_executable(libtorch_tests EXCLUDE_FROM_ALL libtorch/numerics_test.cpp ${PROJECT_SOURCE_DIR}/kernels/torch/numerics.cpp)
   target_link_libraries(libtorch_tests PRIVATE attest_libtorch GTest::gtest_main)
   add_dependencies(attest_tests libtorch_tests)
-  gtest_discover_tests(libtorch_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+  gtest_discover_tests(libtorch_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS libtorch)
 endif()
 
 add_executable(polluted_suite EXCLUDE_FROM_ALL suites/polluted_test.cpp)
@@ -49,5 +49,5 @@ target_link_libraries(attest_bench PRIVATE attest_support attest_history)
 
 # As portable as attest, so that it can be carried to a GPU machine.
 add_executable(attest_speed EXCLUDE_FROM_ALL bench/speed/main.cpp bench/speed/measure.cpp bench/speed/products.cpp)
-target_link_libraries(attest_speed PRIVATE attest_report attest_oracle nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(attest_speed PRIVATE attest_render attest_oracle nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 attest_link_runtime_statically(attest_speed)

@@ -3,12 +3,12 @@
 #include <set>
 
 #include "audit/limits.h"
+#include "base/format.h"
 #include "expect/rule_file.h"
 #include "expect/verdict.h"
 #include "expr/clauses.h"
-#include "expr/infer.h"
+#include "expr/learner.h"
 #include "model/settings.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -45,7 +45,8 @@ class Adder {
       rule_.id = unused_name(name_of(rule_.expect.front()) + "-" + slug(Path(rule_.issue).stem().string()), is_taken);
     const Result& first = table_.result(wanted_.find_first());
     if (rule_.reason.empty())
-      rule_.reason = printable(first_line(first.diagnosis.empty() ? first.message : first.diagnosis).substr(0, 160));
+      rule_.reason =
+          printable(first_line(first.diagnosis.empty() ? first.message : first.diagnosis.text).substr(0, 160));
     if (!first.is_test())
       notes_.emplace_back(
           "The condition fits the cases that ran. A wider suite, or `attest shrink`, may show a truer one.");
@@ -141,7 +142,7 @@ class Adder {
 
   std::string infer(const RuleFile& file) {
     const std::optional<Inferred> inferred =
-        Inferrer(table_.subjects(), vocabulary_).infer(wanted_, unwanted_ & table_.subjects().select(file.scope));
+        Learner(table_.subjects(), vocabulary_).infer(wanted_, unwanted_ & table_.subjects().select(file.scope));
     if (!inferred) {
       throw InputError(
           "no condition tells these failures from the passes: some case did both on lanes with the same facts. "

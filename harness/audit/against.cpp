@@ -1,7 +1,7 @@
 #include "audit/against.h"
 
+#include "base/format.h"
 #include "system/program.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -72,25 +72,25 @@ Path export_from_git(const std::string& ref, const Path& path, const Path& into)
   return is_directory(real) ? into : into / real.filename();
 }
 
-Findings rules_given_up(const Expectations& before, const Expectations& now, Universe& universe,
-                        const std::vector<Viewpoint>& given, const Vocabulary& vocabulary) {
+Findings rules_given_up(const Expectations& before, const Expectations& now, KnownCases& known_cases,
+                        const std::vector<AuditedLane>& given, const Vocabulary& vocabulary) {
   std::vector<const Rule*> all;
   for (const Rules* rules : {&before.rules, &now.rules}) {
     for (const Rule& rule : *rules) all.push_back(&rule);
   }
   std::vector<std::map<std::string, Bits>> lost(now.rules.size());
-  for (const Viewpoint& viewpoint : given.empty() ? imagine_lanes(all, vocabulary).lanes : given) {
+  for (const AuditedLane& audited : given.empty() ? imagine_lanes(all, vocabulary).lanes : given) {
     std::vector<std::pair<const Rule*, Bits>> earlier;
     for (const Rule& rule : before.rules) {
-      if (Bits rows = universe.matching(rule, viewpoint); rows.any()) earlier.emplace_back(&rule, std::move(rows));
+      if (Bits rows = known_cases.matching(rule, audited); rows.any()) earlier.emplace_back(&rule, std::move(rows));
     }
     for (size_t i = 0; i < now.rules.size(); ++i) {
       const Rule& rule = now.rules[i];
-      Bits rows = universe.matching(rule, viewpoint);
+      Bits rows = known_cases.matching(rule, audited);
       for (auto old = earlier.begin(); old != earlier.end() && rows.any(); ++old) {
         if (subsumes(*old->first, rule)) rows -= old->second;
       }
-      if (rows.any()) lost[i].try_emplace(viewpoint.arch(), rows.size()).first->second |= rows;
+      if (rows.any()) lost[i].try_emplace(audited.arch(), rows.size()).first->second |= rows;
     }
   }
   Findings findings = requirements_given_up(before, now);
@@ -109,7 +109,7 @@ Findings rules_given_up(const Expectations& before, const Expectations& now, Uni
     findings.push_back(advice(
         given_up, rule,
         formatted("It newly {} {}, such as {}.{}", rule.skips() ? "skips" : "excuses " + rule.expect_text() + " in",
-                  joined(parts, ", "), universe.id(lost[i].begin()->second.find_first()), changes)));
+                  joined(parts, ", "), known_cases.id(lost[i].begin()->second.find_first()), changes)));
   }
   return findings;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "audit/finding.h"
-#include "audit/universe.h"
+#include "audit/known_cases.h"
 
 // What a change gives up, compared with an earlier commit.
 namespace attest {
@@ -12,8 +12,8 @@ Path export_from_git(const std::string& ref, const Path& path, const Path& into)
 
 /// For each rule, the cases that it lets through and no earlier rule did; and each requirement that is gone or weaker.
 /// Lanes are imagined if none is `given`.
-Findings rules_given_up(const Expectations& before, const Expectations& now, Universe& universe,
-                        const std::vector<Viewpoint>& given, const Vocabulary& vocabulary);
+Findings rules_given_up(const Expectations& before, const Expectations& now, KnownCases& known_cases,
+                        const std::vector<AuditedLane>& given, const Vocabulary& vocabulary);
 
 std::optional<Finding> cases_given_up(const Strings& before, const Strings& now, const std::string& source);
 

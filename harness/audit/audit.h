@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/status.h"
+#include "results/status.h"
 
 // What an audit says, as plain values.
 namespace attest {

@@ -3,8 +3,8 @@
 #include <boost/regex.hpp>
 #include <set>
 
+#include "base/format.h"
 #include "expect/issue.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -3,11 +3,11 @@
 #include "audit/capability.h"
 #include "audit/evidence.h"
 #include "audit/limits.h"
-#include "audit/reach.h"
+#include "audit/rule_overlap.h"
 #include "audit/vendors.h"
+#include "base/format.h"
 #include "expect/issue.h"
-#include "report/terminal.h"
-#include "text/format.h"
+#include "render/terminal.h"
 
 namespace attest {
 namespace {
@@ -98,15 +98,15 @@ RuleSummary summary_of(const Rule& rule, const ResultTable& table, const Bits& m
 
 }  // namespace
 
-std::vector<Viewpoint> AuditBasis::viewpoints() const {
-  std::vector<Viewpoint> distinct;
+std::vector<AuditedLane> AuditBasis::audited_lanes() const {
+  std::vector<AuditedLane> distinct;
   const auto key = [](const Lane& lane) {
     return std::tie(lane.name, lane.backend, lane.facts.platform, lane.facts.arch, lane.facts.caps, lane.facts.versions,
                     lane.env);
   };
   for (const Report& report : reports) {
     for (const Lane& lane : report.lanes) {
-      const auto same = [&](const Viewpoint& other) { return key(*other.lane) == key(lane); };
+      const auto same = [&](const AuditedLane& other) { return key(*other.lane) == key(lane); };
       if (lane.absent.empty() && std::ranges::none_of(distinct, same)) distinct.push_back({&lane});
     }
   }
@@ -115,8 +115,8 @@ std::vector<Viewpoint> AuditBasis::viewpoints() const {
 
 void audit_rules(const Expectations& expectations, const AuditBasis& basis, Audit& audit) {
   const Rules& rules = expectations.rules;
-  const std::vector<Viewpoint> given = basis.viewpoints();
-  const Reach reach(rules, basis.universe, given, basis.vocabulary);
+  const std::vector<AuditedLane> given = basis.audited_lanes();
+  const RuleOverlap overlap(rules, basis.known_cases, given, basis.vocabulary);
   Evidence evidence(basis.reports, basis.untried, basis.vocabulary);
   if (basis.history != nullptr) evidence.consult(*basis.history, rules);
   ResultTable& table = evidence.table();
@@ -125,11 +125,11 @@ void audit_rules(const Expectations& expectations, const AuditBasis& basis, Audi
   for (const Report& report : basis.reports) {
     for (const Lane& lane : report.lanes) lanes.push_back(&lane);
   }
-  audit.cases = basis.universe.size();
+  audit.cases = basis.known_cases.size();
   audit.results = table.size();
-  audit.arches = reach.arches();
-  for (const Viewpoint& viewpoint : given)
-    audit.lanes.push_back(formatted("{} ({})", viewpoint.lane->name, describe_lane(*viewpoint.lane)));
+  audit.arches = overlap.arches();
+  for (const AuditedLane& audited : given)
+    audit.lanes.push_back(formatted("{} ({})", audited.lane->name, describe_lane(*audited.lane)));
   const auto add = [&](std::optional<Finding> finding) {
     if (finding) audit.findings.push_back(std::move(*finding));
   };
@@ -138,14 +138,14 @@ void audit_rules(const Expectations& expectations, const AuditBasis& basis, Audi
     if (!basis.only.empty() && !contains(basis.only, rule.id)) continue;
     const Bits matched = table.matching(rule);
     RuleSummary& summary = audit.rules.emplace_back(summary_of(rule, table, matched, basis.issues));
-    summary.cases = reach.cases(i).count();
-    summary.cases_by_arch = reach.cases_by_arch(i);
+    summary.cases = overlap.cases(i).count();
+    summary.cases_by_arch = overlap.cases_by_arch(i);
     if (!basis.only.empty()) {
-      for (const size_t row : members(reach.cases(i))) summary.case_ids.push_back(basis.universe.id(row));
+      for (const size_t row : members(overlap.cases(i))) summary.case_ids.push_back(basis.known_cases.id(row));
     }
     check_tracking(rule, basis.issues, audit);
     check_limits(rule, table.results(table.excused(rule, matched)), audit.findings);
-    reach.add_findings(i, matched.any(), audit.findings);
+    overlap.add_findings(i, matched.any(), audit.findings);
     evidence.add_findings(rule, matched, audit.findings);
     add(find_capability(rule, lanes, table, basis.vocabulary));
     add(vendors.check(rule, matched));

@@ -2,14 +2,14 @@
 
 #include "audit/evidence.h"
 #include "audit/issue_cache.h"
-#include "audit/universe.h"
+#include "audit/known_cases.h"
 #include "history/history.h"
 
 namespace attest {
 
 /// All that rules are audited with.
 struct AuditBasis {
-  Universe& universe;
+  KnownCases& known_cases;
   const std::vector<Report>& reports;  ///< One without results only adds its lanes.
   const IssueCache& issues;
   const Vocabulary& vocabulary;
@@ -18,7 +18,7 @@ struct AuditBasis {
   Untried untried;
 
   /// The distinct lanes of the reports.
-  std::vector<Viewpoint> viewpoints() const;
+  std::vector<AuditedLane> audited_lanes() const;
 };
 
 /// Adds to `audit`, whose date must be set.

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "base/format.h"
+#include "base/splice.h"
 #include "expr/clauses.h"
-#include "text/format.h"
-#include "text/splice.h"
 
 namespace attest {
 namespace {

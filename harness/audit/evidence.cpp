@@ -1,11 +1,11 @@
 #include "audit/evidence.h"
 
 #include "audit/narrow.h"
+#include "base/date.h"
+#include "base/format.h"
+#include "base/yaml_edit.h"
 #include "expect/verdict.h"
 #include "expr/clauses.h"
-#include "text/date.h"
-#include "text/format.h"
-#include "text/yaml_edit.h"
 
 namespace attest {
 namespace {
@@ -21,7 +21,7 @@ constexpr size_t max_terms = 50;
 void Evidence::consult(History& history, const Rules& rules) {
   int64_t reported = 0;
   for (const Report& report : reports_) reported = std::max(reported, parse_timestamp(report.run.started).value_or(0));
-  past_.emplace(history, table_, rules, reported);
+  history_.emplace(history, table_, rules, reported);
 }
 
 // The failures of its kind, whatever their size, and the skipped cases that no run of their lane has tried.
@@ -34,7 +34,7 @@ Bits Evidence::still_needed(Rule rule, const Bits& matched) const {
 }
 
 std::optional<Review> Evidence::review_results(const Rule& rule, const Bits& matched) {
-  const RuleRecord record = past_ ? past_->record_of(rule, matched) : RuleRecord(table_.size());
+  const RuleRecord record = history_ ? history_->record_of(rule, matched) : RuleRecord(table_.size());
   if (record.flaky.any() && !rule.sometimes && !rule.skips())
     return Review{problem(flaky, rule, "Its cases fail only at times. " + record.flakiness, "sometimes: true")};
   const Bits may_fail_again = record.later | (rule.sometimes ? record.flaky | record.recent : record.flaky);
@@ -56,7 +56,7 @@ std::optional<Review> Evidence::review_results(const Rule& rule, const Bits& mat
                                        record.last_failure.empty() ? "" : record.last_failure + " ", then));
   } else {
     const std::optional<Inferred> inferred =
-        inferrer_.infer(needed, left, rule.sometimes ? max_terms_for_sometimes : max_terms);
+        learner_.infer(needed, left, rule.sometimes ? max_terms_for_sometimes : max_terms);
     if (rule.sometimes && !inferred) return std::nullopt;
     const size_t example = passes.find_first();
     review.finding = problem(

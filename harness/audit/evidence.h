@@ -1,9 +1,9 @@
 #pragma once
 
 #include "audit/finding.h"
-#include "audit/past.h"
-#include "expr/infer.h"
-#include "report/result_table.h"
+#include "audit/rule_history.h"
+#include "expr/learner.h"
+#include "results/result_table.h"
 
 namespace attest {
 
@@ -33,7 +33,7 @@ class Evidence {
         wider_(untried.wider),
         is_waived_(untried.is_waived),
         vocabulary_(vocabulary),
-        inferrer_(table_.subjects(), vocabulary) {}
+        learner_(table_.subjects(), vocabulary) {}
 
   /// From now on, earlier nights tell the stale among these rules from the flaky.
   void consult(History& history, const Rules& rules);
@@ -55,8 +55,8 @@ class Evidence {
   ResultTable wider_;
   bool is_waived_;
   Vocabulary vocabulary_;
-  Inferrer inferrer_;
-  std::optional<Past> past_;
+  Learner learner_;
+  std::optional<RuleHistory> history_;
 };
 
 }  // namespace attest

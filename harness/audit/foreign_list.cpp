@@ -1,6 +1,6 @@
 #include "audit/foreign_list.h"
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 

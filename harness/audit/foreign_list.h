@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/file.h"
+#include "base/file.h"
 
 namespace attest {
 

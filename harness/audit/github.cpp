@@ -5,10 +5,10 @@
 #include <thread>
 
 #include "audit/http.h"
+#include "base/date.h"
+#include "base/format.h"
 #include "expect/issue.h"
 #include "protocol/json_fields.h"
-#include "text/date.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

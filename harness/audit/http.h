@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/strings.h"
 #include "protocol/messages.h"
-#include "text/strings.h"
 
 namespace attest {
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "audit/foreign_list.h"
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "audit/foreign_list.h"
 #include "audit/rust_regex.h"
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 namespace {

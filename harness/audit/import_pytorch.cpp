@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "audit/foreign_list.h"
-#include "report/json_input.h"
-#include "text/format.h"
+#include "base/format.h"
+#include "base/json_input.h"
 
 namespace attest {
 namespace {

@@ -1,8 +1,8 @@
 #include "audit/issue_cache.h"
 
+#include "base/format.h"
 #include "expect/issue.h"
-#include "report/json_fields.h"
-#include "text/format.h"
+#include "results/json_fields.h"
 
 namespace attest {
 

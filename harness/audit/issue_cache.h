@@ -1,7 +1,7 @@
 #pragma once
 
 #include "audit/audit.h"
-#include "text/file.h"
+#include "base/file.h"
 
 namespace attest {
 

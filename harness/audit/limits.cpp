@@ -1,7 +1,7 @@
 #include "audit/limits.h"
 
-#include "text/format.h"
-#include "text/yaml_edit.h"
+#include "base/format.h"
+#include "base/yaml_edit.h"
 
 namespace attest {
 namespace {

@@ -1,7 +1,7 @@
 #include "audit/render.h"
 
 #include "audit/json_fields.h"
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "audit/audit.h"
-#include "report/document.h"
+#include "render/document.h"
 
 namespace attest {
 

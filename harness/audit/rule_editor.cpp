@@ -1,11 +1,11 @@
 #include "audit/rule_editor.h"
 
 #include "audit/limits.h"
+#include "base/encoding.h"
+#include "base/format.h"
 #include "expect/rule_file.h"
 #include "expr/clauses.h"
 #include "system/lock.h"
-#include "text/encoding.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -95,7 +95,7 @@ void RuleEditor::write() const {
   if (path().has_parent_path()) create_directories(path().parent_path());
   const Descriptor lock = lock_folder_of(path());
   const std::string original = exists(path()) ? read_bytes(path()) : text_.source->text;
-  if (decode_text(original) != text_.source->text)
+  if (decode_text(original, path().string()) != text_.source->text)
     throw ChangedMeanwhile(formatted("{} changed meanwhile, and was left as it is", path().string()));
   write_file_atomically(path(), encode_like(spliced(text_.source->text, splices()), original));
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/yaml_edit.h"
 #include "expect/rule.h"
-#include "text/yaml_edit.h"
 
 namespace attest {
 

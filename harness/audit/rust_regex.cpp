@@ -3,7 +3,7 @@
 #include <cctype>
 #include <vector>
 
-#include "text/strings.h"
+#include "base/strings.h"
 
 namespace attest {
 namespace {

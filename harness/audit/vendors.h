@@ -1,7 +1,7 @@
 #pragma once
 
 #include "audit/finding.h"
-#include "report/result_table.h"
+#include "results/result_table.h"
 
 namespace attest {
 

@@ -3,14 +3,14 @@
 #include "audit/audit_rules.h"
 #include "audit/github.h"
 #include "audit/render.h"
+#include "base/date.h"
 #include "cli/audited_cases.h"
 #include "cli/flags.h"
 #include "cli/untried.h"
 #include "expect/issue.h"
 #include "expect/rule_file.h"
-#include "report/json.h"
+#include "results/json.h"
 #include "system/scratch.h"
-#include "text/date.h"
 
 namespace attest {
 namespace {
@@ -39,7 +39,7 @@ void compare_with_commit(const AuditFlags& flags, const Expectations& now, const
   const Path old_rules = export_from_git(flags.against, flags.rules.path(), scratch.path() / "rules");
   const Expectations before =
       exists(old_rules) ? load_expectations(old_rules, basis.vocabulary, Placeholders::allow) : Expectations();
-  std::ranges::move(rules_given_up(before, now, basis.universe, basis.viewpoints(), basis.vocabulary),
+  std::ranges::move(rules_given_up(before, now, basis.known_cases, basis.audited_lanes(), basis.vocabulary),
                     std::back_inserter(audit.findings));
   int copies = 0;
   for (const std::string& source : audited_sources(flags.cases)) {
@@ -72,8 +72,8 @@ void audit_own_rules(const AuditFlags& flags, const Expectations& expectations, 
   for (const std::string& id : flags.only) {
     if (!contains(known_rules, id)) throw InputError(unknown_name("rule", id, known_rules));
   }
-  Universe universe = audited_cases(flags.cases, reports);
-  const AuditBasis basis{universe,
+  KnownCases known_cases = audited_cases(flags.cases, reports);
+  const AuditBasis basis{known_cases,
                          reports,
                          issues,
                          vocabulary,

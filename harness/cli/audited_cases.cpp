@@ -1,7 +1,7 @@
 #include "cli/audited_cases.h"
 
+#include "lanes/installation.h"
 #include "plan/plan.h"
-#include "run/installation.h"
 
 namespace attest {
 
@@ -14,14 +14,14 @@ Strings audited_sources(const Strings& sources) {
 
 Strings case_ids_in(const Strings& sources) { return ids_of(make_plan({sources}, Installation().suites())); }
 
-Universe audited_cases(const Strings& sources, const std::vector<Report>& reports) {
+KnownCases audited_cases(const Strings& sources, const std::vector<Report>& reports) {
   Strings ids = case_ids_in(audited_sources(sources));
   std::vector<const Result*> tests;
   for (const Report& report : reports) {
     for (const Result& result : report.results)
       result.is_test() ? tests.push_back(&result) : ids.push_back(result.case_id);
   }
-  return Universe(ids, tests);
+  return KnownCases(ids, tests);
 }
 
 }  // namespace attest

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "audit/universe.h"
-#include "report/report.h"
+#include "audit/known_cases.h"
+#include "results/report.h"
 
 // The cases over which an audit counts. `sources` are those of --cases.
 namespace attest {
@@ -12,6 +12,6 @@ Strings audited_sources(const Strings& sources);
 Strings case_ids_in(const Strings& sources);
 
 /// Those of the sources, and those of the reports, which must outlive it.
-Universe audited_cases(const Strings& sources, const std::vector<Report>& reports);
+KnownCases audited_cases(const Strings& sources, const std::vector<Report>& reports);
 
 }  // namespace attest

@@ -1,10 +1,10 @@
 // `backends` and `doctor`: two views of one probe.
+#include "base/format.h"
 #include "cli/flags.h"
-#include "report/json_fields.h"
-#include "report/status.h"
-#include "report/terminal.h"
+#include "render/terminal.h"
+#include "results/json_fields.h"
+#include "results/status.h"
 #include "system/parallel.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

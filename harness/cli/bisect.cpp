@@ -1,10 +1,10 @@
 #include "suites/bisect.h"
 
+#include "base/format.h"
 #include "cli/flags.h"
-#include "report/groups.h"
-#include "report/json_fields.h"
-#include "report/status.h"
-#include "text/format.h"
+#include "results/groups.h"
+#include "results/json_fields.h"
+#include "results/status.h"
 
 namespace attest {
 namespace {
@@ -47,7 +47,7 @@ int bisect_suite(const BisectFlags& flags) {
   const SuiteCommand command(flags.command, flags.timeout, flags.budget.start());
   const auto suite = runs_pytest(flags) ? pytest_suite(command, Installation()) : googletest_suite(command);
   const Bisection bisection = bisect(*suite, flags.victim);
-  Result result{.cause = bisection.found.cause, .triage = bisection.found.record};
+  Result result = joined_result(FoundCause{.cause = bisection.found.cause, .triage = bisection.found.record});
   for (const Step& step : bisection.sequence) result.sequence.push_back(label(step));
   const Steps steps = bisection.sequence.empty() ? Steps(1, {bisection.victim}) : bisection.sequence;
   const Strings words = suite->command_for(steps);

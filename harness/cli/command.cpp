@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
-#include "report/annotations.h"
-#include "text/secrets.h"
+#include "base/secrets.h"
+#include "render/annotations.h"
 
 namespace attest {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <variant>
 
-#include "text/file.h"
-#include "text/strings.h"
+#include "base/file.h"
+#include "base/strings.h"
 
 // Commands describe their flags as data, so that only main.cpp compiles the argument parser.
 namespace attest {

@@ -1,10 +1,10 @@
 #include "cli/completion.h"
 
 #include "cli/command.h"
+#include "lanes/backends.h"
+#include "lanes/profile.h"
 #include "model/precision.h"
 #include "plan/plan.h"
-#include "run/backends.h"
-#include "run/profile.h"
 
 namespace attest {
 namespace {

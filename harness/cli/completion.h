@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/strings.h"
+#include "base/strings.h"
 
 namespace attest {
 

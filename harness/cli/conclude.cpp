@@ -1,10 +1,10 @@
 #include "cli/conclude.h"
 
-#include "report/files.h"
-#include "report/json.h"
-#include "report/status.h"
-#include "report/summary.h"
-#include "text/format.h"
+#include "base/format.h"
+#include "render/report_files.h"
+#include "render/screen.h"
+#include "results/json.h"
+#include "results/status.h"
 
 namespace attest {
 
@@ -21,7 +21,7 @@ std::string run_triage(Report& report, const std::function<LaneSpec(const Lane&)
 }
 
 int conclude(const Report& report, const Path& out, bool json, const std::string& what, const std::string& remarks) {
-  print(json ? to_json(report) : summarize(report));
+  print(json ? to_json(report) : render_screen(summarize(report)));
   write_reports(report, out);
   const int status = exit_status(report);
   if (json)

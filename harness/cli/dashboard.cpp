@@ -1,6 +1,8 @@
 #include "cli/dashboard.h"
 
 #include "audit/audit_rules.h"
+#include "base/date.h"
+#include "base/format.h"
 #include "cli/audited_cases.h"
 #include "cli/output_folder.h"
 #include "cli/untried.h"
@@ -9,11 +11,9 @@
 #include "dashboard/site.h"
 #include "history/import.h"
 #include "history/schema.h"
-#include "report/find.h"
-#include "report/json.h"
-#include "report/status.h"
-#include "text/date.h"
-#include "text/format.h"
+#include "results/find.h"
+#include "results/json.h"
+#include "results/status.h"
 
 namespace attest {
 namespace {
@@ -54,9 +54,9 @@ Path build_site(const DashboardFlags& flags, const std::vector<Path>& files) {
   Site site = collect_site(history, latest, flags.site);
   Audit audit{utc_date()};
   if (!expectations.rules.empty()) {
-    Universe universe = audited_cases(flags.cases, latest);
+    KnownCases known_cases = audited_cases(flags.cases, latest);
     audit_rules(expectations,
-                {universe, latest, issues, vocabulary, {}, &history, untried_cases(latest, /*is_waived=*/false)},
+                {known_cases, latest, issues, vocabulary, {}, &history, untried_cases(latest, /*is_waived=*/false)},
                 audit);
   }
   site.rules = view_rules(expectations.rules, audit, latest, history.rules_first_seen());

@@ -1,8 +1,9 @@
-#include "report/diff.h"
+#include "results/diff.h"
 
 #include "cli/flags.h"
-#include "report/json.h"
-#include "report/status.h"
+#include "render/diff_page.h"
+#include "results/json.h"
+#include "results/status.h"
 
 namespace attest {
 namespace {

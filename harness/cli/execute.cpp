@@ -1,11 +1,11 @@
 #include "cli/execute.h"
 
+#include "base/date.h"
 #include "plan/order.h"
-#include "report/attempts.h"
-#include "report/progress.h"
-#include "report/redaction.h"
-#include "run/interrupt.h"
-#include "text/date.h"
+#include "render/progress.h"
+#include "results/attempts.h"
+#include "results/redaction.h"
+#include "worker/interrupt.h"
 
 namespace attest {
 namespace {
@@ -13,10 +13,8 @@ namespace {
 void void_gpu_passes(Report& report) {
   for (Result& result : report.results) {
     if (result.judged_by != Shortcut::gpu_oracle) continue;
-    result = {.case_id = result.case_id,
-              .lane = result.lane,
-              .name = result.name,
-              .message = "the GPU oracle passed it, and was then found wrong"};
+    result = joined_result(Identity(result),
+                           Judgement{Outcome::not_run, "the GPU oracle passed it, and was then found wrong"});
   }
 }
 

@@ -1,14 +1,14 @@
 // `expect add` and `expect prune`.
 #include "audit/add_rule.h"
 #include "audit/evidence.h"
+#include "base/date.h"
+#include "base/format.h"
 #include "cli/flags.h"
 #include "cli/untried.h"
 #include "expect/rule_file.h"
 #include "protocol/json_fields.h"
-#include "report/json.h"
-#include "report/status.h"
-#include "text/date.h"
-#include "text/format.h"
+#include "results/json.h"
+#include "results/status.h"
 
 namespace attest {
 namespace {

@@ -1,11 +1,11 @@
+#include "base/format.h"
 #include "cli/flags.h"
 #include "expect/verdict.h"
 #include "expr/clauses.h"
 #include "model/case_id.h"
 #include "protocol/json_fields.h"
-#include "report/status.h"
-#include "report/terminal.h"
-#include "text/format.h"
+#include "render/terminal.h"
+#include "results/status.h"
 
 namespace attest {
 namespace {
@@ -41,7 +41,7 @@ Explanation explain_on(const std::string& id, const Case* c, const Lane& lane, c
   Explanation explanation{&lane};
   const Result* found = report.find(id, lane.name);
   const Subject subject{c, &lane, nullptr, found};
-  if (subject.result != nullptr) assign_verdict(explanation.result.emplace(*found), matching_rules(rules, subject));
+  if (found != nullptr) explanation.result.emplace(*found).join(ruling_on(*found, matching_rules(rules, subject)));
   for (const Rule& rule : rules) {
     const bool in_scope = rule.scope.holds(subject);
     explanation.rules.push_back({&rule, in_scope, decide(in_scope ? rule.when : rule.scope, subject)});

@@ -1,12 +1,12 @@
 #include "cli/flags.h"
 
+#include "base/format.h"
 #include "expect/rule_file.h"
 #include "history/schema.h"
-#include "report/coverage.h"
-#include "report/json.h"
-#include "report/lane_file.h"
+#include "results/coverage.h"
+#include "results/json.h"
+#include "results/lane_file.h"
 #include "system/parallel.h"
-#include "text/format.h"
 
 namespace attest {
 

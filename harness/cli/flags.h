@@ -4,8 +4,8 @@
 
 #include "cli/command.h"
 #include "history/sqlite.h"
-#include "report/document.h"
-#include "report/report.h"
+#include "render/document.h"
+#include "results/report.h"
 #include "run/runner.h"
 
 // The groups of flags that several commands share.

@@ -1,13 +1,13 @@
 // `history add`, `history show` and `history forget`.
 #include <ctime>
 
+#include "base/date.h"
+#include "base/format.h"
 #include "cli/flags.h"
 #include "history/account.h"
 #include "history/import.h"
-#include "report/find.h"
-#include "report/status.h"
-#include "text/date.h"
-#include "text/format.h"
+#include "results/find.h"
+#include "results/status.h"
 
 namespace attest {
 namespace {

@@ -1,13 +1,13 @@
 #include "suites/ingest.h"
 
+#include "base/format.h"
 #include "cli/conclude.h"
 #include "cli/execute.h"
 #include "cli/output_folder.h"
-#include "report/files.h"
-#include "report/judgement.h"
-#include "report/redaction.h"
-#include "report/status.h"
-#include "text/format.h"
+#include "results/files.h"
+#include "results/redaction.h"
+#include "results/status.h"
+#include "results/verdicts.h"
 
 namespace attest {
 namespace {

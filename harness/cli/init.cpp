@@ -1,7 +1,7 @@
+#include "base/format.h"
+#include "base/secrets.h"
 #include "cli/flags.h"
 #include "protocol/json_values.h"
-#include "text/format.h"
-#include "text/secrets.h"
 
 namespace attest {
 namespace {

@@ -1,13 +1,13 @@
+#include "base/format.h"
 #include "cli/flags.h"
 #include "cli/output_folder.h"
-#include "report/coverage.h"
-#include "report/files.h"
-#include "report/json.h"
-#include "report/judgement.h"
-#include "report/status.h"
-#include "report/summary.h"
-#include "run/required_lanes.h"
-#include "text/format.h"
+#include "lanes/required_lanes.h"
+#include "render/report_files.h"
+#include "render/screen.h"
+#include "results/coverage.h"
+#include "results/json.h"
+#include "results/status.h"
+#include "results/verdicts.h"
 
 namespace attest {
 namespace {
@@ -68,7 +68,7 @@ int judge(const JudgeFlags& flags) {
     freed +=
         report.results[i].outcome == Outcome::skipped && report.results[i].rule.empty() && !report.results[i].is_test();
   }
-  print(summarize(report));
+  print(render_screen(summarize(report)));
   if (freed > 0)
     print(formatted("\nNo rule skips {} now; only a new run can judge them.\n", counted(freed, "skipped result")));
   print(formatted("\n{} under today's rules, which change {} of {}.\n", status_word(status), changed,

@@ -1,12 +1,12 @@
 #include <CLI/CLI.hpp>
 
+#include "base/input_error.h"
 #include "cli/command.h"
 #include "cli/completion.h"
 #include "cli/output_folder.h"
 #include "protocol/forking.h"
-#include "report/status.h"
-#include "run/keeper.h"
-#include "text/input_error.h"
+#include "results/status.h"
+#include "worker/keeper.h"
 
 namespace attest {
 namespace {
@@ -81,9 +81,7 @@ int dispatch(int argc, char** argv) {
   }
   CLI::App app("Holds attention kernels to a float64 reference.", "attest");
   app.set_version_flag("--version", "attest " ATTEST_VERSION);
-#if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 6
   app.get_formatter()->enable_footer_formatting(false);
-#endif
   std::vector<CLI::App*> parsers;
   parsers.reserve(commands.size());
   for (const Command& command : commands) parsers.push_back(add_command(app, command));

@@ -1,14 +1,14 @@
-#include "report/merge.h"
+#include "results/merge.h"
 
+#include "base/format.h"
 #include "cli/conclude.h"
 #include "cli/output_folder.h"
-#include "report/files.h"
-#include "report/find.h"
-#include "report/json.h"
-#include "report/judgement.h"
-#include "report/status.h"
-#include "run/required_lanes.h"
-#include "text/format.h"
+#include "lanes/required_lanes.h"
+#include "results/files.h"
+#include "results/find.h"
+#include "results/json.h"
+#include "results/status.h"
+#include "results/verdicts.h"
 
 namespace attest {
 namespace {

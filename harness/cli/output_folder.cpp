@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "report/files.h"
+#include "base/format.h"
+#include "results/files.h"
 #include "system/lock.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/file.h"
 #include "protocol/descriptor.h"
-#include "text/file.h"
 
 namespace attest {
 

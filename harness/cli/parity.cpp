@@ -1,14 +1,14 @@
+#include "base/format.h"
 #include "cli/execute.h"
 #include "cli/output_folder.h"
+#include "lanes/required_lanes.h"
+#include "lanes/trust.h"
 #include "parity/page.h"
-#include "report/files.h"
-#include "report/json.h"
-#include "report/judgement.h"
-#include "report/status.h"
-#include "run/required_lanes.h"
-#include "run/trust.h"
+#include "results/files.h"
+#include "results/json.h"
+#include "results/status.h"
+#include "results/verdicts.h"
 #include "system/lock.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
-#include "report/json.h"
+#include "base/format.h"
+#include "lanes/trust.h"
+#include "results/json.h"
 #include "run/journal.h"
-#include "run/trust.h"
 #include "system/program.h"
-#include "text/format.h"
 
 namespace attest {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/command.h"
-#include "report/report.h"
-#include "run/backends.h"
+#include "lanes/backends.h"
+#include "results/report.h"
 
 // What `attest run --resume` takes from an earlier run besides its results.
 namespace attest {

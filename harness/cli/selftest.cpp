@@ -1,12 +1,12 @@
 #include "selftest/selftest.h"
 
+#include "base/format.h"
 #include "cli/execute.h"
 #include "cli/output_folder.h"
 #include "protocol/json_fields.h"
-#include "report/files.h"
-#include "report/status.h"
+#include "render/report_files.h"
+#include "results/status.h"
 #include "selftest/page.h"
-#include "text/format.h"
 
 namespace attest {
 

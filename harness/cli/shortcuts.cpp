@@ -1,7 +1,7 @@
 #include "cli/shortcuts.h"
 
-#include "report/json.h"
-#include "text/format.h"
+#include "base/format.h"
+#include "results/json.h"
 
 namespace attest {
 namespace {

@@ -1,9 +1,9 @@
 #include "cli/flags.h"
-#include "report/annotations.h"
-#include "report/groups.h"
-#include "report/json.h"
-#include "report/page.h"
-#include "report/status.h"
+#include "render/annotations.h"
+#include "render/page.h"
+#include "results/groups.h"
+#include "results/json.h"
+#include "results/status.h"
 
 namespace attest {
 namespace {
@@ -18,9 +18,9 @@ int summary(const SummaryFlags& flags) {
   Report report = read_report(flags.report);
   report.groups = group_failures(report, ResultTable(report));
   if (flags.page.annotations)
-    std::fputs(workflow_commands(annotations_of(report)).c_str(), stdout);
+    std::fputs(workflow_commands(annotations_of(summarize(report))).c_str(), stdout);
   else
-    print(flags.page.json ? to_json(report) : render_report(report, style, flags.page.all));
+    print(flags.page.json ? to_json(report) : render_page(summarize(report), style, flags.page.all));
   return exit_status(report);
 }
 

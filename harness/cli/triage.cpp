@@ -1,11 +1,11 @@
+#include "base/format.h"
 #include "cli/conclude.h"
 #include "cli/output_folder.h"
-#include "report/groups.h"
-#include "report/json.h"
-#include "report/status.h"
-#include "report/summary.h"
-#include "run/trust.h"
-#include "text/format.h"
+#include "lanes/trust.h"
+#include "render/summary.h"
+#include "results/groups.h"
+#include "results/json.h"
+#include "results/status.h"
 
 namespace attest {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/untried.h"
 
 #include "cli/audited_cases.h"
-#include "report/refusals.h"
+#include "results/refusals.h"
 
 namespace attest {
 namespace {
@@ -38,7 +38,7 @@ void add_results(const Report& report, std::map<std::pair<std::string, std::stri
 Report without_verdicts(const LaneCoverage& coverage, const std::set<std::string>& ids) {
   Report report{.lanes = {*coverage.lane}};
   for (const std::string& id : ids) {
-    if (!coverage.tried.contains(id)) report.results.push_back({.case_id = id, .lane = coverage.lane->name});
+    if (!coverage.tried.contains(id)) report.results.push_back(joined_result(Identity{id, coverage.lane->name}));
   }
   return report;
 }

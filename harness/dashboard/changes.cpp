@@ -2,10 +2,10 @@
 
 #include <unordered_set>
 
+#include "base/format.h"
 #include "model/symptom.h"
-#include "report/clusters.h"
-#include "report/groups.h"
-#include "text/format.h"
+#include "results/clusters.h"
+#include "results/groups.h"
 
 namespace attest {
 namespace {

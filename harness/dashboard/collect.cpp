@@ -2,14 +2,14 @@
 
 #include <ctime>
 
+#include "base/format.h"
 #include "dashboard/cells.h"
 #include "dashboard/changes.h"
 #include "dashboard/lane_views.h"
 #include "model/case_id.h"
 #include "model/parameter.h"
-#include "report/groups.h"
-#include "report/repro_command.h"
-#include "text/format.h"
+#include "results/groups.h"
+#include "results/repro_command.h"
 
 namespace attest {
 namespace {

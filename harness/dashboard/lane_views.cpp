@@ -1,9 +1,9 @@
 #include "dashboard/lane_views.h"
 
+#include "base/date.h"
+#include "base/format.h"
 #include "dashboard/cells.h"
-#include "report/terminal.h"
-#include "text/date.h"
-#include "text/format.h"
+#include "render/terminal.h"
 
 namespace attest {
 namespace {
@@ -40,7 +40,7 @@ std::optional<LaneView> view_lane(const Series& series, const Report& latest, co
   for (const Strings& more : {coverage_gaps(latest), night.lane.idle_gpus})
     view.problems.insert(view.problems.end(), more.begin(), more.end());
   std::string& flags = view.command.emplace_back();
-  for (const std::string& argument : night.lane.arguments) flags += " " + shell_quoted(argument);
+  for (const std::string& argument : night.lane.choice.stored()) flags += " " + shell_quoted(argument);
   const auto before = std::find_if(series.nights.rbegin() + 1, series.nights.rend(), is_present);
   if (is_present(night) && before != series.nights.rend())
     view.differences = lane_differences(before->lane, night.lane);

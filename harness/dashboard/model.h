@@ -1,7 +1,7 @@
 #pragma once
 
 #include "audit/audit.h"
-#include "report/diff.h"
+#include "results/diff.h"
 
 // What the site shows, as plain values; reports/dashboard/src/model.ts mirrors it. A `lane` is an index into
 // Site::lanes, and a `row` one into Site::ids. A `strip` is cells as cells.h writes them.

@@ -1,7 +1,7 @@
 #include "dashboard/rule_views.h"
 
+#include "base/date.h"
 #include "system/program.h"
-#include "text/date.h"
 
 namespace attest {
 namespace {

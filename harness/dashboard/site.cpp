@@ -3,10 +3,10 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "audit/json_fields.h"
+#include "base/date.h"
+#include "base/format.h"
 #include "model/hash.h"
-#include "report/json_fields.h"
-#include "text/date.h"
-#include "text/format.h"
+#include "results/json_fields.h"
 
 namespace attest {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/strings.h"
+#include "base/strings.h"
 
 namespace attest {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/file.h"
 #include "expr/condition.h"
 #include "model/symptom.h"
-#include "text/file.h"
 
 namespace attest {
 

@@ -1,10 +1,10 @@
 #include "expect/rule_file.h"
 
+#include "base/date.h"
+#include "base/format.h"
+#include "base/splice.h"
+#include "base/yaml.h"
 #include "expect/issue.h"
-#include "text/date.h"
-#include "text/format.h"
-#include "text/splice.h"
-#include "text/yaml.h"
 
 namespace attest {
 namespace {

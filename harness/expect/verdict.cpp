@@ -1,6 +1,6 @@
 #include "expect/verdict.h"
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 namespace {
@@ -41,7 +41,7 @@ bool differs_from(const Attempt& attempt, const Result& result) {
 std::optional<Outcome> unexpected_attempt(const Result& result, const Matches& matches) {
   for (const Attempt& attempt : result.attempts) {
     if (!is_failure(attempt.outcome) || !differs_from(attempt, result)) continue;
-    const Result alone{.outcome = attempt.outcome, .message = attempt.message};
+    const Result alone = joined_result(Judgement{attempt.outcome, attempt.message});
     const auto expects_it = [&](const Rule& rule) {
       return rule.expects(attempt.outcome) && has_signature(rule, alone);
     };
@@ -90,31 +90,27 @@ bool excuses(const Rule& rule, const Result& result) {
          is_confined(rule, result);
 }
 
-void assign_verdict(Result& result, const Matches& matches) {
-  const Rule* rule = nullptr;
-  if (is_failure(result.outcome)) {
-    rule = first(matches, [&](const Rule& r) { return excuses(r, result); });
-    if (const auto other = rule != nullptr ? unexpected_attempt(result, matches) : std::nullopt) {
-      result.verdict = Verdict::new_failure;
-      result.near_rule =
-          formatted("{} matches, but does not expect the {} of another attempt", rule->id, name_of(*other));
-      result.rule = result.issue = "";
-      return;
-    }
-    result.verdict = rule != nullptr ? Verdict::known : Verdict::new_failure;
-  } else if (result.outcome == Outcome::pass) {
-    rule = first(matches, [](const Rule& r) { return !r.sometimes; });
-    result.verdict = rule != nullptr ? Verdict::unexpected_pass : Verdict::ok;
-  } else if (result.outcome == Outcome::skipped) {
-    rule = first(matches, [](const Rule& r) { return r.skips(); });
-    result.verdict = Verdict::known;
-  } else {
-    result.verdict = result.outcome == Outcome::not_run ? Verdict::missing : Verdict::ok;
+Ruling ruling_on(const Result& result, const Matches& matches) {
+  const auto by = [](Verdict verdict, const Rule* rule) {
+    return rule == nullptr ? Ruling{verdict} : Ruling{verdict, rule->id, rule->issue};
+  };
+  if (result.outcome == Outcome::pass) {
+    const Rule* rule = first(matches, [](const Rule& each) { return !each.sometimes; });
+    return by(rule != nullptr ? Verdict::unexpected_pass : Verdict::ok, rule);
   }
-  const bool near = result.verdict == Verdict::new_failure && !matches.empty();
-  result.near_rule = near ? why_not_excused(*matches.front(), result) : "";
-  result.rule = rule != nullptr ? rule->id : "";
-  result.issue = rule != nullptr ? rule->issue : "";
+  if (result.outcome == Outcome::skipped)
+    return by(Verdict::known, first(matches, [](const Rule& each) { return each.skips(); }));
+  if (!is_failure(result.outcome)) return {result.outcome == Outcome::not_run ? Verdict::missing : Verdict::ok};
+
+  const Rule* rule = first(matches, [&](const Rule& each) { return excuses(each, result); });
+  if (rule == nullptr)
+    return {.verdict = Verdict::new_failure,
+            .near_rule = matches.empty() ? "" : why_not_excused(*matches.front(), result)};
+  const std::optional<Outcome> other = unexpected_attempt(result, matches);
+  if (!other) return by(Verdict::known, rule);
+  return {
+      .verdict = Verdict::new_failure,
+      .near_rule = formatted("{} matches, but does not expect the {} of another attempt", rule->id, name_of(*other))};
 }
 
 }  // namespace attest

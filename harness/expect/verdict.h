@@ -16,8 +16,7 @@ bool excuses(const Rule& rule, const Result& result);
 /// For a failure that it matches and does not excuse.
 std::string why_not_excused(const Rule& rule, const Result& result);
 
-/// Sets the verdict, and the rule that decided it, from the outcome and the rules that match the case and lane.
-void assign_verdict(Result& result, const Matches& matches);
+Ruling ruling_on(const Result& result, const Matches& matches);
 
 /// Whether some attempt failed with another outcome than the result's. Its verdict then needs every matching rule.
 bool fails_in_several_ways(const Result& result);

@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "base/format.h"
 #include "expr/clauses.h"
 #include "expr/version.h"
 #include "model/parameter.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,7 +1,7 @@
 #include "expr/clauses.h"
 
+#include "base/format.h"
 #include "model/parameter.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

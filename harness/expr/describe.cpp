@@ -1,9 +1,9 @@
-#include "expr/describe.h"
-
 #include <deque>
 #include <set>
 
+#include "expr/clauses.h"
 #include "expr/formula.h"
+#include "expr/learner.h"
 #include "model/parameter.h"
 
 namespace attest {
@@ -16,6 +16,8 @@ constexpr size_t max_clause_terms = 5;
 constexpr size_t max_terms = 8;
 constexpr size_t max_loose_terms = 3;
 constexpr size_t max_unwanted_per_wanted = 4;
+constexpr size_t max_domain_terms = 6;
+constexpr size_t max_listed_values = 8;
 constexpr size_t max_parts = 8;
 constexpr size_t min_part_size = 2;
 
@@ -94,7 +96,9 @@ Bits purest_rows(Bits wanted, Bits unwanted, const Atoms& atoms) {
       const size_t kept = std::ranges::count_if(rows, [&](size_t row) { return atom->rows[row]; });
       if (kept < min_part_size || -before * kept <= best_gain) continue;
       const double gain = kept * (purity(kept, overlap(atom->rows, unwanted)) - before);
-      if (gain > best_gain) best = atom, best_gain = gain;
+      if (gain <= best_gain) continue;
+      best = atom;
+      best_gain = gain;
     }
     if (best == nullptr) return Bits(wanted.size());
     wanted &= best->rows;
@@ -117,11 +121,21 @@ std::vector<Atoms> peel(Bits& wanted, const Bits& unwanted, const Atoms& atoms) 
   return clauses;
 }
 
+// Such as `dtype in [f16, bf16]`. Nothing if the rows have too many values.
+std::optional<Atom> list_of_values(SubjectTable& table, const Bits& rows, const char* name) {
+  Strings values;
+  for (const size_t row : members(rows)) add_unique(values, literal_of(name, table[row]));
+  if (values.size() > max_listed_values) return std::nullopt;
+  std::ranges::sort(values, {}, [](const std::string& value) { return std::pair(value.size(), value); });
+  Atom list = values.size() == 1 ? Atom{name, "==", values[0]} : Atom{name, "in", "[" + joined(values, ", ") + "]"};
+  list.rows = table.select(Condition(list.text(), {}, {}));
+  return list;
+}
+
 }  // namespace
 
 // A parameter that only follows another, as `scale` follows `head_dim`, would hide the one that matters.
-std::vector<const Atom*> Describer::atoms_for(const Bits& wanted) {
-  if (!atoms_) atoms_ = make_atoms(table_, vocabulary_);
+std::vector<const Atom*> Learner::atoms_for(const Bits& wanted) {
   Strings followers = {"kv_heads", "v_head_dim", "mask_dtype", "scale"};
   std::erase_if(followers, [&, rows = members(wanted)](const std::string& name) {
     const Parameter& parameter = parameters()[*find_parameter(name)];
@@ -131,13 +145,13 @@ std::vector<const Atom*> Describer::atoms_for(const Bits& wanted) {
     return 2 * std::ranges::count_if(rows, is_set) > std::ssize(rows);
   });
   Atoms usable;
-  for (const Atom& atom : *atoms_) {
+  for (const Atom& atom : atoms()) {
     if (atom.rows.intersects(wanted) && !contains(followers, atom.name)) usable.push_back(&atom);
   }
   return usable;
 }
 
-Description Describer::describe(const Bits& wanted, const Bits& unwanted, bool allow_or) {
+Description Learner::describe(const Bits& wanted, const Bits& unwanted, bool allow_or) {
   if (auto exact = describe_exactly(wanted, unwanted)) return std::move(*exact);
   const Atoms atoms = atoms_for(wanted);
   Bits rest = wanted;
@@ -148,12 +162,12 @@ Description Describer::describe(const Bits& wanted, const Bits& unwanted, bool a
   return tells ? found : Description{"", ~Bits(table_.size())};
 }
 
-std::optional<Description> Describer::describe_exactly(const Bits& wanted, const Bits& unwanted) {
+std::optional<Description> Learner::describe_exactly(const Bits& wanted, const Bits& unwanted) {
   const auto clause = unwanted.none() ? Atoms() : exact_clause(wanted, unwanted, atoms_for(wanted));
   return clause ? std::optional(any_of({*clause}, table_.size())) : std::nullopt;
 }
 
-std::vector<Description> Describer::parts(Bits wanted, const Bits& unwanted) {
+std::vector<Description> Learner::parts(Bits wanted, const Bits& unwanted) {
   std::map<std::set<std::string>, std::vector<Atoms>> by_names;
   for (const Atoms& clause : peel(wanted, unwanted, atoms_for(wanted))) {
     std::set<std::string> names;
@@ -164,6 +178,27 @@ std::vector<Description> Describer::parts(Bits wanted, const Bits& unwanted) {
   found.reserve(by_names.size());
   for (const auto& [names, clauses] : by_names) found.push_back(any_of(clauses, table_.size()));
   return found;
+}
+
+std::string Learner::describe_domain(const Bits& accepted) {
+  Strings terms;
+  Bits left = ~accepted;
+  // Kernels list their types and head sizes, so those come first.
+  for (const char* name : {"dtype", "head_dim"}) {
+    const std::optional<Atom> list = list_of_values(table_, accepted, name);
+    if (!list || left.is_subset_of(list->rows)) continue;
+    terms.push_back(list->text());
+    left &= list->rows;
+  }
+  Atoms candidates;
+  for (const Atom& atom : atoms()) candidates.push_back(&atom);
+  // A relation says more than the sizes that happened to run.
+  std::ranges::stable_partition(candidates, [](const Atom* atom) { return atom->value.ends_with("_dim"); });
+  for (const Atom* atom : narrow_down(holding_on(accepted, candidates), left, max_domain_terms - terms.size(), 1)) {
+    terms.push_back(atom->text());
+    left &= atom->rows;
+  }
+  return left.none() ? joined(terms, " and ") : "";
 }
 
 }  // namespace attest

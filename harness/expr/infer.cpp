@@ -1,8 +1,7 @@
-#include "expr/infer.h"
-
 #include <set>
 
 #include "expr/formula.h"
+#include "expr/learner.h"
 
 namespace attest {
 namespace {
@@ -154,14 +153,18 @@ Bits projected(const Bits& bits, const std::vector<size_t>& rows) {
 
 }  // namespace
 
-std::optional<Inferred> Inferrer::infer(const Bits& wanted, const Bits& unwanted, size_t max_terms) {
+const std::vector<Atom>& Learner::atoms() {
+  if (!atoms_) atoms_ = make_atoms(table_, vocabulary_);
+  return *atoms_;
+}
+
+std::optional<Inferred> Learner::infer(const Bits& wanted, const Bits& unwanted, size_t max_terms) {
   if (wanted.none()) return Inferred{"false", 1};
   if (unwanted.none()) return Inferred{};
-  if (!atoms_) atoms_ = make_atoms(table_, vocabulary_);
   const std::vector<size_t> wanted_rows = members(wanted), unwanted_rows = members(unwanted);
   std::vector<Test> tests;
   std::set<std::pair<Bits, Bits>> seen;
-  for (const Atom& atom : *atoms_) {
+  for (const Atom& atom : atoms()) {
     // A name that a wanted row lacks would make the whole condition false there.
     if (!atom.rows.intersects(wanted) || unwanted.is_subset_of(atom.rows)) continue;
     if (!wanted.is_subset_of(table_.having(atom.name))) continue;

@@ -1,8 +1,8 @@
 // Recursive descent, with Python's precedence.
 #include <algorithm>
 
+#include "base/format.h"
 #include "expr/term.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

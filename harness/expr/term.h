@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/input_error.h"
+#include "base/input_error.h"
 
 namespace attest {
 

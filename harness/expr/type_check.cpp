@@ -2,10 +2,10 @@
 
 #include <fnmatch.h>
 
+#include "base/format.h"
+#include "base/secrets.h"
 #include "expr/version.h"
 #include "model/parameter.h"
-#include "text/format.h"
-#include "text/secrets.h"
 
 namespace attest {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "text/strings.h"
+#include "base/strings.h"
 
 namespace attest {
 namespace {

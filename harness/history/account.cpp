@@ -1,10 +1,10 @@
 #include "history/account.h"
 
+#include "base/date.h"
+#include "base/format.h"
 #include "model/case_id.h"
 #include "plan/plan.h"
 #include "protocol/json_fields.h"
-#include "text/date.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

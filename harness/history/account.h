@@ -1,7 +1,7 @@
 #pragma once
 
 #include "history/trend.h"
-#include "report/document.h"
+#include "render/document.h"
 
 // What `attest history show` says.
 namespace attest {

@@ -2,9 +2,9 @@
 
 #include <unordered_set>
 
+#include "base/format.h"
 #include "history/schema.h"
-#include "report/json_fields.h"
-#include "text/format.h"
+#include "results/json_fields.h"
 
 namespace attest {
 namespace {

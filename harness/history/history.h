@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "history/sqlite.h"
-#include "report/report.h"
+#include "results/report.h"
 
 namespace attest {
 

@@ -1,10 +1,10 @@
 #include "history/import.h"
 
+#include "base/date.h"
 #include "history/schema.h"
-#include "report/json.h"
-#include "report/merge.h"
-#include "report/shards.h"
-#include "text/date.h"
+#include "results/json.h"
+#include "results/merge.h"
+#include "results/shards.h"
 
 namespace attest {
 namespace {

@@ -1,6 +1,6 @@
 #include "history/sqlite.h"
 
-#include "text/format.h"
+#include "base/format.h"
 
 #ifdef ATTEST_SQLITE_FOLDER
 #include <dlfcn.h>

@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "text/file.h"
+#include "base/file.h"
 
 struct sqlite3;
 struct sqlite3_stmt;

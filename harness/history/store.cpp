@@ -4,13 +4,13 @@
 
 #include <unordered_map>
 
+#include "base/date.h"
+#include "base/format.h"
 #include "history/schema.h"
 #include "model/case_id.h"
 #include "model/hash.h"
-#include "report/json_fields.h"
+#include "results/json_fields.h"
 #include "system/parallel.h"
-#include "text/date.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "history/sqlite.h"
-#include "report/report.h"
+#include "results/report.h"
 
 // Changes to a history, whose database prepare_history() has checked. Each is all or nothing.
 namespace attest {

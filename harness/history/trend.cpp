@@ -1,7 +1,7 @@
 #include "history/trend.h"
 
-#include "text/date.h"
-#include "text/format.h"
+#include "base/date.h"
+#include "base/format.h"
 
 namespace attest {
 namespace {

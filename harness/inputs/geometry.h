@@ -14,7 +14,7 @@ inline Index lse_shape(const Case& c) { return {c.batch, c.q_heads, c.q_len, 1};
 inline Index score_shape(const Case& c) { return {c.batch, c.q_heads, c.q_len, c.kv_len}; }
 /// With 1 for each dimension that is broadcast or absent.
 Index mask_shape(const Case& c);
-inline DType lse_dtype(const Case& c) { return c.dtype == DType::f64 ? DType::f64 : DType::f32; }
+inline DType lse_dtype(const Case& c) { return traits_of(c.dtype).accumulator; }
 
 struct Lengths {
   int64_t queries = 0;

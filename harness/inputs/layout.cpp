@@ -3,7 +3,7 @@
 namespace attest {
 namespace {
 
-Tensor lay_out(DType dtype, const Index& shape, Layout layout, std::byte filler) {
+Tensor lay_out(DType dtype, const Index& shape, Layout layout, Filler filler) {
   const auto [b, h, s, d] = shape;
   const auto view = [&](const Index& strides, int64_t offset = 0) {
     return Tensor::strided(dtype, shape, strides, offset, filler);
@@ -37,18 +37,24 @@ Tensor lay_out(DType dtype, const Index& shape, Layout layout, std::byte filler)
   return view(strides_of(shape));
 }
 
+// With 1 for each dimension that the alias repeats. Nothing if it overlaps rows instead.
+std::optional<Index> broadcast_shape(const Index& shape, Alias alias) {
+  const auto [b, h, s, d] = shape;
+  if (alias == Alias::batch) return Index{1, h, s, d};
+  if (alias == Alias::heads) return Index{b, 1, s, d};
+  if (alias == Alias::rows) return Index{b, h, 1, d};
+  if (alias == Alias::columns) return Index{b, h, s, 1};
+  if (alias == Alias::all) return Index{1, 1, 1, 1};
+  return std::nullopt;
+}
+
 }  // namespace
 
-Tensor allocate(DType dtype, const Index& shape, Layout layout, Alias alias, std::byte filler) {
+Tensor allocate(DType dtype, const Index& shape, Layout layout, Alias alias, Filler filler) {
   if (alias == Alias::none || element_count(shape) == 0) return lay_out(dtype, shape, layout, filler);
+  if (const std::optional<Index> distinct = broadcast_shape(shape, alias))
+    return lay_out(dtype, *distinct, layout, filler).expanded(shape);
   Index base = shape;
-  if (alias <= Alias::all) {
-    if (alias == Alias::all)
-      base = {1, 1, 1, 1};
-    else
-      base[static_cast<size_t>(alias) - 1] = 1;
-    return lay_out(dtype, base, layout, filler).expanded(shape);
-  }
   // Overlapping windows of one long row, as Tensor.unfold makes them.
   const size_t sliding = alias == Alias::unfold_heads ? 1 : 2;
   const int64_t step = alias == Alias::unfold_half ? (shape[3] + 1) / 2 : 1;
@@ -60,7 +66,7 @@ Tensor allocate(DType dtype, const Index& shape, Layout layout, Alias alias, std
   return tensor;
 }
 
-std::vector<Tensor> allocate_packed(DType dtype, const std::vector<Index>& shapes, std::byte filler) {
+std::vector<Tensor> allocate_packed(DType dtype, const std::vector<Index>& shapes, Filler filler) {
   int64_t width = 0, tokens = 1, offset = 0;
   for (const Index& shape : shapes) {
     width += shape[1] * shape[3];

@@ -7,7 +7,9 @@ namespace attest {
 namespace {
 
 double fill_value(const Case& c) {
-  return std::array{-HUGE_VAL, -1e4, -1e9, -largest_finite(c.mask_dtype)}[static_cast<size_t>(c.mask_fill)];
+  if (c.mask_fill == MaskFill::minus_1e4) return -1e4;
+  if (c.mask_fill == MaskFill::minus_1e9) return -1e9;
+  return c.mask_fill == MaskFill::min ? -largest_finite(c.mask_dtype) : -HUGE_VAL;
 }
 
 // Sets each entry to 1 if its key is visible, else to 0. Only `rows` and `all` hide a whole row.

@@ -118,11 +118,12 @@ void make_grad_out(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {
     c.grad_out == GradOut::uniform ? random.fill_uniform(row) : random.fill_normal(row);
 }
 
-// Values stay finite, and in bf16 and f32 also normal: sound hardware may flush those subnormals.
+// Values stay finite, and also normal where sound hardware may flush subnormals.
 template <class Make>
 void fill_scaled(const Tensor& tensor, Alias alias, int64_t exponent, Make make) {
   const double factor = std::ldexp(1.0, static_cast<int>(exponent)), largest = largest_finite(tensor.dtype);
-  const double smallest = tensor.dtype == DType::f32 || tensor.dtype == DType::bf16 ? 0x1p-126 : 0;
+  const DTypeTraits& type = traits_of(tensor.dtype);
+  const double smallest = type.may_flush_subnormals ? std::ldexp(1.0, type.min_exponent) : 0;
   const auto scaled = [&](int64_t b, int64_t h, int64_t s, Row row) {
     make(b, h, s, row);
     for_each_index(std::ssize(row), [=](int64_t i) {

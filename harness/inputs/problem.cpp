@@ -9,7 +9,7 @@ namespace attest {
 namespace {
 
 // A NaN can get lost in a max(); with `bait`, padding is large and finite in every type instead.
-std::byte filler_of(const Case& c) { return c.inputs == Pattern::bait ? std::byte{0x5b} : poison; }
+Filler filler_of(const Case& c) { return c.inputs == Pattern::bait ? Filler(std::byte{0x5b}) : Filler(); }
 
 void allocate_qkv(Problem& problem) {
   const Case& c = problem.c;
@@ -37,7 +37,10 @@ void allocate_qkv(Problem& problem) {
 // One element of the first head, so that the other heads show whether it spreads.
 void plant_special(const Case& c, const Tensor& tensor) {
   if (element_count(tensor.shape) == 0) return;
-  const auto along = [&](int64_t size) { return (size - 1) * static_cast<int64_t>(c.special_at) / 2; };
+  const auto along = [&](int64_t size) {
+    if (c.special_at == Position::first) return int64_t{0};
+    return c.special_at == Position::last ? size - 1 : (size - 1) / 2;
+  };
   const double value = c.special == Special::nan ? NAN : c.special == Special::infinity ? HUGE_VAL : -HUGE_VAL;
   store(tensor.dtype, tensor.address({0, 0, along(tensor.shape[2]), along(tensor.shape[3])}), value);
 }
@@ -57,8 +60,12 @@ Problem make_problem(const Case& c) {
   if (c.backward) problem.grad_out = allocate(c.dtype, out_shape(c), c.grad_layout, c.grad_alias, filler_of(c));
   fill_inputs(problem);
   if (c.special != Special::none) {
-    const std::optional<Tensor> targets[] = {problem.q, problem.k, problem.v, problem.mask, problem.grad_out};
-    plant_special(c, *targets[static_cast<size_t>(c.special_in)]);
+    const std::map<Input, std::optional<Tensor>> inputs = {{Input::q, problem.q},
+                                                           {Input::k, problem.k},
+                                                           {Input::v, problem.v},
+                                                           {Input::mask, problem.mask},
+                                                           {Input::grad_out, problem.grad_out}};
+    plant_special(c, *inputs.at(c.special_in));
   }
   const RandomRow sinks(c.seed, Stream::sinks, 0, 0, 0);
   for (int64_t head = 0; head < c.q_heads; ++head) {

@@ -14,12 +14,12 @@ Index strides_of(const Index& sizes, const std::array<int, 4>& order, int64_t in
   return strides;
 }
 
-Tensor Tensor::strided(DType dtype, const Index& shape, const Index& strides, int64_t offset, std::byte filler) {
+Tensor Tensor::strided(DType dtype, const Index& shape, const Index& strides, int64_t offset, Filler filler) {
   int64_t span = offset + 1;
   for (size_t i = 0; i < 4; ++i) span += std::max<int64_t>(shape[i] - 1, 0) * strides[i];
   const int64_t bytes = (span * size_of(dtype) + 2 * guard_bytes - 1) / guard_bytes * guard_bytes;
   const auto storage = std::make_shared<Storage>(bytes);
-  std::memset(storage->data(), static_cast<int>(filler), bytes);
+  std::memset(storage->data(), static_cast<int>(filler.value_or(traits_of(dtype).nan_byte)), bytes);
   return {dtype, shape, strides, offset, storage};
 }
 

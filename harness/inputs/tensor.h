@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "protocol/dtype.h"
@@ -13,28 +14,21 @@ namespace attest {
 using Index = std::array<int64_t, 4>;
 using Storage = Buffer<std::byte>;
 
-/// Bytes that belong to no element hold this, which is a NaN in every floating-point type.
-constexpr std::byte poison{0xff};
+/// What the bytes that belong to no element hold. By default it is the type's NaN.
+using Filler = std::optional<std::byte>;
 constexpr int64_t guard_bytes = 256;
 
 constexpr int64_t element_count(const Index& shape) { return shape[0] * shape[1] * shape[2] * shape[3]; }
 
+/// Of sizes, each counted as 1 at least. It is a double because it can overflow.
+double size_product(auto... sizes) { return (1.0 * ... * static_cast<double>(std::max<int64_t>(sizes, 1))); }
+
 /// Hands `loop` the type as a constant, so that the conversion is chosen outside the loop.
-template <class Loop>
+template <size_t row = 0, class Loop>
 void with_constant(DType dtype, Loop loop) {
-  switch (dtype) {
-    case DType::f32:
-      return loop([] { return DType::f32; });
-    case DType::f16:
-      return loop([] { return DType::f16; });
-    case DType::bf16:
-      return loop([] { return DType::bf16; });
-    case DType::boolean:
-      return loop([] { return DType::boolean; });
-    case DType::f64:
-      return loop([] { return DType::f64; });
-    default:
-      return loop([] { return DType::i32; });
+  if constexpr (row < std::size(dtype_table)) {
+    if (dtype == dtype_table[row].value) return loop([] { return dtype_table[row].value; });
+    with_constant<row + 1>(dtype, loop);
   }
 }
 
@@ -50,8 +44,7 @@ struct Tensor {
   std::shared_ptr<Storage> storage;
 
   /// A view of new, poisoned storage that ends in a guard band.
-  static Tensor strided(DType dtype, const Index& shape, const Index& strides, int64_t offset = 0,
-                        std::byte filler = poison);
+  static Tensor strided(DType dtype, const Index& shape, const Index& strides, int64_t offset = 0, Filler filler = {});
   static Tensor contiguous(DType dtype, const Index& shape);
   static Tensor filled(DType dtype, const Index& shape, double value);
 

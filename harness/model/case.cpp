@@ -1,6 +1,6 @@
 #include "model/case.h"
 
-#include "text/strings.h"
+#include "base/strings.h"
 
 namespace attest {
 

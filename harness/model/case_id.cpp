@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/format.h"
 #include "model/settings.h"
-#include "text/format.h"
 
 namespace attest {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/input_error.h"
 #include "model/case.h"
-#include "text/input_error.h"
 
 namespace attest {
 

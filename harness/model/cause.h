@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/strings.h"
 #include "protocol/messages.h"
-#include "text/strings.h"
 
 // What triage learns about a failure.
 namespace attest {

@@ -73,7 +73,6 @@ constexpr auto enum_names(Layout) {
                    "transposed", "offset");
 }
 
-/// The first four after `none` are in the order of a tensor's dimensions.
 enum class Alias { none, batch, heads, rows, columns, all, unfold, unfold_half, unfold_heads };
 constexpr auto enum_names(Alias) {
   return name_list("none", "batch", "heads", "rows", "columns", "all", "unfold", "unfold_half", "unfold_heads");

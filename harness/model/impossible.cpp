@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/strings.h"
 #include "model/case.h"
-#include "text/strings.h"
 
 namespace attest {
 

@@ -1,6 +1,6 @@
 #include "model/lane.h"
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 namespace {
@@ -17,6 +17,32 @@ TextMap comparable_facts(const Lane& lane) {
 }
 
 }  // namespace
+
+Strings LaneChoice::stored() const {
+  Strings flags;
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) flags.insert(flags.end(), {flag, value});
+  };
+  add("--backend", backend);
+  for (const std::string& classes : precision) add("--precision", classes);
+  add("--device", device);
+  add("--supports", supports);
+  add("--wrap", wrap);
+  add("--python", python);
+  add("--profile", profile);
+  return flags;
+}
+
+void LaneChoice::restore(const Strings& flags) {
+  precision.clear();
+  for (size_t i = 0; i + 1 < flags.size(); i += 2) {
+    if (flags[i] == "--backend") backend = flags[i + 1];
+    if (flags[i] == "--precision") precision.push_back(flags[i + 1]);
+    if (flags[i] == "--device") device = flags[i + 1];
+    if (flags[i] == "--python") python = flags[i + 1];
+    if (flags[i] == "--profile") profile = flags[i + 1];
+  }
+}
 
 bool chooses_devices(const std::string& variable) { return variable.ends_with("_VISIBLE_DEVICES"); }
 

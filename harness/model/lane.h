@@ -1,25 +1,40 @@
 #pragma once
 
+#include "base/strings.h"
 #include "model/precision.h"
 #include "protocol/messages.h"
-#include "text/strings.h"
 
 namespace attest {
+
+/// How the user chose a lane, so that it can be chosen again. An empty text is a flag that was not given.
+struct LaneChoice {
+  std::string backend;  ///< [NAME=]BACKEND[@PROFILE]
+  std::string profile;
+  std::string python;
+  std::string device;
+  Strings precision;
+  std::string supports;
+  std::string wrap;
+
+  /// As flags, which is also how reports store it.
+  Strings stored() const;
+  /// Reports have keys of their own for the last two, so it leaves those.
+  void restore(const Strings& flags);
+  bool empty() const { return stored().empty(); }
+};
 
 /// A backend on a device under a profile, with what its worker reported.
 struct Lane {
   std::string name;
   std::string backend;
   std::string profile;
-  Strings arguments;   ///< The flags that select this lane again.
+  LaneChoice choice;
   std::string absent;  ///< If not empty, why it could not start.
   Facts facts;
   TextMap env;
   std::vector<PrecisionClass> precision;  ///< Declared by the worker or by --precision.
   TextMap settings;                       ///< What its profile sets. Keys are env.NAME or numerics.NAME.
   bool simulated = false;                 ///< Its facts were written down, not reported by the machine that ran it.
-  std::string supports;                   ///< From --supports.
-  std::string wrap;                       ///< From --wrap.
   std::string code;       ///< A digest of the files that its worker runs, or of --code-id. Empty if neither is known.
   std::vector<int> gpus;  ///< Those that shared its cases, if the machine has several.
   Strings idle_gpus;      ///< Why the others got none; one sentence each.

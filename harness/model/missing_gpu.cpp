@@ -1,6 +1,6 @@
 #include "model/missing_gpu.h"
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 namespace {
@@ -18,15 +18,13 @@ constexpr const char* missing_gpu_phrases[] = {"No CUDA GPUs are available",
 
 }  // namespace
 
-void excuse_missing_gpu(Result& result, std::string_view words) {
-  if (!is_failure(result.outcome)) return;
+Judgement unless_gpu_is_missing(Judgement judgement, std::string_view words) {
+  if (!is_failure(judgement.outcome)) return judgement;
   for (const std::string& line : split(words, '\n')) {
-    if (std::ranges::none_of(missing_gpu_phrases, [&](const char* phrase) { return contains(line, phrase); })) continue;
-    result.outcome = Outcome::not_run;
-    result.compared = false;
-    result.message = formatted("no usable GPU: {}", trimmed(line).substr(0, 300));
-    return;
+    if (std::ranges::any_of(missing_gpu_phrases, [&](const char* phrase) { return contains(line, phrase); }))
+      return {Outcome::not_run, formatted("no usable GPU: {}", trimmed(line).substr(0, 300))};
   }
+  return judgement;
 }
 
 }  // namespace attest

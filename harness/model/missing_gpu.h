@@ -1,10 +1,10 @@
 #pragma once
 
-#include "model/result.h"
+#include "model/judgement.h"
 
 namespace attest {
 
-/// Makes a failure `not_run` if its words say that the machine has no GPU.
-void excuse_missing_gpu(Result& result, std::string_view words);
+/// `not_run` in place of a failure whose words say that the machine has no GPU.
+Judgement unless_gpu_is_missing(Judgement judgement, std::string_view words);
 
 }  // namespace attest

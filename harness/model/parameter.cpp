@@ -1,6 +1,6 @@
 #include "model/parameter.h"
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 namespace {
@@ -53,6 +53,14 @@ Strings parameter_names() {
   Strings names;
   for (const Parameter& parameter : parameters()) names.push_back(parameter.name);
   return names;
+}
+
+std::string first_unhandled(const Case& c, const Strings& handled) {
+  for (const Parameter& parameter : parameters()) {
+    const bool needs_handling = parameter.role == Parameter::Role::feature || parameter.role == Parameter::Role::edge;
+    if (needs_handling && parameter.is_set_in(c) && !contains(handled, parameter.name)) return parameter.name;
+  }
+  return "";
 }
 
 std::optional<size_t> find_parameter(std::string_view name) {

@@ -38,6 +38,7 @@ class Row {
                         : std::is_same_v<T, double> ? Kind::real
                                                     : Kind::integer;
       if constexpr (std::is_enum_v<T>) parameter_.choices = names_of<T>();
+      if constexpr (std::is_same_v<T, DType>) keep_to_floating_types();
     }
     parameter_.max = max_size;
     parameter_.default_in = [fixed = parameter_.get(Case{})](const Case&) { return fixed; };
@@ -62,6 +63,16 @@ class Row {
     return *this;
   }
 
+  Row& is_data() {
+    parameter_.is_data = true;
+    return *this;
+  }
+
+  Row& taken_with(const char* worker_feature) {
+    parameter_.worker_feature = worker_feature;
+    return *this;
+  }
+
   Row& needs(const Scope& scope) {
     parameter_.needs = scope.text;
     parameter_.applies = scope.holds;
@@ -78,24 +89,20 @@ class Row {
     return *this;
   }
 
-  Row& floating_types() {
-    parameter_.choices.resize(4);
-    return also_spelled({{"float64", "f64"},
-                         {"fp64", "f64"},
-                         {"double", "f64"},
-                         {"float32", "f32"},
-                         {"fp32", "f32"},
-                         {"float", "f32"},
-                         {"single", "f32"},
-                         {"float16", "f16"},
-                         {"fp16", "f16"},
-                         {"half", "f16"},
-                         {"bfloat16", "bf16"}});
-  }
-
   operator Parameter() const { return parameter_; }
 
  private:
+  void keep_to_floating_types() {
+    parameter_.spellings = {{"fp64", "f64"},   {"double", "f64"}, {"fp32", "f32"}, {"float", "f32"},
+                            {"single", "f32"}, {"fp16", "f16"},   {"half", "f16"}};
+    parameter_.choices.clear();
+    for (const DTypeTraits& type : dtype_table) {
+      if (!type.is_floating()) continue;
+      parameter_.choices.emplace_back(type.name);
+      parameter_.spellings.emplace(type.torch_name, type.name);
+    }
+  }
+
   Parameter parameter_;
 };
 
@@ -125,92 +132,117 @@ std::vector<Parameter> make_table() {
   const Scope special = {"special", [](const Case& c) { return c.special != Special::none; }};
   const TextMap none_if_false = {{"false", "none"}};
   return {
-      Row("op", &Case::op, "The operation."),
-      Row("batch", &Case::batch, "Batch size.").is_a(length),
-      Row("q_heads", &Case::q_heads, "Query heads."),
+      Row("op", &Case::op, "The operation.").is_a(feature),
+      Row("batch", &Case::batch, "Batch size.").is_data(),
+      Row("q_heads", &Case::q_heads, "Query heads.").is_a(carrier),
       Row("kv_heads", &Case::kv_heads, "Key and value heads. It divides `q_heads`.")
+          .is_a(carrier)
           .defaults_to("q_heads", &Case::q_heads),
       Row("steps", &Case::steps, "A replay that carries the cache through calls of so many tokens, such as `3+1+1`.")
-          .is_a(length)
+          .is_data()
           .read_by(canonical_steps)
           .needs(cached),
       Row("q_len", &Case::q_len, "Queries per sequence.")
-          .is_a(length)
+          .is_data()
           .defaults_to("16, or the sum of steps", default_q_len),
-      Row("cache_len", &Case::cache_len, "Rows of each cache.").is_a(length).needs(cached),
-      Row("start_pos", &Case::start_pos, "Tokens already in the cache.").is_a(length).needs(cached),
+      Row("cache_len", &Case::cache_len, "Rows of each cache.").is_data().needs(cached),
+      Row("start_pos", &Case::start_pos, "Tokens already in the cache.").is_data().needs(cached),
       Row("kv_len", &Case::kv_len, "Keys per sequence.")
-          .is_a(length)
+          .is_data()
           .defaults_to("16; with a cache, start_pos + q_len",
                        [](const Case& c) { return c.has_cache() ? c.start_pos + c.q_len : Case().kv_len; })
           .needs(plain),
-      Row("head_dim", &Case::head_dim, "Size of a query or key."),
-      Row("v_head_dim", &Case::v_head_dim, "Size of a value.").defaults_to("head_dim", &Case::head_dim),
-      Row("dtype", &Case::dtype, "Type of q, k, v and the outputs.").floating_types(),
+      Row("head_dim", &Case::head_dim, "Size of a query or key.").is_a(carrier),
+      Row("v_head_dim", &Case::v_head_dim, "Size of a value.").is_a(carrier).defaults_to("head_dim", &Case::head_dim),
+      Row("dtype", &Case::dtype, "Type of q, k, v and the outputs.").is_a(carrier),
       Row("causal", &Case::causal,
           "Which corner of the scores the causal diagonal starts from. `top_left` is torch's `is_causal`.")
+          .is_a(feature)
           .also_spelled(
               {{"true", "top_left"}, {"false", "none"}, {"upper_left", "top_left"}, {"lower_right", "bottom_right"}})
           .defaults_to("none; with a cache, bottom_right",
                        [](const Case& c) { return c.has_cache() ? Causal::bottom_right : Causal::none; })
           .needs(plain),
       Row("scale", &Case::scale, "Factor on q·k. Zero and negative values are values like any other.")
-          .is_a(value)
+          .is_data()
           .range(-1e30, 1e30)
           .defaults_to("1/√head_dim", &Case::default_scale),
 
       Row("mask", &Case::mask, "An explicit mask: true entries attend, float entries are added to the scores.")
+          .is_a(feature)
           .also_spelled({{"false", "none"}, {"boolean", "bool"}, {"additive", "float"}})
           .needs(plain),
       Row("mask_shape", &Case::mask_shape, "The mask's dimensions; 1 is one that is broadcast.").needs(masked),
-      Row("mask_pattern", &Case::mask_pattern, "Which keys the mask hides.").is_a(value).needs(masked),
-      Row("mask_bias", &Case::mask_bias, "The entries of visible keys.").is_a(value).needs(additive),
+      Row("mask_pattern", &Case::mask_pattern, "Which keys the mask hides.").is_data().needs(masked),
+      Row("mask_bias", &Case::mask_bias, "The entries of visible keys.").is_data().needs(additive),
       Row("mask_fill", &Case::mask_fill, "The entry of a hidden key. `min` is the type's most negative finite value.")
-          .is_a(value)
+          .is_data()
           .also_spelled({{"_.inf", "-inf"}, {"_10000", "-1e4"}, {"_1e+4", "-1e4"}, {"_1e+9", "-1e9"}})
           .needs(additive),
       Row("mask_dtype", &Case::mask_dtype, "Type of a float mask.")
-          .floating_types()
+          .is_a(carrier)
           .defaults_to("dtype", &Case::dtype)
           .needs(additive),
 
-      Row("dropout", &Case::dropout, "Share of the weights that are dropped.").range(0, 0.99).needs(plain),
-      Row("window_left", &Case::window_left, "Keys visible before the diagonal; -1 for all.").range(-1, max_size),
+      Row("dropout", &Case::dropout, "Share of the weights that are dropped.")
+          .is_a(feature)
+          .taken_with("dropout")
+          .range(0, 0.99)
+          .needs(plain),
+      Row("window_left", &Case::window_left, "Keys visible before the diagonal; -1 for all.")
+          .is_a(feature)
+          .range(-1, max_size),
       Row("window_right", &Case::window_right, "Keys visible after the diagonal; -1 for all.")
+          .is_a(feature)
           .range(-1, max_size)
           .needs({"causal: none", [](const Case& c) { return c.causal == Causal::none; }}),
       Row("softcap", &Case::softcap, "Scaled scores s become softcap·tanh(s/softcap), before any mask; 0 for none.")
+          .is_a(feature)
+          .taken_with("softcap")
           .range(0, 1e6),
-      Row("alibi", &Case::alibi, "Takes a slope per head times the distance from the diagonal off each score."),
-      Row("sinks", &Case::sinks, "Adds a logit per head to the softmax's denominator."),
-      Row("varlen", &Case::varlen, "Each sequence has lengths of its own, up to `q_len` and `kv_len`.").needs(plain),
+      Row("alibi", &Case::alibi, "Takes a slope per head times the distance from the diagonal off each score.")
+          .is_a(feature)
+          .taken_with("alibi"),
+      Row("sinks", &Case::sinks, "Adds a logit per head to the softmax's denominator.")
+          .is_a(feature)
+          .taken_with("sinks"),
+      Row("varlen", &Case::varlen, "Each sequence has lengths of its own, up to `q_len` and `kv_len`.")
+          .is_a(feature)
+          .taken_with("varlen")
+          .needs(plain),
       Row("page_size", &Case::page_size, "k and v lie in shuffled pages of so many tokens; 0 for none.")
+          .is_a(carrier)
+          .taken_with("paged")
           .range(0, 1 << 20)
           .needs(plain),
-      Row("lse", &Case::lse, "Also checks each row's log-sum-exp.").needs(plain),
+      Row("lse", &Case::lse, "Also checks each row's log-sum-exp.").is_a(feature).taken_with("lse").needs(plain),
 
-      Row("backward", &Case::backward, "Also checks gradients.").needs(plain),
+      Row("backward", &Case::backward, "Also checks gradients.").is_a(feature).taken_with("backward").needs(plain),
       Row("grads", &Case::grads, "Which of q, k and v need gradients.").needs(backward),
       Row("mask_grad", &Case::mask_grad, "The mask needs a gradient too.")
+          .is_a(feature)
           .needs({"backward and mask: float", [](const Case& c) { return c.backward && c.mask == Mask::additive; }}),
-      Row("grad_out", &Case::grad_out, "The values of the output's gradient.").is_a(value).needs(backward),
+      Row("grad_out", &Case::grad_out, "The values of the output's gradient.").is_data().needs(backward),
 
-      Row("inputs", &Case::inputs, "The pattern of values in q, k and v.").is_a(value),
-      Row("q_exp", &Case::q_exp, "q is multiplied by 2 to this power.").is_a(value).range(-200, 200),
-      Row("k_exp", &Case::k_exp, "The same for k.").is_a(value).range(-200, 200),
-      Row("v_exp", &Case::v_exp, "The same for v.").is_a(value).range(-200, 200),
+      Row("inputs", &Case::inputs, "The pattern of values in q, k and v.").is_data(),
+      Row("q_exp", &Case::q_exp, "q is multiplied by 2 to this power.").is_data().range(-200, 200),
+      Row("k_exp", &Case::k_exp, "The same for k.").is_data().range(-200, 200),
+      Row("v_exp", &Case::v_exp, "The same for v.").is_data().range(-200, 200),
       Row("grad_exp", &Case::grad_exp, "The same for the output's gradient.")
-          .is_a(value)
+          .is_data()
           .range(-200, 200)
           .needs(backward),
       Row("special", &Case::special, "One non-finite value, in the first head.")
-          .is_a(value)
+          .is_a(edge)
+          .is_data()
           .also_spelled({{"false", "none"}, {".nan", "nan"}, {".inf", "inf"}, {"+inf", "inf"}, {"_.inf", "-inf"}}),
-      Row("special_in", &Case::special_in, "The input that holds it.").is_a(value).needs(special),
-      Row("special_at", &Case::special_at, "Its row and column.").is_a(value).needs(special),
-      Row("seed", &Case::seed, "Seed of all random values.").is_a(value).range(0, 0x1p53 - 1),
+      Row("special_in", &Case::special_in, "The input that holds it.").is_data().needs(special),
+      Row("special_at", &Case::special_at, "Its row and column.").is_data().needs(special),
+      Row("seed", &Case::seed, "Seed of all random values.").is_data().range(0, 0x1p53 - 1),
 
       Row("rank", &Case::rank, "Dimensions of q, k and v. 3 has no batch, and 5 splits it in two.")
+          .is_a(feature)
+          .taken_with("any_rank")
           .range(3, 5)
           .needs(plain),
       Row("q_layout", &Case::q_layout, "How q lies in memory."),
@@ -232,14 +264,15 @@ std::vector<Parameter> make_table() {
           .also_spelled(none_if_false)
           .needs(backward),
 
-      Row("repeats", &Case::repeats, "Equal calls, each judged, to expose races.").is_a(value).range(1, 10000),
+      Row("repeats", &Case::repeats, "Equal calls, each judged, to expose races.").is_data().range(1, 10000),
       Row("primed_by", &Case::primed_by, "A call that differs in this one property comes first, to expose stale plans.")
           .also_spelled(none_if_false)
           .needs(plain),
       Row("checked_rows", &Case::checked_rows,
           "Checks about so many rows, of a few heads; 0 for all. Backward checks every row of those heads.")
-          .is_a(length),
+          .is_data(),
       Row("invalid", &Case::invalid, "Breaks the call in this way. The kernel must refuse it.")
+          .is_a(edge)
           .also_spelled(none_if_false),
   };
 }

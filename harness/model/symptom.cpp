@@ -1,6 +1,6 @@
 #include "model/symptom.h"
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 

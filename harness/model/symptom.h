@@ -24,11 +24,6 @@ double wrong_part(const Result& result);
 /// mask.
 bool is_beyond_measure(const Result& result);
 
-/// One fault can give any of these outcomes, depending on the values.
-constexpr bool has_wrong_values(Outcome outcome) {
-  return outcome == Outcome::mismatch || outcome == Outcome::nonfinite || outcome == Outcome::nondeterministic;
-}
-
 /// Both are failures, and either equal or both of wrong values.
 constexpr bool fail_alike(Outcome a, Outcome b) {
   return is_failure(a) && (a == b || (has_wrong_values(a) && has_wrong_values(b)));

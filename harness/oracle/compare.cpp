@@ -123,7 +123,9 @@ class Comparer {
   }
 
   void note_z(size_t i, double z) {
-    if (!(std::abs(z) <= worst_z_)) worst_z_ = std::abs(z), worst_ = i;
+    if (std::abs(z) <= worst_z_) return;
+    worst_z_ = std::abs(z);
+    worst_ = i;
   }
 
   void conclude() {
@@ -138,7 +140,7 @@ class Comparer {
                    max_z * sigma_of(expected_, worst_)};
     if (sums_.count == 0) return;
     set_mean_shares(check, expected_.dtype, sums_, refined_ ? distinct_values(expected_, measured_) : sums_.count,
-                    refined_ && size_of(expected_.dtype) == 2 ? known_bias(expected_, measured_) : 0);
+                    refined_ && traits_of(expected_.dtype).is_narrow() ? known_bias(expected_, measured_) : 0);
   }
 
   const Expected& expected_;
@@ -163,7 +165,8 @@ void set_mean_shares(TensorCheck& check, DType dtype, const ErrorSums& sums, dou
   const double root_n = std::sqrt(distinct);
   check.rms_share = std::sqrt(sums.z2 / sums.count) / (1.2 + 4 / root_n);
   check.nmse = sums.error2 == 0 ? 0 : sums.error2 / sums.value2;
-  if (size_of(dtype) == 2) check.bias_share = std::abs(sums.signed_z / sums.count) / (0.25 + 6 / root_n + known_bias);
+  if (traits_of(dtype).is_narrow())
+    check.bias_share = std::abs(sums.signed_z / sums.count) / (0.25 + 6 / root_n + known_bias);
 }
 
 Comparison compare(const Expected& expected, std::span<const double> got, bool refined) {

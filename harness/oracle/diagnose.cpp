@@ -3,8 +3,8 @@
 #include <functional>
 #include <numeric>
 
+#include "base/format.h"
 #include "oracle/matrix.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -12,6 +12,7 @@ namespace {
 struct Hypothesis {
   std::string description;
   std::function<void(Problem&, Misreading&)> apply;
+  std::string kind = description;
 };
 
 void add_ignored_features(const Case& c, std::vector<Hypothesis>& all) {
@@ -39,8 +40,11 @@ void add_ignored_features(const Case& c, std::vector<Hypothesis>& all) {
 }
 
 void add_misreadings(const Case& c, std::vector<Hypothesis>& all) {
-  const auto add = [&](bool applies, std::string description, const Misreading& misreading) {
-    if (applies) all.push_back({std::move(description), [misreading](Problem&, Misreading& m) { m = misreading; }});
+  const auto add = [&](bool applies, const std::string& description, const Misreading& misreading,
+                       const char* kind = nullptr) {
+    if (applies)
+      all.push_back({description, [misreading](Problem&, Misreading& m) { m = misreading; },
+                     kind != nullptr ? kind : description});
   };
   add(c.causal != Causal::none, "causal mask leaks one future key", {.diagonal_shift = 1});
   add(c.causal != Causal::none, "causal mask hides the diagonal", {.diagonal_shift = -1});
@@ -52,9 +56,9 @@ void add_misreadings(const Case& c, std::vector<Hypothesis>& all) {
     const int64_t tail = c.kv_len % tile;
     add(tail > 1 && tail < c.kv_len && tail >= tile / 2,
         formatted("last {} keys ignored (the tail after tiles of {} or more)", tail, tile),
-        {.ignored_keys = {c.kv_len - tail, c.kv_len}});
+        {.ignored_keys = {c.kv_len - tail, c.kv_len}}, "last N keys ignored (the tail after tiles of N or more)");
     add(tail > 0, formatted("{} padding keys counted in the softmax (tiles of {})", tile - tail, tile),
-        {.padding_keys = tile - tail});
+        {.padding_keys = tile - tail}, "N padding keys counted in the softmax (tiles of N)");
   }
 }
 
@@ -86,9 +90,9 @@ bool fits(const Problem& problem, const Hypothesis& hypothesis, const Tensor& ou
   return true;
 }
 
-std::string fitting_class(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
+Diagnosis fitting_class(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
   const Case& c = oracle.problem().c;
-  const bool narrow = size_of(c.dtype) == 2;
+  const bool narrow = traits_of(c.dtype).is_narrow();
   const std::tuple<PrecisionClass, bool, const char*> classes[] = {
       {PrecisionClass::tf32, c.dtype == DType::f32, "TF32"},
       {PrecisionClass::fast_tanh, c.softcap > 0, "an 11-bit tanh"},
@@ -99,34 +103,37 @@ std::string fitting_class(Oracle& oracle, const Outputs& outputs, const Precisio
   for (const auto& [candidate, applies, meaning] : classes) {
     Precision wider = precision;
     if (applies && wider.insert(candidate).second && !is_failure(oracle.judge(outputs, wider).outcome)) {
-      return formatted("the error is no larger than that of {}; if that is meant, pass --precision {}", meaning,
-                       name_of(candidate));
+      const std::string text = formatted(
+          "the error is no larger than that of {}; if that is meant, pass --precision {}", meaning, name_of(candidate));
+      return {text, text, candidate};
     }
   }
-  return "";
+  return {};
 }
 
 // A gradient that is right but for one factor has usually lost or gained the scale.
-std::string common_factor(const Expected& expected, const Buffer<double>& got, const Case& c) {
+Diagnosis common_factor(const Expected& expected, const Buffer<double>& got, const Case& c) {
   const double factor =
       std::inner_product(got.begin(), got.end(), expected.value.begin(), 0.0) / sum_of_squares(expected.value);
-  if (factor == 0 && std::ranges::all_of(got, [](double x) { return x == 0; })) return expected.name + " is all zeros";
+  if (factor == 0 && std::ranges::all_of(got, [](double x) { return x == 0; }))
+    return {expected.name + " is all zeros", expected.name + " is all zeros"};
   Buffer<double> undone = got;
   for (double& x : undone) x /= factor;
-  if (!std::isnormal(factor) || std::abs(factor - 1) < 1e-4 || !compare(expected, undone, true).passes()) return "";
-  return formatted("{} is {:.5g} times the reference{}", expected.name, factor,
-                   std::abs(factor * c.scale - 1) < 0.01 ? ": the scale is missing" : "");
+  if (!std::isnormal(factor) || std::abs(factor - 1) < 1e-4 || !compare(expected, undone, true).passes()) return {};
+  const std::string rest =
+      std::string(" times the reference") + (std::abs(factor * c.scale - 1) < 0.01 ? ": the scale is missing" : "");
+  return {formatted("{} is {:.5g}{}", expected.name, factor, rest), expected.name + " is N" + rest};
 }
 
 }  // namespace
 
-std::string diagnose(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
+Diagnosis diagnose(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
   const Problem& problem = oracle.problem();
   for (const Expected& expected : oracle.plain(precision)) {
     const Buffer<double> got = expected.gather(outputs.at(expected.name));
     const Comparison comparison = compare(expected, got, true);
     if (comparison.passes()) continue;
-    if (comparison.misplaces_nonfinite()) return "";
+    if (comparison.misplaces_nonfinite()) return {};
     if (expected.name == "out") {
       std::vector<Hypothesis> hypotheses = {{"", [](Problem&, Misreading&) {}}};  // `out` may be right after all.
       add_ignored_features(problem.c, hypotheses);
@@ -135,12 +142,12 @@ std::string diagnose(Oracle& oracle, const Outputs& outputs, const Precision& pr
       const auto found = std::ranges::find_if(
           hypotheses, [&](const Hypothesis& h) { return fits(problem, h, outputs.at("out"), precision); });
       if (found == hypotheses.begin()) continue;
-      if (found != hypotheses.end()) return found->description;
+      if (found != hypotheses.end()) return {found->description, found->kind};
     }
-    const std::string factor = common_factor(expected, got, problem.c);
+    const Diagnosis factor = common_factor(expected, got, problem.c);
     return factor.empty() ? fitting_class(oracle, outputs, precision) : factor;
   }
-  return "";
+  return {};
 }
 
 }  // namespace attest

@@ -5,6 +5,6 @@
 namespace attest {
 
 /// What a failing result equals instead, if a known wrong meaning or a precision class fits it. Otherwise empty.
-std::string diagnose(Oracle& oracle, const Outputs& outputs, const Precision& precision);
+Diagnosis diagnose(Oracle& oracle, const Outputs& outputs, const Precision& precision);
 
 }  // namespace attest

@@ -1,7 +1,7 @@
 #include "oracle/locate.h"
 
-#include "text/format.h"
-#include "text/strings.h"
+#include "base/format.h"
+#include "base/strings.h"
 
 namespace attest {
 namespace {

@@ -1,8 +1,9 @@
 #include "oracle/oracle.h"
 
+#include "base/format.h"
+#include "model/parameter.h"
 #include "oracle/locate.h"
 #include "oracle/roundoff.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -34,6 +35,13 @@ std::string describe_failure(const Comparison& comparison) {
 
 }  // namespace
 
+std::string unmodelled_part(const Case& c) {
+  static const Strings modelled = {"op",        "causal",  "mask",  "dropout", "window_left", "window_right",
+                                   "softcap",   "alibi",   "sinks", "varlen",  "lse",         "backward",
+                                   "mask_grad", "special", "rank",  "invalid"};
+  return first_unhandled(c, modelled);
+}
+
 const Reference& Oracle::plain(const Precision& precision) {
   const Precision classes = effective_classes(problem_.c, precision);
   std::shared_ptr<const Reference>& known = plain_[classes];
@@ -59,7 +67,7 @@ bool Oracle::accepts(const std::string& name, const Tensor& values, const Precis
 Judgement Oracle::judge(const Outputs& outputs, const Precision& precision) {
   if (problem_.c.backward) refined_.clear();  // Its errors follow from one kernel's output.
   const Reference& reference = plain(precision);
-  Judgement judgement;
+  Judgement judgement{Outcome::pass};
   std::string vague;
   for (size_t i = 0; i < reference.size(); ++i) {
     const Expected& expected = reference[i];
@@ -72,7 +80,7 @@ Judgement Oracle::judge(const Outputs& outputs, const Precision& precision) {
     const Outcome failure = comparison.misplaces_nonfinite() ? Outcome::nonfinite : Outcome::mismatch;
     if (comparison.passes()) {
       if (zeros_would_pass(expected)) vague = expected.name + ": the bound is so wide that zeros would pass";
-    } else if (failure > judgement.outcome) {
+    } else if (judgement.outcome == Outcome::pass || (failure == Outcome::nonfinite && judgement.outcome != failure)) {
       judgement.outcome = failure;
       judgement.message = describe_failure(comparison);
       judgement.where = locate(expected, comparison.wrong);

@@ -7,13 +7,8 @@ namespace attest {
 
 using Outputs = std::map<std::string, Tensor>;
 
-struct Judgement {
-  Outcome outcome = Outcome::pass;
-  std::string message;
-  std::vector<TensorCheck> checks;
-  bool compared = false;
-  std::string where;  ///< For a failure: the heads, rows and columns that are wrong.
-};
+/// The feature or edge of the case that the reference does not model, or nothing.
+std::string unmodelled_part(const Case& c);
 
 /// Judges any number of lanes' outputs for one problem, computing each reference once and only when needed.
 class Oracle {

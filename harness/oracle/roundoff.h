@@ -28,17 +28,17 @@ struct Roundoff {
   double largest_sum;    ///< Where the accumulators overflow.
 
   explicit Roundoff(DType type, Precision declared = {}) : dtype(type), classes(std::move(declared)) {
-    const auto pick = [&](double f64, double f32, double f16, double bf16) {
-      return std::array{f64, f32, f16, bf16}[static_cast<size_t>(type)];
-    };
-    const double u = pick(0x1p-53, 0x1p-24, 0x1p-11, 0x1p-8);
+    const DTypeTraits& traits = traits_of(type);
+    const double u = std::ldexp(1.0, -traits.fraction_bits - 1);
+    const double underflow =
+        std::ldexp(1.0, traits.min_exponent - (traits.may_flush_subnormals ? 0 : traits.fraction_bits));
     // In float64 the reference rounds as much as the kernel, which doubles the variance.
     u32 = type == DType::f64 ? u * std::sqrt(2.0) : 0x1p-24;
     // Two operands, which some kernels truncate to 10 bits rather than round.
     if (type == DType::f32 && has(PrecisionClass::tf32)) r_product = 2 * square(0x1p-10) / 3;
     r = square(u) / 3 + r_product;
-    t = square(pick(negligible, 0x1p-126, 0x1p-24, 0x1p-126)) / 4;
-    largest_sum = largest_finite(type == DType::f64 ? type : DType::f32);
+    t = square(std::max(underflow, negligible)) / 4;
+    largest_sum = largest_finite(traits.accumulator);
   }
 
   bool has(PrecisionClass wanted) const { return classes.contains(wanted); }

@@ -1,8 +1,8 @@
 #include "parity/golden.h"
 
+#include "base/format.h"
 #include "model/case_id.h"
-#include "report/json_fields.h"
-#include "text/format.h"
+#include "results/json_fields.h"
 
 namespace attest {
 

@@ -1,7 +1,7 @@
 #include "parity/page.h"
 
+#include "base/format.h"
 #include "protocol/json_fields.h"
-#include "text/format.h"
 
 namespace attest {
 

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "parity/parity.h"
-#include "report/document.h"
+#include "render/document.h"
 
 namespace attest {
 

@@ -1,8 +1,8 @@
 #include "parity/parity.h"
 
-#include "report/status.h"
-#include "report/summary.h"
-#include "text/format.h"
+#include "base/format.h"
+#include "render/summary.h"
+#include "results/status.h"
 
 namespace attest {
 namespace {
@@ -16,7 +16,7 @@ bool is_new_failure(const Result& result) { return result.verdict == Verdict::ne
 
 std::string words_of(const Result& result) {
   return formatted("{} on {}: {}", name_of(result.outcome), result.lane,
-                   result.diagnosis.empty() ? first_line(result.message) : result.diagnosis);
+                   result.diagnosis.empty() ? first_line(result.message) : result.diagnosis.text);
 }
 
 // What keeps these results from being compared, the gravest first.
@@ -95,15 +95,17 @@ ParityReport finished(ParityReport parity, const Report& report) {
   for (const Lane& lane : report.lanes) {
     // An absent engine is reported as that.
     const bool is_explained = std::ranges::any_of(parity.results, [&](const ParityResult& result) {
-      return result.lane == lane.name &&
-             (result.status <= Parity::blessed || result.status == Parity::drift || result.status == Parity::absent);
+      constexpr std::array explaining = {Parity::identical, Parity::within_bound, Parity::blessed, Parity::drift,
+                                         Parity::absent};
+      return result.lane == lane.name && std::ranges::count(explaining, result.status) > 0;
     });
     const bool is_an_empty_shard = report.results.empty() && report.run.shard_count > 1;
     if (!is_explained && lane.name != parity.against && !is_an_empty_shard)
       parity.problems.push_back(formatted("No case of {} was compared.", lane.name));
   }
   parity.unmet_requirements = report.run.unmet_requirements;
-  for (const auto& [key, passes] : unexpected_passes_by_rule(report)) {
+  const Summary summary = summarize(report);
+  for (const auto& passes : summary.unexpected_passes) {
     parity.unexpected_passes.push_back(formatted("{} passed although {} ({}) expects a failure, such as {} on {}.",
                                                  counted(passes.size(), "result"), passes[0]->rule, passes[0]->issue,
                                                  passes[0]->case_id, passes[0]->lane));

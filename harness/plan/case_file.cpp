@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "base/file.h"
+#include "base/format.h"
+#include "base/yaml.h"
 #include "model/case_id.h"
-#include "text/file.h"
-#include "text/format.h"
-#include "text/yaml.h"
 
 namespace attest {
 namespace {

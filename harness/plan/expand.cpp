@@ -1,6 +1,6 @@
 #include "plan/expand.h"
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 namespace {

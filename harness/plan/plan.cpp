@@ -1,9 +1,9 @@
 #include "plan/plan.h"
 
+#include "base/format.h"
 #include "model/case_id.h"
 #include "model/hash.h"
 #include "plan/expand.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

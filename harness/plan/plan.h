@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/file.h"
 #include "plan/case_file.h"
-#include "text/file.h"
 
 namespace attest {
 

@@ -13,15 +13,42 @@
 namespace attest {
 
 enum class DType { f64, f32, f16, bf16, boolean, i32 };
-constexpr auto enum_names(DType) { return name_list("f64", "f32", "f16", "bf16", "bool", "i32"); }
 
-constexpr int64_t size_of(DType type) { return std::array{8, 4, 2, 2, 1, 4}[static_cast<size_t>(type)]; }
+struct DTypeTraits {
+  DType value;
+  std::string_view name;
+  std::string_view torch_name;  ///< People may type this too.
+  int64_t bytes;
+  // The rest is for floating-point types: a sign, an exponent and a fraction, as in IEEE 754.
+  int fraction_bits = 0;
+  int min_exponent = 0;  ///< Of a normal value.
+  double largest = std::numeric_limits<double>::max();
+  bool may_flush_subnormals = false;  ///< Sound hardware may take them for 0.
+  DType accumulator = DType::f32;     ///< What sound kernels sum it in.
+  std::byte nan_byte{0xff};           ///< Memory that is full of it reads as NaN.
 
-constexpr double largest_finite(DType type) {
-  if (type == DType::f16) return 65504;
-  if (type == DType::bf16) return 0x1.fep127;
-  return type == DType::f32 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
-}
+  constexpr bool is_floating() const { return fraction_bits > 0; }
+  /// Whether its own rounding outweighs that of the arithmetic.
+  constexpr bool is_narrow() const { return is_floating() && accumulator != value; }
+};
+
+/// The one declaration of each type.
+constexpr DTypeTraits dtype_table[] = {
+    {DType::f64, "f64", "float64", 8, 52, -1022, 0x1.fffffffffffffp1023, false, DType::f64},
+    {DType::f32, "f32", "float32", 4, 23, -126, 0x1.fffffep127, true},
+    {DType::f16, "f16", "float16", 2, 10, -14, 65504, false},
+    {DType::bf16, "bf16", "bfloat16", 2, 7, -126, 0x1.fep127, true},
+    {DType::boolean, "bool", "bool", 1},
+    {DType::i32, "i32", "int32", 4},
+};
+
+// A parameter holds a choice by its position, and only floating-point types can be chosen.
+static_assert(std::ranges::is_partitioned(dtype_table, &DTypeTraits::is_floating), "put floating-point types first");
+
+constexpr auto enum_names(DType) { return names_in_table(dtype_table); }
+constexpr const DTypeTraits& traits_of(DType type) { return dtype_table[static_cast<size_t>(type)]; }
+constexpr int64_t size_of(DType type) { return traits_of(type).bytes; }
+constexpr double largest_finite(DType type) { return traits_of(type).largest; }
 
 /// Rounds to nearest even, keeping `fraction_bits` down to the exponent `min_exponent`.
 inline double round_to_bits(double x, int fraction_bits, int min_exponent) {
@@ -35,8 +62,9 @@ inline double round_to_bits(double x, int fraction_bits, int min_exponent) {
 /// The nearest value of a floating-point type, in one rounding.
 inline double round_to(DType type, double x) {
   if (type == DType::f32) return static_cast<float>(x);
-  if (type != DType::f16 && type != DType::bf16) return x;
-  const double rounded = type == DType::f16 ? round_to_bits(x, 10, -14) : round_to_bits(x, 7, -126);
+  const DTypeTraits& traits = traits_of(type);
+  if (!traits.is_narrow()) return x;
+  const double rounded = round_to_bits(x, traits.fraction_bits, traits.min_exponent);
   return std::abs(rounded) > largest_finite(type) ? std::copysign(HUGE_VAL, x) : rounded;
 }
 
@@ -77,43 +105,55 @@ inline uint16_t to_f16(double x) {
                                (bits >> 16 & 0x8000));
 }
 
+// Any narrow type, from its traits. The common ones have quicker ways.
+inline double from_bits(const DTypeTraits& traits, uint32_t bits) {
+  const int sign_bit = static_cast<int>(8 * traits.bytes - 1);
+  const uint32_t one = 1U << traits.fraction_bits, fraction = bits % one, exponent = bits % (1U << sign_bit) / one;
+  const int power = traits.min_exponent + static_cast<int>(std::max(exponent, 1U)) - 1 - traits.fraction_bits;
+  double magnitude = std::ldexp(exponent == 0 ? fraction : one + fraction, power);
+  if (magnitude > traits.largest) magnitude = fraction == 0 ? HUGE_VAL : NAN;
+  return bits >> sign_bit != 0 ? -magnitude : magnitude;
+}
+
+inline uint32_t to_bits(const DTypeTraits& traits, double x) {
+  const uint32_t sign = 1U << (8 * traits.bytes - 1), one = 1U << traits.fraction_bits;
+  const double magnitude = std::abs(round_to(traits.value, x));
+  uint32_t bits = std::isnan(x) ? sign - 1 : sign - one;
+  if (magnitude <= traits.largest) {
+    const int exponent = magnitude == 0 ? traits.min_exponent : std::max(std::ilogb(magnitude), traits.min_exponent);
+    bits = (exponent - traits.min_exponent) * one +
+           static_cast<uint32_t>(std::ldexp(magnitude, traits.fraction_bits - exponent));
+  }
+  return std::signbit(x) ? bits | sign : bits;
+}
+
 }  // namespace detail
+
+static_assert(std::ranges::count(dtype_table, 0, &DTypeTraits::fraction_bits) == 2,
+              "load() and store() know only bool and i32");
 
 inline double load(DType type, const std::byte* at) {
   using detail::read_as;
-  switch (type) {
-    case DType::f64:
-      return read_as<double>(at);
-    case DType::f32:
-      return read_as<float>(at);
-    case DType::f16:
-      return detail::from_f16(read_as<uint16_t>(at));
-    case DType::bf16:
-      return std::bit_cast<float>(uint32_t{read_as<uint16_t>(at)} << 16);
-    case DType::boolean:
-      return read_as<uint8_t>(at) != 0;
-    case DType::i32:
-      return read_as<int32_t>(at);
-  }
-  return NAN;
+  if (type == DType::f64) return read_as<double>(at);
+  if (type == DType::f32) return read_as<float>(at);
+  if (type == DType::f16) return detail::from_f16(read_as<uint16_t>(at));
+  if (type == DType::bf16) return std::bit_cast<float>(uint32_t{read_as<uint16_t>(at)} << 16);
+  if (type == DType::boolean) return read_as<uint8_t>(at) != 0;
+  if (!traits_of(type).is_floating()) return read_as<int32_t>(at);
+  return detail::from_bits(traits_of(type), size_of(type) == 1 ? read_as<uint8_t>(at) : read_as<uint16_t>(at));
 }
 
 inline void store(DType type, std::byte* at, double x) {
   using detail::write_as;
-  switch (type) {
-    case DType::f64:
-      return write_as<double>(at, x);
-    case DType::f32:
-      return write_as(at, static_cast<float>(x));
-    case DType::f16:
-      return write_as(at, detail::to_f16(x));
-    case DType::bf16:
-      return write_as<uint16_t>(at, std::bit_cast<uint32_t>(static_cast<float>(round_to(type, x))) >> 16);
-    case DType::boolean:
-      return write_as<uint8_t>(at, x != 0);
-    case DType::i32:
-      return write_as(at, static_cast<int32_t>(x));
-  }
+  if (type == DType::f64) return write_as<double>(at, x);
+  if (type == DType::f32) return write_as(at, static_cast<float>(x));
+  if (type == DType::f16) return write_as(at, detail::to_f16(x));
+  if (type == DType::bf16)
+    return write_as<uint16_t>(at, std::bit_cast<uint32_t>(static_cast<float>(round_to(type, x))) >> 16);
+  if (type == DType::boolean) return write_as<uint8_t>(at, x != 0);
+  if (!traits_of(type).is_floating()) return write_as(at, static_cast<int32_t>(x));
+  const uint32_t bits = detail::to_bits(traits_of(type), x);
+  return size_of(type) == 1 ? write_as<uint8_t>(at, bits) : write_as<uint16_t>(at, bits);
 }
 
 }  // namespace attest

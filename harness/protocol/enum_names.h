@@ -15,6 +15,17 @@ constexpr auto name_list(Texts... texts) {
   return std::array<std::string_view, sizeof...(texts)>{texts...};
 }
 
+/// For an enum that has a table: rows with a `value` and a `name`, one for each value and in the same order.
+template <class Row, size_t count>
+consteval auto names_in_table(const Row (&rows)[count]) {
+  std::array<std::string_view, count> names;
+  for (size_t i = 0; i < count; ++i) {
+    if (static_cast<size_t>(rows[i].value) != i) throw "the table's rows must follow the enum";
+    names[i] = rows[i].name;
+  }
+  return names;
+}
+
 template <class Enum>
 std::string name_of(Enum value) {
   return std::string(enum_names(value)[static_cast<size_t>(value)]);

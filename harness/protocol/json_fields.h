@@ -14,6 +14,10 @@ template <class T>
 concept Record = requires(T& value) { fields(value, [](auto&&...) {}); };
 template <class T>
 concept Optional = requires(T& value) { value.has_value(); };
+/// A value that is stored in another form.
+template <class T>
+concept Converted = requires(T& value) { value.restore(value.stored()); };
+
 template <class T>
 concept Dictionary = requires { typename T::mapped_type; };
 template <class T>
@@ -25,6 +29,8 @@ Json as_json(const T& value) {
     return name_of(value);
   } else if constexpr (Optional<T>) {
     return value ? as_json(*value) : Json();
+  } else if constexpr (Converted<T>) {
+    return as_json(value.stored());
   } else if constexpr (Record<T>) {
     Json object = Json::object();
     // fields() serves reading too, so it takes a mutable value; this visitor only looks.
@@ -68,6 +74,10 @@ void read_json(const Json& json, T& value) {
     value = static_cast<T>(read_choice(json, enum_names(T{})));
   } else if constexpr (Optional<T>) {
     read_json(json, value.emplace());
+  } else if constexpr (Converted<T>) {
+    decltype(value.stored()) stored;
+    read_json(json, stored);
+    value.restore(stored);
   } else if constexpr (Record<T>) {
     if (!json.is_object()) refuse_value(json, "an object");
     fields(value, [&](const char* key, auto& field, auto... required) {
@@ -81,9 +91,8 @@ void read_json(const Json& json, T& value) {
     if (!json.is_object()) refuse_value(json, "an object");
     for (const auto& item : json.items()) read_part(item.value(), value[item.key()], [&] { return "." + item.key(); });
   } else if constexpr (List<T>) {
-    // A lone value stands for a list of itself, as PowerShell writes one.
-    value.resize(json.is_array() ? json.size() : 1);
-    if (!json.is_array()) return read_json(json, value[0]);
+    if (!json.is_array()) refuse_value(json, "a list");
+    value.resize(json.size());
     for (size_t i = 0; i < value.size(); ++i) {
       read_part(json[i], value[i], [&] { return "[" + std::to_string(i) + "]"; });
     }

@@ -9,7 +9,7 @@
 // only the last of a repeated key.
 namespace attest {
 
-/// Calls `visit(offset, depth, last_string)` for each bracket, comma and colon outside strings and comments, until it
+/// Calls `visit(offset, depth, last_string)` for each bracket, comma and colon outside strings, until it
 /// returns false. A bracket has the depth that follows it.
 template <class Visitor>
 void scan_json(std::string_view text, Visitor visit) {
@@ -21,9 +21,6 @@ void scan_json(std::string_view text, Visitor visit) {
       const size_t start = ++i;
       for (; i < text.size() && text[i] != '"'; ++i) i += text[i] == '\\';
       last_string = text.substr(start, i - start);
-    } else if (c == '/') {
-      const bool is_block = text.substr(i).starts_with("/*");
-      i = std::min(text.find(is_block ? "*/" : "\n", i + 1 + is_block), text.size()) + is_block;
     } else if (const int step = (c == '[' || c == '{') - (c == ']' || c == '}'); step != 0 || c == ',' || c == ':') {
       depth += step;
       if (!visit(i, depth, last_string)) return;

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
-// Reads single JSON values as editors and scripts save them: in any letter case, and quoted or not.
-// Each throws std::invalid_argument, whose text starts with a colon, if the value does not fit.
+// Reads single JSON values. Each throws std::invalid_argument, whose text starts with a colon, if the value does not
+// fit.
 namespace attest {
 
 using Json = nlohmann::ordered_json;

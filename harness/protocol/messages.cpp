@@ -14,6 +14,7 @@ void fields(Hello& hello, auto&& field) {
   field("default_numerics", hello.default_numerics);
   field("supports", hello.supports);
   field("gpus", hello.gpus);
+  field("dtypes", hello.dtypes);
   field("code", hello.code);
 }
 
@@ -36,6 +37,7 @@ void fields(Attributes& attributes, auto&& field) {
   field("window_left", attributes.window_left);
   field("window_right", attributes.window_right);
   field("start_pos", attributes.start_pos);
+  field("features", attributes.features);
 }
 
 void fields(Call& call, auto&& field) {

@@ -37,7 +37,9 @@ struct Hello {
   TextMap default_numerics;            ///< Its flags before the profile or the kernel's own code set any.
   std::string supports;                ///< If not empty, a condition: other cases are unsupported, and are not sent.
   int gpus = 0;                        ///< How many it could have chosen from, if it runs on one.
-  std::vector<std::string> code;       ///< The files that its kernel is made of. The SDKs add those that it has loaded.
+  /// The floating-point types that it knows. It gets no other, and may still refuse these.
+  std::vector<std::string> dtypes = {"f64", "f32", "f16", "bf16"};
+  std::vector<std::string> code;  ///< The files that its kernel is made of. The SDKs add those that it has loaded.
 };
 
 /// A strided view of a storage, which is a range of the arena.
@@ -60,6 +62,7 @@ struct Attributes {
   std::optional<int64_t> window_left;
   std::optional<int64_t> window_right;
   std::optional<int64_t> start_pos;
+  std::map<std::string, double> features;  ///< The value of each parameter that needs a feature of the hello's.
 };
 
 struct Call {

@@ -2,7 +2,7 @@
 
 #include <boost/crc.hpp>
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 namespace {
@@ -61,7 +61,9 @@ std::string describe_difference(const Outputs& first, const Outputs& second) {
       if (bits_at(tensor, index) == bits_at(other, index)) return;
       ++count;
       const double distance = std::abs(tensor.at(index) - other.at(index));
-      if (!(distance <= largest) && !std::isnan(largest)) largest = distance, at = index;
+      if (distance <= largest || std::isnan(largest)) return;
+      largest = distance;
+      at = index;
     });
     if (count == 0) continue;
     parts.push_back(formatted("{}: {} of {} elements differ, by up to {:.2g} at [{},{},{},{}]", name, count,

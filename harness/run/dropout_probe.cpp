@@ -1,8 +1,8 @@
 #include "run/dropout_probe.h"
 
+#include "call/presentation.h"
 #include "inputs/mask.h"
 #include "oracle/dropout.h"
-#include "run/invoke.h"
 
 namespace attest {
 namespace {
@@ -40,13 +40,13 @@ Tensor unmasked_weights(const Problem& problem) {
 }
 
 // Writes the mask of the keys from `first` into `keep`.
-bool probe(const Problem& problem, int64_t first, const Tensor& keep, Worker& worker, Result& result) {
+std::optional<Judgement> probe(const Problem& problem, int64_t first, const Tensor& keep, Exchange& exchange) {
   const Case& c = problem.c;
   fill_rows(problem.v, [&](int64_t, int64_t, int64_t key, std::span<double> row) {
     for (int64_t d = 0; d < c.v_head_dim; ++d) row[d] = key == first + d;
   });
-  const Request request = make_request(problem, worker.start().features);
-  if (!invoke(worker, request, result)) return false;
+  const Request request = presentation_of(c, exchange.features()).encode(problem, 0, exchange.features());
+  if (std::optional<Judgement> fault = exchange.invoke(request)) return fault;
   std::vector<double> row(std::min(c.v_head_dim, c.kv_len - first));
   Tensor columns = keep;
   columns.offset += first;
@@ -54,41 +54,38 @@ bool probe(const Problem& problem, int64_t first, const Tensor& keep, Worker& wo
     request.outputs.at("out").tensor.read_row(b, h, s, row);
     columns.write_row(b, h, s, row);
   });
-  return true;
+  return std::nullopt;
 }
 
-bool probe_all(const Problem& problem, const Tensor& keep, Worker& worker, Result& result) {
+std::optional<Judgement> probe_all(const Problem& problem, const Tensor& keep, Exchange& exchange) {
   for (int64_t first = 0; first < problem.c.kv_len; first += problem.c.v_head_dim) {
-    if (!probe(problem, first, keep, worker, result)) return false;
+    if (std::optional<Judgement> fault = probe(problem, first, keep, exchange)) return fault;
   }
-  return true;
+  return std::nullopt;
+}
+
+Judgement unfair(std::string message) {
+  return {.outcome = Outcome::mismatch, .message = std::move(message), .compared = true};
 }
 
 }  // namespace
 
-std::optional<Tensor> recover_dropout_mask(const Problem& problem, Worker& worker, Result& result) {
+std::variant<Tensor, Judgement> recover_dropout_mask(const Problem& problem, Exchange& exchange) {
   const Case& c = problem.c;
   Problem equal = with_equal_weights(problem);
   Tensor keep = Tensor::contiguous(DType::boolean, score_shape(c));
   if (element_count(keep.shape) == 0 || c.v_head_dim == 0) return keep;
-  if (!probe_all(equal, keep, worker, result)) return std::nullopt;
-  const auto conclude = [&](Outcome outcome, std::string message) {
-    result.compared = outcome == Outcome::mismatch;
-    result.outcome = outcome;
-    result.message = std::move(message);
-    return std::nullopt;
-  };
+  if (const auto fault = probe_all(equal, keep, exchange)) return *fault;
   const Tensor seen = unmasked_weights(equal);
-  if (std::string fault = dropout_fault({keep, seen}, c.dropout); !fault.empty())
-    return conclude(Outcome::mismatch, std::move(fault));
+  if (std::string fault = dropout_fault({keep, seen}, c.dropout); !fault.empty()) return unfair(std::move(fault));
+
   const Tensor again = own_copy(keep);
-  if (!probe(equal, 0, again, worker, result)) return std::nullopt;
+  if (const auto fault = probe(equal, 0, again, exchange)) return *fault;
   if (*again.storage != *keep.storage)
-    return conclude(Outcome::inconclusive, "dropout: the mask does not follow the seed, so it cannot be recovered");
+    return Judgement{Outcome::inconclusive, "dropout: the mask does not follow the seed, so it cannot be recovered"};
   equal.c.seed ^= 1;
-  if (!probe_all(equal, again, worker, result)) return std::nullopt;
-  if (correlated({keep, seen}, {again, seen}))
-    return conclude(Outcome::mismatch, "dropout: two seeds do not give independent masks");
+  if (const auto fault = probe_all(equal, again, exchange)) return *fault;
+  if (correlated({keep, seen}, {again, seen})) return unfair("dropout: two seeds do not give independent masks");
   return keep;
 }
 

@@ -1,8 +1,9 @@
 #include "run/gpu_judgement.h"
 
+#include "base/format.h"
+#include "model/parameter.h"
 #include "oracle/roundoff.h"
 #include "protocol/gpu_oracle.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -62,15 +63,15 @@ double doubt_in_bias(const Expected& expected, std::span<const double> got) {
 bool suits_gpu_oracle(const Case& c, const Precision& precision) {
   Precision classes = effective_classes(c, precision);
   classes.erase(PrecisionClass::stored_accumulators);
-  const bool has_extras = c.dropout > 0 || c.softcap > 0 || c.alibi || c.sinks || c.varlen || c.lse || c.mask_grad;
-  const bool has_edges = c.special != Special::none || c.q_exp != 0 || c.k_exp != 0 || c.v_exp != 0 || c.grad_exp != 0;
+  static const Strings handled = {"op", "causal", "mask", "window_left", "window_right", "backward", "rank"};
+  static const Strings types = {"f32", "f16", "bf16"};
+  const bool is_rescaled = c.q_exp != 0 || c.k_exp != 0 || c.v_exp != 0 || c.grad_exp != 0;
   const auto fits = [](const Index& shape) {
     const double count = 1.0 * static_cast<double>(shape[0] * shape[1]) * static_cast<double>(shape[2] * shape[3]);
     return count > 0 && count <= most_elements;
   };
-  return classes.empty() && !has_extras && !has_edges && c.dtype != DType::f64 && c.checked_rows == 0 &&
-         c.invalid == Invalid::none &&
-         std::ranges::all_of(std::array{q_shape(c), k_shape(c), v_shape(c), out_shape(c)}, fits);
+  return classes.empty() && first_unhandled(c, handled).empty() && contains(types, name_of(c.dtype)) && !is_rescaled &&
+         c.checked_rows == 0 && std::ranges::all_of(std::array{q_shape(c), k_shape(c), v_shape(c), out_shape(c)}, fits);
 }
 
 Request judging_request(const Problem& problem, const Outputs& outputs, const Precision& precision) {
@@ -98,7 +99,7 @@ Request judging_request(const Problem& problem, const Outputs& outputs, const Pr
 }
 
 std::optional<Judgement> clear_pass(const Problem& problem, const Outputs& outputs, const Request& answered) {
-  Judgement pass{.compared = true};
+  Judgement pass{.outcome = Outcome::pass, .compared = true, .judged_by = Shortcut::gpu_oracle};
   for (const std::string name : {"out", "dq", "dk", "dv"}) {
     if (name != "out" && !problem.c.needs_grad(name[1])) continue;
     ErrorSummary summary{};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/request.h"
+#include "call/request.h"
 
 // What is asked of the GPU oracle, and how its answer is checked.
 namespace attest {

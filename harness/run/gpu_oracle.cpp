@@ -1,10 +1,11 @@
 #include "run/gpu_oracle.h"
 
+#include "base/format.h"
+#include "call/dense.h"
 #include "model/case_id.h"
+#include "run/exchange.h"
 #include "run/gpu_judgement.h"
-#include "run/invoke.h"
 #include "system/parallel.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -69,7 +70,7 @@ void GpuOracle::start(size_t workers) try {
 // A first call loads the GPU's code, which takes about as long as the lanes take to start.
 void GpuOracle::warm_up(size_t workers) {
   const Problem small = make_problem(parse_case_id("sdpa:backward=true,causal=top_left,dtype=bf16"));
-  const Outputs unwritten = make_request(small, {}).output_tensors();
+  const Outputs unwritten = DenseCall().encode(small, 0, {}).output_tensors();
   parallel_for(workers, workers, [&](size_t, size_t) { ask(small, unwritten, {}); });
 }
 
@@ -80,11 +81,11 @@ std::string GpuOracle::why_absent() const {
 
 std::optional<Judgement> GpuOracle::ask(const Problem& problem, const Outputs& outputs, const Precision& precision) {
   const Request request = judging_request(problem, outputs, precision);
-  Result result{.case_id = case_id(problem.c)};
   const WorkerPool::Lease seat(*pool_);
-  result.message = seat->worker->start().absent;
-  if (result.message.empty() && invoke(*seat->worker, request, result)) return clear_pass(problem, outputs, request);
-  if (result.outcome != Outcome::unsupported && failures_++ == 0) first_failure_ = first_line(result.message);
+  std::optional<Judgement> fault = Judgement{Outcome::not_run, seat->worker->start().absent};
+  if (fault->message.empty()) fault = Exchange(*seat->worker, case_id(problem.c)).invoke(request);
+  if (!fault) return clear_pass(problem, outputs, request);
+  if (fault->outcome != Outcome::unsupported && failures_++ == 0) first_failure_ = first_line(fault->message);
   return std::nullopt;
 }
 

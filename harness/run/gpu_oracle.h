@@ -4,7 +4,7 @@
 
 #include "oracle/oracle.h"
 #include "plan/plan.h"
-#include "run/pool.h"
+#include "worker/pool.h"
 
 namespace attest {
 

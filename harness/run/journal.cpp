@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 
-#include "report/files.h"
-#include "report/json_fields.h"
-#include "text/encoding.h"
-#include "text/format.h"
+#include "base/encoding.h"
+#include "base/format.h"
+#include "results/files.h"
+#include "results/json_fields.h"
 
 namespace attest {
 namespace {
@@ -37,7 +37,9 @@ void fields(Entry& entry, auto&& field) {
 }
 
 // Empty if the file is missing.
-std::string read_journal(const Path& path) { return is_regular_file(path) ? decode_text(read_bytes(path)) : ""; }
+std::string read_journal(const Path& path) {
+  return is_regular_file(path) ? decode_damaged_text(read_bytes(path)) : "";
+}
 
 // Empty if the text was cut off in its first line.
 std::optional<Header> read_header(std::string_view text, const Path& path) {
@@ -128,7 +130,7 @@ void Journal::begin(const std::vector<Lane*>& lanes) {
     const auto found = lanes_.find(lane->name);
     if (found == lanes_.end() || found->second.backend != lane->backend || found->second.settings != lane->settings)
       refuse(formatted("it has no lane {} with this backend and profile", lane->name));
-    if (found->second.supports != lane->supports || found->second.wrap != lane->wrap)
+    if (found->second.choice.supports != lane->choice.supports || found->second.choice.wrap != lane->choice.wrap)
       refuse(formatted("{} had another --supports or --wrap", lane->name));
     if (!found->second.absent.empty()) continue;
     if (!lane->absent.empty()) {

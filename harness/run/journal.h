@@ -4,7 +4,7 @@
 
 #include "plan/plan.h"
 #include "protocol/descriptor.h"
-#include "report/report.h"
+#include "results/report.h"
 
 namespace attest {
 

@@ -3,9 +3,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/format.h"
 #include "model/case_id.h"
 #include "oracle/roundoff.h"
-#include "text/format.h"
 
 namespace attest {
 
@@ -33,7 +33,10 @@ KnownPasses::KnownPasses(Report report) {
 std::optional<Judgement> KnownPasses::find(const std::string& key) const {
   const auto found = checks_.find(key);
   if (found == checks_.end()) return std::nullopt;
-  return Judgement{.checks = found->second, .compared = true};
+  Judgement pass{
+      .outcome = Outcome::pass, .checks = found->second, .compared = true, .judged_by = Shortcut::earlier_pass};
+  if (of_gpu_oracle_.contains(key)) pass.first_judged_by = Shortcut::gpu_oracle;
+  return pass;
 }
 
 }  // namespace attest

@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "oracle/oracle.h"
-#include "report/report.h"
+#include "results/report.h"
 
 namespace attest {
 
@@ -18,7 +18,6 @@ class KnownPasses {
   explicit KnownPasses(Report report);
 
   std::optional<Judgement> find(const std::string& key) const;
-  bool rests_on_gpu_oracle(const std::string& key) const { return of_gpu_oracle_.contains(key); }
   bool empty() const { return checks_.empty(); }
 
  private:

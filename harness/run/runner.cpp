@@ -1,11 +1,10 @@
 #include "run/runner.h"
 
+#include "base/format.h"
 #include "expect/verdict.h"
 #include "model/case_id.h"
-#include "report/redaction.h"
-#include "run/interrupt.h"
 #include "system/parallel.h"
-#include "text/format.h"
+#include "worker/interrupt.h"
 
 namespace attest {
 namespace {
@@ -88,82 +87,74 @@ bool Runner::can_run(const std::string& lane) const {
   return false;
 }
 
-void Runner::take_turn(Trial& trial, size_t lane, Result& result) {
+Result Runner::take_turn(CaseExecutor& executor, size_t lane, const Identity& identity) {
   auto since = Clock::now();
   const auto lap = [&] { return seconds_since(std::exchange(since, Clock::now())); };
+  executor.prepare();
+  spend("inputs", lap());
   WorkerPool::Lease seat(*pools_[lane]);
   spend("wait", lap());
   Worker& worker = *seat->worker;
   worker.start();
   spend("start", lap());
+
   const int64_t start = worker.starts(), calls = worker.calls();
+  Seating seating;
   const auto release = [&] {
     if (seat && worker.calls() != calls) {
-      if (std::exchange(seat->start, start) != start) seat->last = {++processes_};
+      const bool is_a_new_process = std::exchange(seat->start, start) != start;
+      if (is_a_new_process) seat->last = {++processes_};
       ++seat->last.number;
-      result.turn = seat->last;
-      result.gpu = seat->gpu;
+      seating = {seat->last, seat->gpu};
     }
     seat.release();
   };
-  const double judged_before = trial.judging_seconds();
-  trial.run_on(worker, {specs_[lane].lane.precision.begin(), specs_[lane].lane.precision.end()}, result, release);
+  const double judged_before = executor.judging_seconds();
+  Result result = executor.run_on(worker, specs_[lane].lane, identity, release);
   release();
-  const double judging = trial.judging_seconds() - judged_before;
+  result.join(seating);
+
+  const double judging = executor.judging_seconds() - judged_before;
   spend("kernel", result.seconds);
   spend("oracle", judging);
   spend("copies", lap() - result.seconds - judging);
+  return result;
+}
+
+// For a case that the journal lacks.
+Result Runner::settle(CaseExecutor& executor, size_t lane, const Identity& identity, const Rule* skip) try {
+  if (const std::string reason = why_not_run(lane); !reason.empty())
+    return joined_result(identity, Judgement{Outcome::not_run, reason});
+  if (skip != nullptr) return joined_result(identity, Judgement{Outcome::skipped, skip->reason});
+  return take_turn(executor, lane, identity);
+} catch (const Interrupted& interrupt) {
+  return joined_result(identity, Judgement{Outcome::not_run, interrupt.what()});
+} catch (const std::exception& error) {
+  if (options_.journal != nullptr && options_.gpu_oracle != nullptr && options_.gpu_oracle->is_distrusted())
+    options_.journal->distrust_gpu_oracle();
+  return joined_result(
+      identity, Judgement{.message = formatted("the harness failed: {}", error.what()), .blamed = Fault::harness});
 }
 
 void Runner::run_case(const PlannedCase& planned, const Rules& rules, std::span<Result> results) {
   const Case c = parse_case_id(planned.id);
-  const double bytes = bytes_needed(c);
+  CaseExecutor executor(
+      c, memory_, {options_.scrutiny, options_.with_digests, options_.known_passes, options_.gpu_oracle, &references_});
   Journal* const journal = options_.journal;
-  std::optional<MemoryBudget::Lease> lease;
-  std::optional<Trial> trial;
   for (size_t index = 0; index < specs_.size(); ++index) {
     const Lane& lane = specs_[index].lane;
-    const Result blank{.case_id = planned.id, .lane = lane.name, .name = planned.name};
-    Result& result = results[index] = blank;
-    const auto conclude = [&](Outcome outcome, std::string message) {
-      result = blank;
-      result.outcome = outcome;
-      result.message = std::move(message);
-    };
+    const Identity identity{planned.id, lane.name, planned.name};
+    Result& result = results[index] = joined_result(identity);
     const Subject subject{&c, &lane, nullptr, &result};
     const Rule* skip = options_.run_skipped ? nullptr : skipping_rule(rules, subject);
-    bool is_new = false;
-    try {
-      if (auto earlier = journal != nullptr && skip == nullptr ? journal->take(planned.id, lane.name) : std::nullopt) {
-        result = std::move(*earlier);
-      } else if (std::string reason = why_not_run(index); !reason.empty()) {
-        conclude(Outcome::not_run, std::move(reason));
-      } else if (skip != nullptr) {
-        conclude(Outcome::skipped, skip->reason);
-      } else if (bytes > memory_.total()) {
-        conclude(Outcome::unsupported, memory_.refusal(bytes));
-      } else {
-        if (!lease) lease.emplace(memory_, bytes);
-        if (const auto start = Clock::now(); !trial) {
-          trial.emplace(c, options_.scrutiny, options_.with_digests,
-                        Shortcuts{options_.known_passes, options_.gpu_oracle, &references_});
-          spend("inputs", seconds_since(start));
-        }
-        take_turn(*trial, index, result);
-        is_new = result.outcome != Outcome::not_run;
-      }
-    } catch (const Interrupted& interrupt) {
-      conclude(Outcome::not_run, interrupt.what());
-    } catch (const std::exception& error) {
-      conclude(Outcome::not_run, formatted("the harness failed: {}", error.what()));
-      result.blamed = Fault::harness;
-      if (journal != nullptr && options_.gpu_oracle != nullptr && options_.gpu_oracle->is_distrusted())
-        journal->distrust_gpu_oracle();
-    }
-    redact(result);
-    assign_verdict(result, matching_rules(rules, subject));
+    std::optional<Result> earlier;
+    if (journal != nullptr && skip == nullptr) earlier = journal->take(planned.id, lane.name);
+    result = earlier ? *earlier : settle(executor, index, identity, skip);
+    result.join(ruling_on(result, matching_rules(rules, subject)));
     if (result.verdict == Verdict::new_failure) failed_[index] = true;
-    if (is_new && journal != nullptr) journal->add(result);
+    // A machine with more memory may resume the run.
+    const bool is_lasting = skip == nullptr && result.outcome != Outcome::not_run && executor.fits();
+    if (journal != nullptr && !earlier && is_lasting) journal->add(result);
   }
 }
 

@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "expect/rule.h"
+#include "run/executor.h"
 #include "run/journal.h"
 #include "run/memory.h"
-#include "run/trial.h"
 
 namespace attest {
 
@@ -47,7 +47,8 @@ class Runner {
  private:
   void start_lane(size_t index);
   void run_case(const PlannedCase& planned, const Rules& rules, std::span<Result> results);
-  void take_turn(Trial& trial, size_t lane, Result& result);
+  Result settle(CaseExecutor& executor, size_t lane, const Identity& identity, const Rule* skip);
+  Result take_turn(CaseExecutor& executor, size_t lane, const Identity& identity);
   void spend(const char* stage, double seconds);
   std::string why_not_run(size_t lane) const;
 

@@ -1,126 +1,168 @@
 #include "run/trial.h"
 
+#include "base/format.h"
+#include "call/binding.h"
+#include "call/features.h"
+#include "call/invalid_call.h"
+#include "call/presentation.h"
 #include "model/primer.h"
 #include "oracle/diagnose.h"
-#include "run/binding.h"
 #include "run/digest.h"
 #include "run/dropout_probe.h"
-#include "run/invalid_call.h"
-#include "run/invoke.h"
-#include "run/kv_cache.h"
-#include "text/format.h"
 
 namespace attest {
+namespace {
 
-void Trial::run_on(Worker& worker, const Precision& precision, Result& result, const std::function<void()>& release) {
-  const bool is_wrapped = worker.is_wrapped();
-  after_last_call_ = problem_.c.repeats == 1 && !is_wrapped ? release : nullptr;
-  run_calls(worker, precision, result);
-  if (!is_failure(result.outcome)) result.stderr_tail.clear();
-  if (is_wrapped) worker.finish_case(result);
-  if (result.outcome != Outcome::pass) result.pass_key.clear(), result.judged_by.reset();
+std::string why_unsupported(const Case& c, Worker& worker) {
+  if (std::string lacking = why_not_taken(c, worker.start()); !lacking.empty()) return lacking;
+  if (const std::string unmet = worker.unmet_supports(c); !unmet.empty()) return "the lane supports only " + unmet;
+  const std::string unmodelled = unmodelled_part(c);
+  return unmodelled.empty() ? "" : "the reference does not model " + unmodelled;
 }
 
-void Trial::run_calls(Worker& worker, const Precision& precision, Result& result) {
-  const Case& c = problem_.c;
-  const Hello& hello = worker.start();
-  if (!hello.absent.empty()) {
-    result.outcome = Outcome::not_run;
-    result.message = "its worker did not start again: " + hello.absent;
-  } else if (result.message = worker.why_unsupported(c); !result.message.empty()) {
-    result.outcome = Outcome::unsupported;
-  } else if (c.invalid != Invalid::none) {
-    try_invalid_call(problem_, worker, result);
-  } else if (c.primed_by == Primer::none || prime(worker, precision, result)) {
-    repeat(worker, precision, result);
+}  // namespace
+
+Measurement Trial::run_on(Worker& worker, const Precision& precision, const std::function<void()>& release) {
+  const bool is_wrapped = worker.is_wrapped();
+  after_last_call_ = problem_.c.repeats == 1 && !is_wrapped ? release : nullptr;
+  Measurement measured = run_calls(worker, precision);
+  if (!is_failure(measured.outcome)) measured.stderr_tail.clear();
+  if (const std::optional<WrappedRun> wrapped = is_wrapped ? worker.finish_case() : std::nullopt) {
+    if (std::optional<Judgement> finding = tool_judgement(*wrapped, measured)) {
+      measured = {std::move(*finding), Trace(measured), OutputBits(measured)};
+      measured.stderr_tail.clear();
+    }
   }
+  if (measured.outcome != Outcome::pass) {
+    measured.pass_key.clear();
+    measured.judged_by.reset();
+  }
+  return measured;
+}
+
+Measurement Trial::run_calls(Worker& worker, const Precision& precision) {
+  const Case& c = problem_.c;
+  if (const std::string& absent = worker.start().absent; !absent.empty())
+    return {{Outcome::not_run, "its worker did not start again: " + absent}};
+  if (std::string reason = why_unsupported(c, worker); !reason.empty())
+    return {{Outcome::unsupported, std::move(reason)}};
+  if (c.invalid != Invalid::none) return try_invalid_call(worker);
+  if (c.primed_by == Primer::none) return repeat(worker, precision);
+
+  Measurement priming = prime(worker, precision);
+  if (is_failure(priming.outcome) || priming.outcome == Outcome::not_run) return priming;
+  Measurement measured = repeat(worker, precision);
+  measured.left_changed.merge(priming.left_changed);
+  return measured;
+}
+
+Measurement Trial::try_invalid_call(Worker& worker) {
+  Exchange exchange(worker, id_);
+  const InvalidCall call = make_invalid_call(problem_, exchange.features());
+  const std::optional<Judgement> fault = exchange.invoke(call.request);
+  Trace trace = exchange.trace();
+  trace.refused.reset();
+  if (!fault || fault->outcome == Outcome::mismatch)
+    return {{Outcome::accepted_invalid, "the kernel accepted a call in which " + call.fault}, trace};
+  const bool is_refusal =
+      fault->outcome == Outcome::unsupported || (fault->outcome == Outcome::error && exchange.raised_cleanly());
+  return {is_refusal ? Judgement{Outcome::pass, "refused: " + first_line(fault->message)} : *fault, trace};
 }
 
 // The priming call is judged too: an earlier case may have left a plan that is wrong for it.
-bool Trial::prime(Worker& worker, const Precision& precision, Result& result) {
-  if (!primer_) primer_ = std::make_unique<Trial>(primer_of(problem_.c), scrutiny_, false, shortcuts_);
-  Result first = result;
-  primer_->run_calls(worker, precision, first);
-  result.left_changed = first.left_changed;
-  if (!is_failure(first.outcome) && first.outcome != Outcome::not_run) return true;
-  result = std::move(first);
-  result.message =
-      formatted("in the priming call, which differs in {}: {}", name_of(problem_.c.primed_by), result.message);
-  return false;
+Measurement Trial::prime(Worker& worker, const Precision& precision) {
+  if (!primer_) {
+    primer_ = std::make_unique<Trial>(primer_of(problem_.c), options_);
+    primer_->id_ = id_;
+    primer_->options_.with_digests = false;
+  }
+  Measurement priming = primer_->run_calls(worker, precision);
+  priming.message =
+      formatted("in the priming call, which differs in {}: {}", name_of(problem_.c.primed_by), priming.message);
+  return priming;
 }
 
 // Each repeat is held to the bound, not to the others' bits: sound kernels may sum with atomics.
-void Trial::repeat(Worker& worker, const Precision& precision, Result& result) {
-  const Result blank = result;
-  attempt(worker, precision, result);
-  const auto judged = [](Outcome outcome) { return outcome <= Outcome::nonfinite; };
-  for (int64_t call = 2; call <= problem_.c.repeats && judged(result.outcome); ++call) {
-    Result next = blank;
-    next.seconds = result.seconds;
-    attempt(worker, precision, next);
-    result.seconds = next.seconds;
-    if (is_failure(next.outcome) == is_failure(result.outcome) && judged(next.outcome)) continue;
-    if (next.outcome != Outcome::pass) result = std::move(next);
-    if (!judged(result.outcome)) return;
-    result.outcome = Outcome::nondeterministic;
-    result.message = formatted("of {} equal calls, some passed and some failed: {}", call, result.message);
+Measurement Trial::repeat(Worker& worker, const Precision& precision) {
+  const auto was_answered = [](const Measurement& each) { return traits_of(each.outcome).is_of_one_answer; };
+  Measurement first = attempt(worker, precision);
+  for (int64_t call = 2; call <= problem_.c.repeats && was_answered(first); ++call) {
+    Measurement next = attempt(worker, precision);
+    first.seconds += next.seconds;
+    next.seconds = first.seconds;
+    if (!was_answered(next)) return next;
+    if (is_failure(next.outcome) == is_failure(first.outcome)) continue;
+    Measurement failed = is_failure(next.outcome) ? std::move(next) : std::move(first);
+    failed.outcome = Outcome::nondeterministic;
+    failed.message = formatted("of {} equal calls, some passed and some failed: {}", call, failed.message);
+    return failed;
   }
+  return first;
 }
 
-void Trial::attempt(Worker& worker, const Precision& precision, Result& result) {
-  if (problem_.c.has_cache()) {
-    if (const auto outputs = replay_steps(problem_, worker, result)) judge(oracle_, *outputs, precision, result);
-    return;
+Measurement Trial::attempt(Worker& worker, const Precision& precision) {
+  const Case& c = problem_.c;
+  Exchange exchange(worker, id_);
+  const Presentation& presentation = presentation_of(c, exchange.features());
+  Outputs outputs;
+  Request request;
+  for (size_t step = 0; step < presentation.steps(c); ++step) {
+    request = presentation.encode(problem_, step, exchange.features());
+    std::optional<Judgement> fault = exchange.invoke(request);
+    if (!fault) fault = presentation.decode(problem_, step, request, outputs);
+    if (fault) return {std::move(*fault), exchange.trace()};
   }
-  const Request request = make_request(problem_, worker.start().features);
-  if (!invoke(worker, request, result)) return;
-  if (problem_.c.dropout == 0) {
-    judge(oracle_, request.output_tensors(), precision, result);
-    // An output for which zeros would do takes any small values, and so says nothing.
-    const auto is_right = [&](const std::string& name, const Tensor& values) {
-      return oracle_.accepts(name, values, precision) &&
-             !oracle_.accepts(name, Tensor::filled(values.dtype, values.shape, 0), precision);
-    };
-    if (is_failure(result.outcome) && scrutiny_ == Scrutiny::diagnose) diagnose_binding(request, is_right, result);
-    return;
+  if (c.dropout == 0) {
+    Judgement judgement = judge(oracle_, outputs, precision);
+    if (!c.has_cache()) judgement = with_mixed_outputs(std::move(judgement), request, precision);
+    return {std::move(judgement), exchange.trace(), bits_of(outputs)};
   }
+  const std::variant<Tensor, Judgement> mask = recover_dropout_mask(problem_, exchange);
+  if (const auto* fault = std::get_if<Judgement>(&mask)) return {*fault, exchange.trace()};
   Problem dropped = problem_;
-  dropped.keep = recover_dropout_mask(problem_, worker, result);
+  dropped.keep = std::get<Tensor>(mask);
   Oracle oracle(dropped);
-  if (dropped.keep) judge(oracle, request.output_tensors(), precision, result);
+  return {judge(oracle, outputs, precision), exchange.trace(), bits_of(outputs)};
 }
 
-Judgement Trial::decide(Oracle& oracle, const Outputs& outputs, const Precision& precision, Result& result) const {
-  result.pass_key = pass_key(oracle.problem(), outputs, precision);
-  std::optional<Judgement> pass;
-  if (shortcuts_.known_passes != nullptr) pass = shortcuts_.known_passes->find(result.pass_key);
-  const Shortcut shortcut = pass ? Shortcut::earlier_pass : Shortcut::gpu_oracle;
-  if (pass && shortcuts_.known_passes->rests_on_gpu_oracle(result.pass_key))
-    result.first_judged_by = Shortcut::gpu_oracle;
-  if (!pass && shortcuts_.gpu_oracle != nullptr) pass = shortcuts_.gpu_oracle->try_to_pass(oracle, outputs, precision);
-  if (pass) result.judged_by = shortcut;
-  return pass ? *pass : oracle.judge(outputs, precision);
-}
-
-void Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& precision, Result& result) {
+Judgement Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
   if (after_last_call_) after_last_call_();
+  if (options_.scrutiny == Scrutiny::none) return {Outcome::pass};
   const auto start = Clock::now();
-  Judgement judgement = scrutiny_ == Scrutiny::none ? Judgement() : decide(oracle, outputs, precision, result);
-  result.outcome = judgement.outcome;
-  result.message = std::move(judgement.message);
-  result.checks = std::move(judgement.checks);
-  result.compared = judgement.compared;
-  result.where = std::move(judgement.where);
-  if (result.outcome == Outcome::mismatch && scrutiny_ == Scrutiny::diagnose)
-    result.diagnosis = diagnose(oracle, outputs, precision);
+  Judgement judgement = decide(oracle, outputs, precision);
+  if (judgement.outcome == Outcome::mismatch && options_.scrutiny == Scrutiny::diagnose)
+    judgement.diagnosis = diagnose(oracle, outputs, precision);
   judging_seconds_ += seconds_since(start);
-  if (!with_digests_) return;
+  return judgement;
+}
+
+Judgement Trial::decide(Oracle& oracle, const Outputs& outputs, const Precision& precision) const {
+  std::string key = pass_key(oracle.problem(), outputs, precision);
+  std::optional<Judgement> pass;
+  if (options_.known_passes != nullptr) pass = options_.known_passes->find(key);
+  if (!pass && options_.gpu_oracle != nullptr) pass = options_.gpu_oracle->try_to_pass(oracle, outputs, precision);
+  Judgement judgement = pass ? std::move(*pass) : oracle.judge(outputs, precision);
+  judgement.pass_key = std::move(key);
+  return judgement;
+}
+
+Judgement Trial::with_mixed_outputs(Judgement judgement, const Request& answered, const Precision& precision) {
+  if (!is_failure(judgement.outcome) || options_.scrutiny != Scrutiny::diagnose) return judgement;
+  // An output for which zeros would do takes any small values, and so says nothing.
+  const auto is_right = [&](const std::string& name, const Tensor& values) {
+    return oracle_.accepts(name, values, precision) &&
+           !oracle_.accepts(name, Tensor::filled(values.dtype, values.shape, 0), precision);
+  };
+  const std::optional<MixUp> mix_up = find_mixed_values(answered, is_right);
+  return mix_up ? mix_up->explain(std::move(judgement)) : judgement;
+}
+
+OutputBits Trial::bits_of(const Outputs& outputs) {
+  if (!options_.with_digests) return {};
   clear_padding(problem_.c, outputs);
-  result.digests = digests_of(outputs);
-  if (first_outputs_.empty())
-    first_outputs_ = outputs;
-  else
-    result.difference = describe_difference(first_outputs_, outputs);
+  if (!first_outputs_.empty()) return {digests_of(outputs), describe_difference(first_outputs_, outputs)};
+  first_outputs_ = outputs;
+  return {digests_of(outputs)};
 }
 
 }  // namespace attest

@@ -1,6 +1,6 @@
 #include "selftest/page.h"
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 

@@ -1,8 +1,8 @@
 #include "selftest/selftest.h"
 
+#include "base/format.h"
 #include "model/case_id.h"
 #include "protocol/json_fields.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -17,9 +17,9 @@ double error_of(const Result& result, const std::string& tensor) {
 // In the order of peer_rules(). Each sees the same outputs as attest, and notices a NaN or a crash too.
 std::array<bool, 4> peers_flag(const Result& result, DType dtype, const Result& math, const Result& naive) {
   if (result.checks.empty() || result.outcome == Outcome::nonfinite) {
-    const bool plain = result.outcome == Outcome::nonfinite || result.outcome == Outcome::crash ||
-                       result.outcome == Outcome::error ||
-                       (result.outcome == Outcome::mismatch && !result.message.starts_with("dropout"));
+    const bool plain =
+        result.outcome == Outcome::nonfinite || result.outcome == Outcome::crash || result.outcome == Outcome::error ||
+        (result.outcome == Outcome::mismatch && !result.compared);  // A wrong shape, not an unfair dropout mask.
     return {plain, plain, plain, plain};
   }
   const double tolerance = dtype == DType::bf16 ? 1e-1 : dtype == DType::f16 ? 1e-2 : 1e-4;

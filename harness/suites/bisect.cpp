@@ -1,6 +1,6 @@
 #include "suites/bisect.h"
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 namespace {

@@ -1,6 +1,6 @@
-#include "report/json_input.h"
+#include "base/format.h"
+#include "base/json_input.h"
 #include "suites/ingest.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,5 +1,5 @@
+#include "base/format.h"
 #include "suites/test_suite.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

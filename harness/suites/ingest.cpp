@@ -3,13 +3,13 @@
 #include <map>
 #include <set>
 
+#include "base/format.h"
+#include "base/json_input.h"
+#include "base/secrets.h"
 #include "model/missing_gpu.h"
 #include "model/symptom.h"
-#include "report/attempts.h"
-#include "report/json_input.h"
+#include "results/attempts.h"
 #include "suites/pytest_habits.h"
-#include "text/format.h"
-#include "text/secrets.h"
 
 namespace attest {
 namespace {
@@ -51,19 +51,20 @@ void tell_namesakes_apart(std::vector<TestRecord>& tests) {
 Result result_of(const TestRecord& test, const Lane& lane) {
   const std::string& name = test.name;
   const std::string output(trimmed(redacted(without_source(test.output))));
-  Result result{.case_id = test.suite.empty() ? name : test.suite + "::" + name,
-                .lane = lane.name,
-                .outcome = test.outcome,
+  Result result = joined_result(
+      Identity{.case_id = test.suite.empty() ? name : test.suite + "::" + name,
+               .lane = lane.name,
+               .suite = test.suite,
+               .test = name},
+      Judgement{.outcome = test.outcome,
                 .message = std::string(trimmed(redacted(without_source(test.message))).substr(0, max_text_bytes)),
-                .compared = is_judged(test.outcome),  // Bazel calls even a failed assertion an error.
-                .seconds = test.seconds,
-                .suite = test.suite,
-                .test = name};
+                .compared = is_judged(test.outcome)},  // Bazel calls even a failed assertion an error.
+      Trace{.seconds = test.seconds});
   if (result.message.empty()) result.message = output.substr(0, max_text_bytes);
   if (is_failure(test.outcome) && output != result.message)
     result.stderr_tail = output.substr(output.size() - std::min(output.size(), max_text_bytes));
   // A traceback may quote the words as source code, so only what the runner gives as the reason counts.
-  excuse_missing_gpu(result, headline_of(result));
+  result.join(unless_gpu_is_missing(result, headline_of(result)));
   return result;
 }
 

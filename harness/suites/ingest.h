@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/report.h"
+#include "results/report.h"
 
 // Other test runners' results as a report.
 namespace attest {

@@ -1,7 +1,7 @@
+#include "base/format.h"
 #include "suites/endings.h"
 #include "suites/pytest_habits.h"
 #include "suites/xml_file.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

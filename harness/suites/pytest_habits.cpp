@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "base/format.h"
 #include "model/symptom.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,9 +1,9 @@
 // Drives pytest through the plugin attest_bisect.py, which describes the files that they exchange.
 #include <set>
 
-#include "report/json_fields.h"
+#include "base/format.h"
+#include "results/json_fields.h"
 #include "suites/test_suite.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

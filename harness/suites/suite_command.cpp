@@ -1,9 +1,9 @@
 #include "suites/suite_command.h"
 
+#include "base/file.h"
+#include "base/format.h"
+#include "base/secrets.h"
 #include "protocol/arena.h"
-#include "text/file.h"
-#include "text/format.h"
-#include "text/secrets.h"
 
 namespace attest {
 

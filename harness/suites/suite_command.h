@@ -1,7 +1,7 @@
 #pragma once
 
-#include "run/process.h"
 #include "system/scratch.h"
+#include "worker/process.h"
 
 namespace attest {
 

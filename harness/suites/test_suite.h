@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "run/installation.h"
+#include "lanes/installation.h"
 #include "suites/suite_command.h"
 
 namespace attest {

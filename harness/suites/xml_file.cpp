@@ -4,7 +4,7 @@
 #include <sstream>
 #include <utility>
 
-#include "text/format.h"
+#include "base/format.h"
 
 namespace attest {
 namespace {

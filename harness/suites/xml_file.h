@@ -2,7 +2,7 @@
 
 #include <boost/property_tree/ptree.hpp>
 
-#include "text/input_error.h"
+#include "base/input_error.h"
 
 namespace attest {
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "base/format.h"
 #include "model/symptom.h"
-#include "text/format.h"
 #include "triage/neighbours.h"
 
 namespace attest {

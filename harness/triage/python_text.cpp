@@ -1,7 +1,7 @@
 #include "triage/python_text.h"
 
+#include "base/format.h"
 #include "protocol/json_fields.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -45,7 +45,6 @@ std::string python_number(double value) {
 }
 
 std::string python_tensor(const Operand& operand) {
-  constexpr const char* types[] = {"float64", "float32", "float16", "bfloat16", "bool", "int32"};
   const TensorRef view = operand.view();
   int64_t count = view.offset + 1, dense = 1;
   bool is_contiguous = view.offset == 0;
@@ -58,7 +57,7 @@ std::string python_tensor(const Operand& operand) {
   return formatted(
       "tensor({}, torch.{}, {}{})",
       count <= max_listed_values ? listed(view.dtype, data, count) : hexadecimal(data, count * size_of(view.dtype)),
-      types[static_cast<size_t>(view.dtype)], tuple_of(view.shape),
+      traits_of(view.dtype).torch_name, tuple_of(view.shape),
       is_contiguous || count == 0 ? "" : formatted(", strides={}, offset={}", tuple_of(view.strides), view.offset));
 }
 

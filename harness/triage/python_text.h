@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/request.h"
+#include "call/request.h"
 
 // Values as Python source.
 namespace attest {

@@ -1,8 +1,8 @@
 #include "triage/rerun.h"
 
+#include "base/format.h"
 #include "model/case_id.h"
 #include "model/symptom.h"
-#include "text/format.h"
 #include "triage/settings.h"
 
 namespace attest {

@@ -1,12 +1,13 @@
 #include "triage/script.h"
 
+#include "base/format.h"
+#include "call/features.h"
+#include "call/invalid_call.h"
+#include "call/presentation.h"
 #include "model/case_id.h"
 #include "model/primer.h"
-#include "report/terminal.h"
-#include "run/invalid_call.h"
-#include "run/kv_cache.h"
+#include "render/terminal.h"
 #include "run/memory.h"
-#include "text/format.h"
 #include "triage/python_text.h"
 #include "triage/tolerance.h"
 
@@ -25,10 +26,9 @@ std::string definitions_in(const Path& module) {
 }
 
 std::string device_of(const Lane& lane) {
-  const auto flag = std::ranges::find(lane.arguments, "--device");
-  const bool named = lane.backend.starts_with("torch-");
   if (lane.backend.starts_with("torch-cpu-")) return "cpu";
-  return flag != lane.arguments.end() ? *std::next(flag) : named ? "cuda" : "cpu";
+  if (!lane.choice.device.empty()) return lane.choice.device;
+  return lane.backend.starts_with("torch-") ? "cuda" : "cpu";
 }
 
 std::string kernel_definition(const std::string& backend) {
@@ -102,17 +102,10 @@ std::string arguments_of(const Request& request) {
 }
 
 std::vector<Request> calls_of(const Problem& problem) {
-  if (!problem.c.has_cache()) {
-    Request request = make_request(problem, torch_features);
-    spoil(request, problem.c);
-    return {request};
-  }
-  std::vector<Request> calls;
-  int64_t first = 0;
-  for (const int64_t length : problem.c.step_lengths()) {
-    calls.push_back(composed_request(problem, first, length, torch_features));
-    first += length;
-  }
+  if (problem.c.invalid != Invalid::none) return {make_invalid_call(problem, torch_features).request};
+  const Presentation& presentation = presentation_of(problem.c, torch_features);
+  std::vector<Request> calls(presentation.steps(problem.c));
+  for (size_t step = 0; step < calls.size(); ++step) calls[step] = presentation.encode(problem, step, torch_features);
   return calls;
 }
 
@@ -144,7 +137,7 @@ std::string statements_for(const Case& c, const Lane& lane, const Result* seen) 
 
 void require_exportable(const std::string& id) {
   const Case c = parse_case_id(id);
-  if (const std::string lacking = missing_feature(c, torch_features); !lacking.empty())
+  if (const std::string lacking = why_not_taken(c, {.features = torch_features}); !lacking.empty())
     throw InputError(formatted("cannot export {}: in PyTorch's own signature, {}", id, lacking));
   if (bytes_needed(c) > max_script_bytes)
     throw InputError(

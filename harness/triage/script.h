@@ -1,7 +1,7 @@
 #pragma once
 
-#include "report/report.h"
-#include "run/installation.h"
+#include "lanes/installation.h"
+#include "results/report.h"
 
 namespace attest {
 

@@ -1,8 +1,8 @@
 #include "triage/session.h"
 
+#include "base/format.h"
+#include "expect/verdict.h"
 #include "model/case_id.h"
-#include "report/redaction.h"
-#include "text/format.h"
 
 namespace attest {
 
@@ -14,29 +14,21 @@ Session::Session(LaneSpec spec, const WorkerOptions& options, MemoryBudget& memo
 }
 
 Result Session::run(const Case& c, Scrutiny scrutiny) {
-  Result only;
-  run_while(c, scrutiny, [&](Result result) { return only = std::move(result), false; });
-  return only;
+  CaseExecutor executor(c, memory_, {scrutiny});
+  return run_once(executor, c);
 }
 
-void Session::run_while(const Case& c, Scrutiny scrutiny, const std::function<bool(Result)>& more) {
+void Session::run_while(const Case& c, Scrutiny scrutiny, const std::function<bool(Result)>& wants_more) {
+  CaseExecutor executor(c, memory_, {scrutiny});
+  while (wants_more(run_once(executor, c)) && worker_.is_running()) continue;
+}
+
+Result Session::run_once(CaseExecutor& executor, const Case& c) {
   deadline_.check();
-  const Result blank{.case_id = case_id(c), .lane = lane().name};
-  const double bytes = bytes_needed(c);
-  if (bytes > memory_.total()) {
-    more({blank.case_id, blank.lane, Outcome::unsupported, Verdict::ok, "", memory_.refusal(bytes)});
-    return;
-  }
-  const MemoryBudget::Lease lease(memory_, bytes);
-  Trial trial(c, scrutiny);
-  for (bool again = true; again;) {
-    Result result = blank;
-    trial.run_on(worker_, {lane().precision.begin(), lane().precision.end()}, result);
-    redact(result);
-    if (result.outcome == Outcome::not_run) throw LaneUnavailable(formatted("on {}, {}", lane().name, result.message));
-    result.verdict = is_failure(result.outcome) ? Verdict::new_failure : Verdict::ok;
-    again = more(std::move(result)) && worker_.is_running();
-  }
+  Result result = executor.run_on(worker_, lane(), {case_id(c), lane().name});
+  if (result.outcome == Outcome::not_run) throw LaneUnavailable(formatted("on {}, {}", lane().name, result.message));
+  result.join(ruling_on(result, {}));
+  return result;
 }
 
 }  // namespace attest

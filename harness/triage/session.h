@@ -1,7 +1,7 @@
 #pragma once
 
+#include "run/executor.h"
 #include "run/memory.h"
-#include "run/trial.h"
 
 namespace attest {
 
@@ -20,10 +20,12 @@ class Session {
   const Hello& hello() { return worker_.start(); }
 
   Result run(const Case& c, Scrutiny scrutiny = Scrutiny::judge);
-  /// Runs it once, and again while the worker lives and `more` says so.
-  void run_while(const Case& c, Scrutiny scrutiny, const std::function<bool(Result)>& more);
+  /// Runs it once, and again while the worker lives and `wants_more` says so.
+  void run_while(const Case& c, Scrutiny scrutiny, const std::function<bool(Result)>& wants_more);
 
  private:
+  Result run_once(CaseExecutor& executor, const Case& c);
+
   LaneSpec spec_;
   Deadline deadline_;
   Worker worker_;

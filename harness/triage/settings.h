@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "lanes/lane_spec.h"
 #include "model/result.h"
-#include "run/lane_spec.h"
 
 namespace attest {
 

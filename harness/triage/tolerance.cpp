@@ -1,6 +1,6 @@
 #include "triage/tolerance.h"
 
-#include "text/format.h"
+#include "base/format.h"
 #include "triage/python_text.h"
 
 namespace attest {
@@ -44,7 +44,12 @@ std::string python_tolerance(const Outputs& bounds, const Request& request, int6
     bool is_uniform = true;
     fill_rows(own, [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {
       whole.read_row(b, h, first_row + s, row);
-      for (const double bound : row) std::isfinite(bound) ? largest = std::max(largest, bound) : is_uniform = false;
+      for (const double bound : row) {
+        if (std::isfinite(bound))
+          largest = std::max(largest, bound);
+        else
+          is_uniform = false;
+      }
     });
     const auto check = std::ranges::find(seen.checks, name, &TensorCheck::tensor);
     const bool would_hide = seen.outcome == Outcome::mismatch && check != seen.checks.end() && check->max_share > 1 &&

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "call/request.h"
 #include "model/result.h"
-#include "run/request.h"
 
 // The error model's bound, in a form that a standalone script can apply.
 namespace attest {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "report/groups.h"
-#include "report/progress.h"
+#include "render/progress.h"
+#include "results/groups.h"
 #include "system/parallel.h"
 #include "triage/predecessors.h"
 #include "triage/rerun.h"

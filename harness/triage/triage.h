@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "report/report.h"
-#include "run/worker.h"
+#include "results/report.h"
+#include "worker/worker.h"
 
 namespace attest {
 

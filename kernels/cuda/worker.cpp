@@ -11,11 +11,11 @@ using attest::DType;
 constexpr Index max_blocks = 1 << 20;
 
 Type type_of(DType dtype) {
-  if (dtype == DType::f64 || dtype == DType::i32) throw attest::Refusal("the kernel has no " + name_of(dtype));
-  return dtype == DType::f32    ? Type::f32
-         : dtype == DType::f16  ? Type::f16
-         : dtype == DType::bf16 ? Type::bf16
-                                : Type::boolean;
+  if (dtype == DType::f32) return Type::f32;
+  if (dtype == DType::f16) return Type::f16;
+  if (dtype == DType::bf16) return Type::bf16;
+  if (dtype == DType::boolean) return Type::boolean;
+  throw attest::Refusal("the kernel has no " + name_of(dtype));
 }
 
 Arguments arguments_for(attest::Task& task, const attest::Attention& a, std::byte* device_arena) {

@@ -32,7 +32,7 @@ ggml_tensor* make_mask(Task& task, Graph& graph, int64_t queries, int64_t keys) 
 void run(Task& task, int threads) {
   Graph graph;
   HostTensor q = task.input("q");
-  if (size_of(q.dtype) == 2) {
+  if (traits_of(q.dtype).is_narrow()) {
     const HostTensor wide = graph.allocate(DType::f32, q.shape);
     copy_elements(q, wide);
     q = wide;

@@ -37,7 +37,7 @@ bool causal_oblong(const Operands& x) { return causal(x) && (x.queries != x.keys
 bool scaled(const Operands& x) { return x.attributes.scale.has_value(); }
 bool masked(const Operands& x) { return x.mask.has_value(); }
 bool additive(const Operands& x) { return x.mask && x.mask->dtype != DType::boolean; }
-bool narrow(const Operands& x) { return size_of(x.q.dtype) == 2; }
+bool narrow(const Operands& x) { return traits_of(x.q.dtype).is_narrow(); }
 bool backward(const Operands& x) { return x.grad_out.has_value(); }
 bool dropout(const Operands& x) { return x.attributes.dropout > 0; }
 bool capped(const Operands& x) { return x.attributes.softcap > 0; }

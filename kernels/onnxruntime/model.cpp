@@ -9,10 +9,11 @@ constexpr std::array input_names = {"Q", "K", "V", "attn_mask", "past_key", "pas
 constexpr std::array output_names = {"Y", "present_key", "present_value"};
 
 ONNXTensorElementDataType type_of(DType dtype) {
-  constexpr std::array types = {ONNX_TENSOR_ELEMENT_DATA_TYPE_DOUBLE,  ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT,
-                                ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16, ONNX_TENSOR_ELEMENT_DATA_TYPE_BFLOAT16,
-                                ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL,    ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32};
-  return types[static_cast<size_t>(dtype)];
+  static const std::map<DType, ONNXTensorElementDataType> types = {
+      {DType::f64, ONNX_TENSOR_ELEMENT_DATA_TYPE_DOUBLE},   {DType::f32, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT},
+      {DType::f16, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16},  {DType::bf16, ONNX_TENSOR_ELEMENT_DATA_TYPE_BFLOAT16},
+      {DType::boolean, ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL}, {DType::i32, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32}};
+  return types.at(dtype);
 }
 
 Ort::ValueInfo declare(const char* name, DType dtype, const Shape& shape) {

@@ -5,18 +5,22 @@
 namespace attest {
 namespace {
 
-constexpr std::array scalar_types = {at::kDouble, at::kFloat, at::kHalf, at::kBFloat16, at::kBool, at::kInt};
+const std::map<DType, at::ScalarType> scalar_types = {{DType::f64, at::kDouble},   {DType::f32, at::kFloat},
+                                                      {DType::f16, at::kHalf},     {DType::bf16, at::kBFloat16},
+                                                      {DType::boolean, at::kBool}, {DType::i32, at::kInt}};
 
 at::Tensor view(const at::Tensor& region, const TensorRef& ref) {
   const at::Tensor storage =
       at::from_blob(region.data_ptr<uint8_t>() + ref.storage_start, {ref.storage_bytes / size_of(ref.dtype)},
-                    region.options().dtype(scalar_types[static_cast<size_t>(ref.dtype)]));
+                    region.options().dtype(scalar_types.at(ref.dtype)));
   return storage.as_strided(ref.shape, ref.strides, ref.offset).detach();
 }
 
 std::string type_name(at::ScalarType type) {
-  const auto* found = std::ranges::find(scalar_types, type);
-  return found == scalar_types.end() ? c10::toString(type) : name_of(static_cast<DType>(found - scalar_types.begin()));
+  for (const auto& [dtype, scalar_type] : scalar_types) {
+    if (scalar_type == type) return name_of(dtype);
+  }
+  return c10::toString(type);
 }
 
 }  // namespace

@@ -25,8 +25,10 @@ struct Arguments {
 };
 
 View view_of(const HostTensor& tensor) {
-  if (tensor.dtype == DType::f64) throw Refusal("WGSL has no f64");
-  View view{.offset = static_cast<uint32_t>(tensor.offset), .dtype = static_cast<uint32_t>(tensor.dtype) - 1};
+  static const std::map<DType, uint32_t> in_shader = {
+      {DType::f32, 0}, {DType::f16, 1}, {DType::bf16, 2}, {DType::boolean, 3}};
+  if (!in_shader.contains(tensor.dtype)) throw Refusal("WGSL has no " + name_of(tensor.dtype));
+  View view{.offset = static_cast<uint32_t>(tensor.offset), .dtype = in_shader.at(tensor.dtype)};
   std::ranges::copy(tensor.strides, view.strides.begin());
   return view;
 }

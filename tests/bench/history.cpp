@@ -6,16 +6,16 @@
 
 #include <chrono>
 
+#include "base/format.h"
 #include "history/schema.h"
 #include "history/store.h"
 #include "model/case_id.h"
 #include "model/hash.h"
-#include "report/json.h"
+#include "results/json.h"
 #include "support/checks.h"
 #include "support/simulated.h"
 #include "system/program.h"
 #include "system/scratch.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -73,7 +73,8 @@ void generate(const Path& folder) {
       report.lanes.push_back(simulated_lane("cuda", formatted("sm{}", 80 + 10 * (lane / 3)), true));
       report.lanes.back().name = formatted("generated-{}", lane);
       for (int row = 0; row < cases; ++row)
-        behave(report.results.emplace_back(Result{ids[row], report.lanes.back().name, Outcome::pass, Verdict::ok}),
+        behave(report.results.emplace_back(joined_result(Identity{ids[row], report.lanes.back().name},
+                                                         Judgement{Outcome::pass}, Ruling{Verdict::ok})),
                parsed[row], row, lane, night);
     }
     Stored stored;

@@ -2,13 +2,13 @@
 #include <chrono>
 #include <random>
 
+#include "base/format.h"
 #include "history.h"
-#include "report/json.h"
+#include "results/json.h"
 #include "support/checks.h"
 #include "support/simulated.h"
 #include "system/program.h"
 #include "system/scratch.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,7 +1,7 @@
-#include "report/files.h"
+#include "base/format.h"
+#include "render/report_files.h"
 #include "support/sandbox.h"
 #include "support/simulated.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

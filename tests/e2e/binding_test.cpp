@@ -22,7 +22,7 @@ TEST_F(Binding, SwappedOutputsAreDiagnosed) {
   for (const std::string mode : {"swapped", "swapped_flat"}) {
     expect_status(1, both_cases + "--backend 'exec:python3 binding_worker.py " + mode + "'");
     for (const Result& result : report().results) {
-      EXPECT_TRUE(mentions(result.diagnosis, {"the outputs k_cache and out are swapped"})) << mode;
+      EXPECT_TRUE(mentions(result.diagnosis.text, {"the outputs k_cache and out are swapped"})) << mode;
       EXPECT_EQ(result.fault(), Fault::harness);
     }
   }

@@ -1,4 +1,4 @@
-#include "report/files.h"
+#include "render/report_files.h"
 #include "support/moody.h"
 
 namespace attest {

@@ -1,8 +1,8 @@
-#include "report/files.h"
-#include "report/json.h"
+#include "base/format.h"
+#include "render/report_files.h"
+#include "results/json.h"
 #include "support/sandbox.h"
 #include "support/simulated.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

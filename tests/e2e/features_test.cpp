@@ -1,5 +1,5 @@
+#include "base/format.h"
 #include "support/sandbox.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -104,8 +104,8 @@ TEST_F(Features, ADiagnosisNamesTheWrongMeaning) {
       {"padded_keys_counted", "sdpa", "48 padding keys"},
       {"dk_unscaled", "sdpa:backward=true,scale=0.25", "dk is 0.5 times"}};
   for (const auto& [mutant, id, diagnosis] : examples)
-    EXPECT_TRUE(mentions(run_mutant(mutant, id).diagnosis, {diagnosis})) << mutant;
-  EXPECT_EQ(run_mutant("sum_not_rescaled", "sdpa:kv_len=200").diagnosis, "");
+    EXPECT_TRUE(mentions(run_mutant(mutant, id).diagnosis.text, {diagnosis})) << mutant;
+  EXPECT_EQ(run_mutant("sum_not_rescaled", "sdpa:kv_len=200").diagnosis.text, "");
   EXPECT_EQ(run_mutant("query_tail_unwritten", "sdpa:q_len=35").where, "only rows 32-34 (the tail after tiles of 32)");
 }
 

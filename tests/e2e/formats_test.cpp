@@ -1,8 +1,8 @@
 // What users stored with version 1 of each format opens whole.
+#include "base/encoding.h"
 #include "parity/golden.h"
-#include "report/json.h"
+#include "results/json.h"
 #include "support/sandbox.h"
-#include "text/encoding.h"
 
 namespace attest {
 namespace {

@@ -1,5 +1,5 @@
+#include "base/format.h"
 #include "support/moody.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,10 +1,10 @@
 #include <random>
 
+#include "base/format.h"
 #include "history/sqlite.h"
-#include "report/json.h"
+#include "results/json.h"
 #include "support/sandbox.h"
 #include "support/simulated.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,6 +1,6 @@
+#include "base/yaml.h"
 #include "protocol/json_values.h"
 #include "support/sandbox.h"
-#include "text/yaml.h"
 
 namespace attest {
 namespace {

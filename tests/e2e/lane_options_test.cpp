@@ -87,8 +87,8 @@ TEST_F(LaneOption, ThoseGivenToAReplayOverrideTheReports) {
   expect_status(0, "attest run sdpa --backend 'exec:python3 nightly_worker.py slow' --device cuda");
   expect_status(0, "attest repro sdpa --from attest-out --device cpu --wrap env --precision tf32 --out again");
   const Lane lane = report("again").lanes.at(0);
-  EXPECT_TRUE(mentions(joined(lane.arguments, " "), {"--device cpu", "--wrap env", "--precision tf32"}));
-  EXPECT_EQ(lane.wrap, "env");
+  EXPECT_TRUE(mentions(joined(lane.choice.stored(), " "), {"--device cpu", "--wrap env", "--precision tf32"}));
+  EXPECT_EQ(lane.choice.wrap, "env");
   EXPECT_EQ(lane.precision.size(), 1);
 }
 

@@ -1,7 +1,7 @@
 #include <random>
 
+#include "base/format.h"
 #include "support/sandbox.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,9 +1,9 @@
+#include "base/format.h"
 #include "expect/rule_file.h"
-#include "report/files.h"
-#include "run/backends.h"
+#include "lanes/backends.h"
+#include "render/report_files.h"
 #include "support/moody.h"
 #include "support/simulated.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

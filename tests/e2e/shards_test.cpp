@@ -1,8 +1,8 @@
 #include <set>
 
-#include "report/json.h"
+#include "base/format.h"
+#include "results/json.h"
 #include "support/sandbox.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,5 +1,5 @@
+#include "base/format.h"
 #include "support/sandbox.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/files.h"
+#include "render/report_files.h"
 #include "support/moody.h"
 
 namespace attest {
@@ -32,9 +32,8 @@ TEST_F(Trust, NoEditedPartOfALaneIsStarted) {
   run(1, "zeros");
   write("mark", "#!/bin/sh\ntouch started\n");
   const std::vector<std::function<void(Lane&)>> changes = {
-      [](Lane& lane) { lane.backend = "exec:sh mark"; }, [](Lane& lane) { lane.wrap = "sh mark;"; },
-      [](Lane& lane) { lane.env["LD_PRELOAD"] = "./mark.so"; },
-      [](Lane& lane) { lane.arguments.insert(lane.arguments.end(), {"--python", "./mark"}); }};
+      [](Lane& lane) { lane.backend = "exec:sh mark"; }, [](Lane& lane) { lane.choice.wrap = "sh mark;"; },
+      [](Lane& lane) { lane.env["LD_PRELOAD"] = "./mark.so"; }, [](Lane& lane) { lane.choice.python = "./mark"; }};
   for (const auto& change : changes) {
     edit_lane(change);
     for (const std::string& command : {repro + "edited", std::string("attest triage edited")}) {

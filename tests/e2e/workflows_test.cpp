@@ -1,6 +1,6 @@
+#include "base/format.h"
+#include "base/yaml.h"
 #include "support/sandbox.h"
-#include "text/format.h"
-#include "text/yaml.h"
 
 namespace attest {
 namespace {

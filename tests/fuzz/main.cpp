@@ -1,6 +1,6 @@
 // libFuzzer's entry. FUZZ_TARGET names the target.
+#include "base/strings.h"
 #include "fuzz/targets.h"
-#include "text/strings.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

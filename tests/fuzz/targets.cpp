@@ -4,28 +4,28 @@
 
 #include "audit/foreign_list.h"
 #include "audit/rule_editor.h"
+#include "base/date.h"
+#include "base/encoding.h"
+#include "base/secrets.h"
 #include "expect/issue.h"
 #include "expect/rule_file.h"
 #include "expr/clauses.h"
 #include "expr/version.h"
+#include "lanes/profile.h"
 #include "model/case_id.h"
 #include "parity/golden.h"
 #include "plan/expand.h"
-#include "report/json.h"
-#include "report/junit.h"
-#include "report/lane_file.h"
-#include "report/status.h"
-#include "report/summary.h"
+#include "render/junit.h"
+#include "render/screen.h"
+#include "results/json.h"
+#include "results/lane_file.h"
+#include "results/status.h"
 #include "run/journal.h"
 #include "run/memory.h"
-#include "run/profile.h"
-#include "run/tool_lines.h"
-#include "run/wrapper.h"
 #include "suites/ingest.h"
 #include "system/scratch.h"
-#include "text/date.h"
-#include "text/encoding.h"
-#include "text/secrets.h"
+#include "worker/tool_lines.h"
+#include "worker/wrapper.h"
 
 namespace attest {
 namespace {
@@ -41,7 +41,7 @@ void attempt(const std::function<void()>& action) try {
   return;
 }
 
-Location text_of(const std::string& bytes) { return start_of_text("fuzzed", decode_text(bytes)); }
+Location text_of(const std::string& bytes) { return start_of_text("fuzzed", decode_damaged_text(bytes)); }
 
 Path saved_as(const char* name, const std::string& bytes) {
   static const ScratchFolder scratch;
@@ -115,7 +115,7 @@ void fuzz_reports(const std::string& bytes) {
   require(to_json(parse_report(text_of(written))) == written, "a report reads back as it was written");
   attempt([&] {
     exit_status(*report);
-    summarize(*report);
+    render_screen(summarize(*report));
     to_junit(*report);
   });
 }
@@ -141,8 +141,7 @@ void fuzz_messages(const std::string& bytes) {
   attempt<ProtocolError>([&] { decode_reply(bytes); });
   ToolLines lines;
   lines.add(bytes);
-  Result result{.outcome = Outcome::pass};
-  apply_findings({.lines = lines.take()}, result);
+  tool_judgement({.lines = lines.take()}, {Outcome::pass});
 }
 
 // The small readers: encodings, profiles, dates, versions, issues and secrets.
@@ -150,6 +149,7 @@ void fuzz_texts(const std::string& bytes) {
   const Location text = text_of(bytes);
   const std::string shown = printable(bytes);
   require(printable(shown) == shown, "printable text needs no more escapes");
+  attempt([&] { decode_text(bytes); });
   encode_like(text.source->text, bytes);
   attempt([&] { load_profile(saved_as("profile.yaml", bytes), {}); });
   attempt([&] { require(parse_timestamp(parse_date(bytes, text)).has_value(), "a date is a time"); });

@@ -4,8 +4,8 @@
 
 #include <functional>
 
+#include "base/file.h"
 #include "model/result.h"
-#include "text/file.h"
 
 namespace attest {
 

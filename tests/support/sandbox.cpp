@@ -2,8 +2,8 @@
 
 #include <sys/wait.h>
 
-#include "report/json.h"
-#include "text/format.h"
+#include "base/format.h"
+#include "results/json.h"
 
 namespace attest {
 

@@ -1,11 +1,11 @@
 #include "support/simulated.h"
 
+#include "base/date.h"
 #include "expect/verdict.h"
 #include "model/case_id.h"
 #include "plan/plan.h"
-#include "report/judgement.h"
+#include "results/verdicts.h"
 #include "support/checks.h"
-#include "text/date.h"
 
 namespace attest {
 
@@ -31,10 +31,11 @@ Report simulate(const Strings& ids, const std::vector<Lane>& lanes, const Behavi
   for (const std::string& id : ids) {
     const Case c = parse_case_id(id);
     for (const Lane& lane : lanes) {
-      Result& result = report.results.emplace_back(Result{id, lane.name, behaviour(c, lane)});
-      result.compared = result.outcome <= Outcome::nonfinite;
+      Result& result =
+          report.results.emplace_back(joined_result(Identity{id, lane.name}, Judgement{behaviour(c, lane)}));
+      result.compared = traits_of(result.outcome).is_of_one_answer;
       if (result.outcome == Outcome::mismatch) result.checks = {{"out", 3}};
-      assign_verdict(result, {});
+      result.join(ruling_on(result, {}));
     }
   }
   return report;

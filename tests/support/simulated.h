@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "model/case.h"
-#include "report/report.h"
+#include "results/report.h"
 
 // Reports that no kernel produced.
 namespace attest {

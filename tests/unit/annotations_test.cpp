@@ -1,4 +1,4 @@
-#include "report/annotations.h"
+#include "render/annotations.h"
 
 #include "support/checks.h"
 

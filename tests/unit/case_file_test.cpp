@@ -1,10 +1,10 @@
 #include <set>
 
+#include "base/encoding.h"
 #include "model/case_id.h"
 #include "plan/expand.h"
 #include "plan/plan.h"
 #include "support/checks.h"
-#include "text/encoding.h"
 
 namespace attest {
 namespace {
@@ -42,7 +42,7 @@ TEST(CaseFile, ReadsFilesAsPeopleSaveThem) {
   std::string utf16 = "\xff\xfe";
   for (const char c : clean) utf16 += {c, '\0'};
   for (const std::string& variant :
-       {utf16, "\ufeff---\r\n" + joined(split(clean, '\n'), "\r\n") + "...\r\n", "# caf\xe9\n" + clean,
+       {utf16, "\ufeff---\r\n" + joined(split(clean, '\n'), "\r\n") + "...\r\n", "# café\n" + clean,
         std::string("Version: '1'\ncases: {DType: torch.bfloat16, causal: True, kv_len: 1_024, scale: null}"),
         std::string("version: 1\ndefaults: &d {dtype: bf16, kv_len: 1}\ncases:\n- {<<: *d, causal: top-left, kv_len: "
                     "1.024e3}")}) {

@@ -1,8 +1,8 @@
 #include "model/case_id.h"
 
+#include "base/format.h"
 #include "model/parameter.h"
 #include "support/checks.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -1,4 +1,4 @@
-#include "text/date.h"
+#include "base/date.h"
 
 #include "support/checks.h"
 

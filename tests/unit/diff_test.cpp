@@ -1,6 +1,7 @@
-#include "report/diff.h"
+#include "results/diff.h"
 
-#include "report/judgement.h"
+#include "render/diff_page.h"
+#include "results/verdicts.h"
 #include "support/checks.h"
 #include "support/simulated.h"
 

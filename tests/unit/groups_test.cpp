@@ -1,5 +1,5 @@
 #include "model/symptom.h"
-#include "report/summary.h"
+#include "render/screen.h"
 #include "support/checks.h"
 #include "support/simulated.h"
 
@@ -15,7 +15,7 @@ TEST(Groups, HundredsOfFailuresOfOneFaultAreOneEntry) {
   ASSERT_EQ(report.groups.size(), 1);
   EXPECT_GT(report.groups[0].cases.size(), 400);
   EXPECT_EQ(report.groups[0].condition, "kv_len > 64 and causal != none");
-  EXPECT_LT(split(summarize(report), '\n').size(), 12);
+  EXPECT_LT(split(render_screen(summarize(report)), '\n').size(), 12);
 }
 
 TEST(Groups, UnrelatedFaultsWithOneSymptomAreApart) {

@@ -1,16 +1,15 @@
-#include "expr/infer.h"
-
 #include <random>
 
+#include "base/format.h"
 #include "expect/rule_file.h"
 #include "expect/verdict.h"
 #include "expr/clauses.h"
+#include "expr/learner.h"
 #include "model/parameter.h"
-#include "report/judgement.h"
-#include "report/result_table.h"
+#include "results/result_table.h"
+#include "results/verdicts.h"
 #include "support/checks.h"
 #include "support/simulated.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -26,14 +25,14 @@ Bits rows_of(SubjectTable& table, const std::string& text) { return table.select
 TEST(Infer, GivesUpPastItsLimitOfTerms) {
   const Report report = all_passing("smoke", {simulated_lane("cuda", "sm90", true)});
   ResultTable table(report);
-  Inferrer inferrer(table.subjects(), vocabulary);
+  Learner learner(table.subjects(), vocabulary);
   Bits scattered(table.size());
   for (size_t row = 0; row < table.size(); row += 7) scattered.set(row);
   const Bits simple = rows_of(table.subjects(), "dtype == f16 and q_len > 16");
-  EXPECT_GT(inferrer.infer(scattered, ~scattered).value().terms, 10);
-  EXPECT_FALSE(inferrer.infer(scattered, ~scattered, 10));
-  EXPECT_FALSE(inferrer.infer(scattered, ~scattered, 2));
-  EXPECT_EQ(inferrer.infer(simple, ~simple, 2).value().terms, 2);
+  EXPECT_GT(learner.infer(scattered, ~scattered).value().terms, 10);
+  EXPECT_FALSE(learner.infer(scattered, ~scattered, 10));
+  EXPECT_FALSE(learner.infer(scattered, ~scattered, 2));
+  EXPECT_EQ(learner.infer(simple, ~simple, 2).value().terms, 2);
 }
 
 // Equalities and thresholds on values that occur, joined in any way.
@@ -57,7 +56,7 @@ TEST(Infer, RecoversHiddenConditionsOfUpToThreeTermsAndNeverCoversAPass) {
   const Report report = all_passing("pr", {{"a"}});
   ResultTable results(report);
   SubjectTable& table = results.subjects();
-  Inferrer inferrer(table, vocabulary);
+  Learner learner(table, vocabulary);
   std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   int tried = 0, as_short = 0;
   while (tried < 500) {
@@ -66,7 +65,7 @@ TEST(Infer, RecoversHiddenConditionsOfUpToThreeTermsAndNeverCoversAPass) {
     const Bits failing = rows_of(table, hidden);
     if (failing.none() || failing.all()) continue;
     ++tried;
-    const Inferred inferred = inferrer.infer(failing, ~failing).value_or(Inferred{"false", 9});
+    const Inferred inferred = learner.infer(failing, ~failing).value_or(Inferred{"false", 9});
     ASSERT_TRUE(rows_of(table, inferred.text) == failing) << hidden << " became " << inferred.text;
     as_short += inferred.terms <= terms;
   }
@@ -77,10 +76,10 @@ TEST(Infer, PrefersCausesThatReadWell) {
   const Report report =
       all_passing("pr", {simulated_lane("rocm", "gfx1101", false), simulated_lane("rocm", "gfx942", true)});
   ResultTable results(report);
-  Inferrer inferrer(results.subjects(), vocabulary);
+  Learner learner(results.subjects(), vocabulary);
   const auto inferred_for = [&](const std::string& hidden) {
     const Bits failing = rows_of(results.subjects(), hidden);
-    return inferrer.infer(failing, ~failing).value_or(Inferred()).text;
+    return learner.infer(failing, ~failing).value_or(Inferred()).text;
   };
   EXPECT_EQ(inferred_for("arch == 'gfx1101' and dtype == bf16"), "not caps.flash and dtype == bf16");
   for (const char* text : {"dropout > 0", "scale < 0", "kv_len % 64 != 0 and causal == top_left", "q_len > kv_len"})
@@ -93,7 +92,7 @@ TEST(Infer, GivesUpOnRowsThatNothingTellsApart) {
   const std::vector<Report> twice(2, all_passing("smoke", {{"a"}}));
   ResultTable results(twice);
   const Bits first = Bits(results.size()).set(0);
-  EXPECT_FALSE(Inferrer(results.subjects(), vocabulary).infer(first, ~first));
+  EXPECT_FALSE(Learner(results.subjects(), vocabulary).infer(first, ~first));
 }
 
 TEST(Table, JudgesAsTheRunnerDoes) {
@@ -118,7 +117,7 @@ TEST(Table, JudgesAsTheRunnerDoes) {
   judge_report(report, {.rules = rules});
   for (size_t row = 0; row < table.size(); ++row) {
     Result one = report.results[row];
-    assign_verdict(one, matching_rules(rules, table.subjects()[row]));
+    one.join(ruling_on(one, matching_rules(rules, table.subjects()[row])));
     ASSERT_EQ(std::tie(one.verdict, one.rule, one.near_rule),
               std::tie(report.results[row].verdict, report.results[row].rule, report.results[row].near_rule));
   }

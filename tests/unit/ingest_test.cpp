@@ -1,7 +1,7 @@
 #include "suites/ingest.h"
 
-#include "report/judgement.h"
-#include "report/status.h"
+#include "results/status.h"
+#include "results/verdicts.h"
 #include "support/checks.h"
 #include "system/scratch.h"
 

@@ -2,13 +2,13 @@
 #include <random>
 #include <set>
 
+#include "base/format.h"
 #include "expr/clauses.h"
 #include "inputs/layout.h"
 #include "model/case_id.h"
 #include "model/impossible.h"
 #include "plan/plan.h"
 #include "support/checks.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {
@@ -147,11 +147,11 @@ TEST_F(Property, EveryLayoutKeepsItsValuesAndItsGaps) {
     for_each_row(shape, [&](int64_t b, int64_t h, int64_t s) {
       for (int64_t d = 0; d < shape[3]; ++d) {
         ASSERT_EQ(tensor.at({b, h, s, d}), plain.at({b, h, s, d}));
-        std::fill_n(tensor.address({b, h, s, d}), size_of(dtype), poison);
+        std::fill_n(tensor.address({b, h, s, d}), size_of(dtype), std::byte{0xff});
       }
     });
     const std::span bytes(tensor.storage->data(), tensor.storage->size());
-    ASSERT_EQ(std::ranges::count(bytes, poison), bytes.size());
+    ASSERT_EQ(std::ranges::count(bytes, std::byte{0xff}), bytes.size());
   }
 }
 

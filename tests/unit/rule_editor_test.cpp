@@ -1,10 +1,10 @@
 #include "audit/rule_editor.h"
 
+#include "base/encoding.h"
 #include "expect/rule_file.h"
 #include "support/checks.h"
 #include "system/program.h"
 #include "system/scratch.h"
-#include "text/encoding.h"
 
 namespace attest {
 namespace {

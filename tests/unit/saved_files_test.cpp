@@ -1,10 +1,10 @@
-#include "report/json.h"
-#include "report/lane_file.h"
+#include "base/encoding.h"
+#include "base/yaml.h"
+#include "results/json.h"
+#include "results/lane_file.h"
 #include "suites/ingest.h"
 #include "support/checks.h"
 #include "system/scratch.h"
-#include "text/encoding.h"
-#include "text/yaml.h"
 
 namespace attest {
 namespace {
@@ -15,11 +15,15 @@ constexpr const char* clean_report =
     R"({"version": 1, "run": {"rounds": 1000, "spot_check": true}, "lanes": [{"name": "A", "platform": "cuda"}], "results": [
 {"case": "sdpa", "lane": "A", "outcome": "mismatch", "verdict": "known", "seconds": 0.25, "route": ["mask"]}]})";
 
-TEST(SavedFiles, AReportIsTheSameInAnyCaseQuotedOrWithALoneValueForAList) {
-  const std::string saved = R"(// by "hand [
-{"Version": "1", "RUN": {"Rounds": "1_000", "Spot_Check": "True"}, "Lanes": {"Name": "A", "Platform": "CUDA"}, "Results":
-{"Case": "sdpa", "Lane": "A", "Outcome": "MISMATCH", "Verdict": "Known", "Seconds": "2.5e-1", "Route": "mask"}})";
-  EXPECT_EQ(to_json(report_in(saved)), to_json(report_in(clean_report)));
+TEST(SavedFiles, AnotherEncodingIsRefusedWithItsLine) {
+  EXPECT_TRUE(
+      mentions(input_error_of([] { decode_text("a: 1\n# caf\xe9\n", "c.yaml"); }), {"c.yaml:2:", "save it as UTF-8"}));
+  EXPECT_TRUE(mentions(input_error_of([] { decode_text(std::string("a\0:\0", 4), "c.yaml"); }),
+                       {"c.yaml:1:", "save it as UTF-8"}));
+  EXPECT_EQ(decode_damaged_text("caf\xc3\r\nnext"), "caf\nnext");
+}
+
+TEST(SavedFiles, AReportIsTheSameInUtf16) {
   EXPECT_EQ(to_json(report_in(encode_like(clean_report, std::string("\xfe\xff\0\r\0\n", 6)))),
             to_json(report_in(clean_report)));
 }
@@ -30,15 +34,16 @@ TEST(SavedFiles, AReportWithARepeatedKeyOrAnImpossibleNumberIsRefused) {
     return input_error_of([&] { report_in(text.insert(text.find(before), added)); });
   };
   EXPECT_TRUE(mentions(error_with("\"seconds\"", R"("outcome": "pass", )"), {"r.json:2:", "'outcome' is repeated"}));
-  EXPECT_TRUE(mentions(error_with("\"seconds\"", R"("Outcome": "pass", )"), {"results[0]", "'outcome' is repeated"}));
   EXPECT_TRUE(mentions(error_with("\"results\"", R"("results": [], )"), {"r.json:1:", "'results' is repeated"}));
   for (const std::string number : {"1e300", "1.5", "\"nan\""})
     EXPECT_TRUE(mentions(error_with("\"rounds\"", "\"shard_count\": " + number + ", "), {"expected a whole number"}));
 }
 
 TEST(SavedFiles, InvalidJsonIsRefusedWithItsCause) {
-  const TextMap causes = {
-      {"```json\n{}", "code fence"}, {"{\"a\": [1,\n]}", "the comma before"}, {"{\"a\": NaN}", "no such number"}};
+  const TextMap causes = {{"```json\n{}", "code fence"},
+                          {"{\"a\": [1,\n]}", "the comma before"},
+                          {"{\"a\": NaN}", "no such number"},
+                          {"// mine\n{}", "no comments"}};
   for (const auto& [text, cause] : causes) EXPECT_TRUE(mentions(input_error_of([&] { report_in(text); }), {cause}));
 }
 

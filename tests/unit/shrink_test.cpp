@@ -10,7 +10,7 @@ namespace {
 using enum Outcome;
 
 std::pair<std::string, std::string> shrunk(const std::string& id, const std::function<Outcome(const Case&)>& kernel) {
-  const Probe probe = [&](const Case& c) { return Result{.case_id = case_id(c), .outcome = kernel(c)}; };
+  const Probe probe = [&](const Case& c) { return joined_result(Identity{case_id(c)}, Judgement{kernel(c)}); };
   Case c = parse_case_id(id);
   shrink(c, probe);
   return {case_id(c), joined(find_boundary(c, parse_case_id(id), probe), ", ")};

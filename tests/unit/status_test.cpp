@@ -1,4 +1,4 @@
-#include "report/status.h"
+#include "results/status.h"
 
 #include "support/checks.h"
 
@@ -13,9 +13,11 @@ TEST(ExitStatus, TakesTheFirstThatApplies) {
     for (Result& result : results) result.lane = "a";
     return exit_status({{.shard_count = shards}, {{"a"}}, results});
   };
-  const Result passed{.outcome = pass, .verdict = ok, .compared = true}, refused{.outcome = unsupported, .verdict = ok};
-  const Result failed{.outcome = crash, .verdict = new_failure},
-      surprise{.outcome = pass, .verdict = unexpected_pass, .compared = true};
+  const Judgement compared{.outcome = pass, .compared = true};
+  const Result passed = joined_result(compared, Ruling{ok}),
+               surprise = joined_result(compared, Ruling{unexpected_pass});
+  const Result refused = joined_result(Judgement{unsupported}, Ruling{ok}),
+               failed = joined_result(Judgement{crash}, Ruling{new_failure});
   EXPECT_EQ(status({passed, refused}), 0);
   EXPECT_EQ(status({failed, Result()}), 1);
   EXPECT_EQ(status({surprise, Result()}), 3);

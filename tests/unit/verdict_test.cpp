@@ -18,8 +18,8 @@ Rules rules_with(const std::string& fields, const std::string& scope = "true") {
 Verdict verdict_of(Outcome outcome, const Rules& rules, const std::string& message = "") {
   const Case c;
   const Lane lane{.facts = {"cpu"}};
-  Result result{.outcome = outcome, .message = message};
-  assign_verdict(result, matching_rules(rules, {&c, &lane}));
+  Result result = joined_result(Judgement{outcome, message});
+  result.join(ruling_on(result, matching_rules(rules, {&c, &lane})));
   return result.verdict;
 }
 
@@ -50,13 +50,13 @@ TEST(Verdict, APassIsUnexpectedUnlessTheRuleSaysSometimes) {
 TEST(Verdict, ACeilingKeepsASmallMissFromHidingALargeOne) {
   const Rule rule = rules_with("expect: [mismatch, error], max_error: 4")[0];
   const auto missing_by = [](double share) {
-    return Result{.outcome = mismatch, .checks = {{.max_share = 0.5}, {.rms_share = share}}};
+    return joined_result(Judgement{.outcome = mismatch, .checks = {{.max_share = 0.5}, {.rms_share = share}}});
   };
   EXPECT_TRUE(excuses(rule, missing_by(4)));
   EXPECT_FALSE(excuses(rule, missing_by(4.1)));
   EXPECT_FALSE(excuses(rule, missing_by(INFINITY)));
-  EXPECT_FALSE(excuses(rule, {.outcome = mismatch, .message = "wrong shape"}));
-  EXPECT_TRUE(excuses(rule, {.outcome = error}));
+  EXPECT_FALSE(excuses(rule, joined_result(Judgement{.outcome = mismatch, .message = "wrong shape"})));
+  EXPECT_TRUE(excuses(rule, joined_result(Judgement{.outcome = error})));
   EXPECT_TRUE(excuses(rules_with("expect: mismatch")[0], missing_by(1e9)));
   EXPECT_TRUE(mentions(why_not_excused(rule, missing_by(50)), {"max_error is 4x", "50x"}));
   EXPECT_TRUE(

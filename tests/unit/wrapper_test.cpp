@@ -1,4 +1,4 @@
-#include "run/wrapper.h"
+#include "worker/wrapper.h"
 
 #include "support/checks.h"
 
@@ -14,9 +14,8 @@ Strings lines_of(std::string_view printed) {
 }
 
 Outcome outcome_of(std::string_view printed, int status = 0, std::string_view start_up = "", Outcome own = pass) {
-  Result result{.outcome = own};
-  apply_findings({lines_of(start_up), lines_of(printed), Exit{"", status}}, result);
-  return result.outcome;
+  const auto finding = tool_judgement({lines_of(start_up), lines_of(printed), Exit{"", status}}, {own});
+  return finding ? finding->outcome : own;
 }
 
 TEST(Wrapper, ACleanSummaryOrTheKernelsOwnPrintingChangesNothing) {

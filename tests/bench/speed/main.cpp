@@ -1,10 +1,10 @@
 // attest_speed ATTEST PYTHON BASELINE BLAS MEASURE...: attest against the baseline script. tools/bench runs it.
+#include "base/format.h"
 #include "measure.h"
 #include "products.h"
 #include "protocol/json_fields.h"
-#include "report/json.h"
+#include "results/json.h"
 #include "system/scratch.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

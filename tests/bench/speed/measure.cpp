@@ -7,8 +7,8 @@
 #include <fstream>
 #include <thread>
 
+#include "base/format.h"
 #include "system/program.h"
-#include "text/format.h"
 
 namespace attest {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "text/strings.h"
+#include "base/strings.h"
 
 namespace attest {
 

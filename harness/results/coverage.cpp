@@ -1,0 +1,86 @@
+#include "results/coverage.h"
+
+#include <set>
+#include <utility>
+
+#include "base/format.h"
+
+namespace attest {
+namespace {
+
+std::string what_became_of_others(const Quota& quota) {
+  Strings parts;
+  for (const std::string& outcome : names_of<Outcome>()) {
+    if (quota.others.contains(outcome)) parts.push_back(formatted("{} {}", quota.others.at(outcome), outcome));
+  }
+  return parts.empty() ? "no other was planned" : "the others: " + joined(parts, ", ");
+}
+
+}  // namespace
+
+std::vector<Quota> measure_quotas(const Report& report, ResultTable& table,
+                                  const std::vector<Requirement>& requirements) {
+  if (report.run.spot_check) return {};
+  std::vector<Quota> quotas;
+  for (const Requirement& required : requirements) {
+    const Bits family = table.subjects().select(required.when);
+    for (const Lane& lane : report.lanes) {
+      if (!lane.absent.empty() || !required.applies_to(lane)) continue;
+      Quota& quota = quotas.emplace_back(
+          Quota{lane.name, required.id, required.location.label(), required.when.text(), required.at_least});
+      for (const size_t row : members(table.where(family, [&](size_t row) { return &table.lane(row) == &lane; })))
+        ++(table.result(row).compared ? quota.compared : quota.others[name_of(table.result(row).outcome)]);
+    }
+  }
+  return quotas;
+}
+
+void settle_quotas(RunInfo& run) {
+  run.unmet_requirements.clear();
+  if (run.shard_count > 1) return;
+  for (const Quota& quota : std::exchange(run.quotas, {})) {
+    if (quota.compared >= quota.at_least) continue;
+    run.unmet_requirements.push_back(formatted("{} compared {}{}, and '{}' ({}) requires {}; {}.", quota.lane,
+                                               counted(quota.compared, "case"),
+                                               quota.when.empty() ? "" : " with " + quota.when, quota.id, quota.where,
+                                               quota.at_least, what_became_of_others(quota)));
+  }
+}
+
+Strings lost_since(const Report& baseline, const Report& report) {
+  std::set<std::pair<std::string_view, std::string_view>> passed;
+  for (const Result& result : baseline.results) {
+    if (result.outcome == Outcome::pass && result.compared) passed.emplace(result.lane, result.case_id);
+  }
+  std::map<std::pair<std::string, Outcome>, std::vector<const Result*>> lost;
+  for (const Result& result : report.results) {
+    const bool uncompared = result.outcome == Outcome::unsupported || result.outcome == Outcome::inconclusive;
+    if (uncompared && passed.contains({result.lane, result.case_id}))
+      lost[{result.lane, result.outcome}].push_back(&result);
+  }
+  Strings gaps;
+  for (const auto& [key, results] : lost) {
+    gaps.push_back(formatted("{} lost {} that passed in the baseline: now {}, such as {} ({}).", key.first,
+                             counted(results.size(), "case"), name_of(key.second), results[0]->case_id,
+                             first_line(results[0]->message).substr(0, 200)));
+  }
+  return gaps;
+}
+
+void require_shared_pass(const Report& baseline, const std::vector<Lane>& lanes, const Strings& ids) {
+  const std::set<std::string_view> cases(ids.begin(), ids.end());
+  Strings names;
+  bool shares_a_lane = false;
+  for (const Result& result : baseline.results) {
+    if (result.outcome != Outcome::pass || std::ranges::count(lanes, result.lane, &Lane::name) == 0) continue;
+    // An empty shard has nothing to lose.
+    if (cases.empty() || cases.contains(result.case_id)) return;
+    shares_a_lane = true;
+  }
+  if (shares_a_lane) throw InputError("--baseline has no pass of any of these cases; is it of another suite or shard?");
+  for (const Lane& lane : baseline.lanes) names.push_back(lane.name);
+  throw InputError(
+      formatted("--baseline has no pass on any of these lanes; its own are: {}", printable(joined(names, ", "))));
+}
+
+}  // namespace attest

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "results/result_table.h"
+
+// Coverage that has vanished although nothing failed.
+namespace attest {
+
+/// One for each requirement and lane that it applies to. Empty for a spot check.
+std::vector<Quota> measure_quotas(const Report& report, ResultTable& table,
+                                  const std::vector<Requirement>& requirements);
+
+/// Turns the run's quotas into its unmet requirements. A shard keeps them for `merge` to add up.
+void settle_quotas(RunInfo& run);
+
+/// One sentence for each kind of case that passed in the baseline, on the lane of the same name, and is now
+/// unsupported or inconclusive.
+Strings lost_since(const Report& baseline, const Report& report);
+
+/// Throws InputError if the baseline has no pass of these cases on these lanes: the comparison could never fail.
+void require_shared_pass(const Report& baseline, const std::vector<Lane>& lanes, const Strings& ids);
+
+}  // namespace attest

@@ -1,0 +1,134 @@
+#include "run/exchange.h"
+
+#include <cstring>
+
+#include "base/format.h"
+#include "call/binding.h"
+
+namespace attest {
+namespace {
+
+constexpr std::byte guard_byte = traits_of(DType::f32).nan_byte;
+
+/// Gives each distinct storage a range of the arena. Each ends in a guard band, and one more comes first.
+struct ArenaLayout {
+  struct Range {
+    std::string name;
+    int64_t start = 0;
+  };
+
+  std::map<Storage*, Range> ranges;
+  int64_t end = guard_bytes;
+
+  TensorRef place(const std::string& name, const Operand& operand) {
+    const Tensor& tensor = operand.tensor;
+    const auto [entry, fresh] = ranges.emplace(tensor.storage.get(), Range{name, end});
+    if (fresh)
+      end += std::ssize(*tensor.storage);
+    else if (entry->second.name != name)
+      entry->second.name += " or " + name;
+    TensorRef ref = operand.view();
+    ref.storage_start = entry->second.start;
+    return ref;
+  }
+};
+
+std::string describe(const std::string& dtype, const Shape& shape) {
+  Strings sizes;
+  for (const int64_t size : shape) sizes.push_back(std::to_string(size));
+  return formatted("{}[{}]", dtype, joined(sizes, ","));
+}
+
+std::string wrong_output(const Call& call, const Reply& reply) {
+  for (const auto& [name, wanted] : call.outputs) {
+    const auto produced = reply.outputs.find(name);
+    const std::string expected = describe(name_of(wanted.dtype), wanted.shape);
+    const std::string got =
+        produced == reply.outputs.end() ? "nothing" : describe(produced->second.dtype, produced->second.shape);
+    if (got != expected) return formatted("{}: wrong shape or type: expected {}, got {}", name, expected, got);
+  }
+  return "";
+}
+
+// Copies an output's elements, and nothing between them, from the arena's copy of its storage.
+void collect(const Tensor& tensor, const std::byte* copy) {
+  const int64_t size = size_of(tensor.dtype), run = tensor.strides[3] == 1 ? tensor.shape[3] : 1;
+  if (tensor.strides == strides_of(tensor.shape)) {
+    std::memcpy(tensor.address({}), copy + tensor.offset * size, element_count(tensor.shape) * size);
+    return;
+  }
+  for_each_row(tensor.shape, [&](int64_t b, int64_t h, int64_t s) {
+    for (int64_t d = 0; d < tensor.shape[3]; d += run) {
+      std::byte* at = tensor.address({b, h, s, d});
+      std::memcpy(at, copy + (at - tensor.storage->data()), run * size);
+    }
+  });
+}
+
+// Once the outputs are collected, any byte in which the arena differs was written where it must not be.
+std::string stray_write(const ArenaLayout& placement, const Request& request, const std::byte* arena) {
+  if (std::count(arena, arena + guard_bytes, guard_byte) != guard_bytes)
+    return "the kernel wrote before the start of its inputs";
+  for (const auto& [storage, range] : placement.ranges) {
+    if (std::memcmp(storage->data(), arena + range.start, storage->size()) == 0) continue;
+    const int64_t at = std::mismatch(storage->begin(), storage->end(), arena + range.start).first - storage->begin();
+    if (request.outputs.contains(range.name))
+      return formatted("the kernel wrote outside the elements of {}, at byte {} of its storage", range.name, at);
+    return formatted("the kernel changed the input {}, or the memory around it, at byte {} of its storage", range.name,
+                     at);
+  }
+  return "";
+}
+
+std::optional<Judgement> fault_in(const Request& request, const ArenaLayout& placement, const std::byte* arena,
+                                  const Call& call, const Reply& reply) {
+  if (const std::string stray = request.is_under_test ? stray_write(placement, request, arena) : ""; !stray.empty())
+    return Judgement{Outcome::corruption, stray};
+  const Judgement wrong{Outcome::mismatch, wrong_output(call, reply)};
+  if (wrong.message.empty()) return std::nullopt;
+  const std::optional<MixUp> mix_up = find_mixed_shapes(call, reply);
+  return mix_up ? mix_up->explain(wrong) : wrong;
+}
+
+}  // namespace
+
+void Exchange::record(const Request& request, Answer& answer) {
+  Trace latest = std::move(answer.trace);
+  Strings route = std::move(trace_.route);
+  for (const std::string& step : request.route) add_unique(route, step);
+  for (const std::string& step : latest.route) add_unique(route, step);
+  latest.route = std::move(route);
+  trace_.left_changed.merge(latest.left_changed);
+  latest.left_changed = std::move(trace_.left_changed);
+  latest.seconds += trace_.seconds;
+  if (latest.kernel.empty()) latest.kernel = trace_.kernel;
+  trace_ = std::move(latest);
+  raised_cleanly_ = answer.raised_cleanly;
+}
+
+std::optional<Judgement> Exchange::invoke(const Request& request) {
+  Call call{case_id_, request.op, request.attributes};
+  ArenaLayout placement;
+  for (const auto& [name, operand] : request.inputs) call.inputs[name] = placement.place(name, operand);
+  call.input_bytes = placement.end;
+  for (const auto& [name, operand] : request.outputs) call.outputs[name] = placement.place(name, operand);
+  call.arena_bytes = placement.end;
+
+  std::byte* arena = worker_.arena().map(call.arena_bytes);
+  std::fill_n(arena, guard_bytes, guard_byte);
+  for (const auto& [storage, range] : placement.ranges)
+    std::memcpy(arena + range.start, storage->data(), storage->size());
+
+  Answer answer = worker_.call(call);
+  record(request, answer);
+  std::optional<Judgement> fault = std::move(answer.ending);
+  if (answer.reply) {
+    for (const auto& [name, operand] : request.outputs)
+      collect(operand.tensor, arena + call.outputs[name].storage_start);
+    fault = fault_in(request, placement, arena, call, *answer.reply);
+  }
+  worker_.trim_arena();
+  return fault;
+}
+
+}  // namespace attest

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "call/request.h"
+#include "worker/worker.h"
+
+namespace attest {
+
+/// The calls that one attempt at a case makes of a started worker.
+class Exchange {
+ public:
+  Exchange(Worker& worker, std::string case_id) : worker_(worker), case_id_(std::move(case_id)) {}
+
+  const Strings& features() { return worker_.start().features; }
+
+  /// Runs the request, and fills in its output tensors. Returns the fault if the kernel gave no usable outputs.
+  std::optional<Judgement> invoke(const Request& request);
+
+  /// Of all calls so far.
+  const Trace& trace() const { return trace_; }
+  /// Of the last call.
+  bool raised_cleanly() const { return raised_cleanly_; }
+
+ private:
+  void record(const Request& request, Answer& answer);
+
+  Worker& worker_;
+  std::string case_id_;
+  Trace trace_;
+  bool raised_cleanly_ = false;
+};
+
+}  // namespace attest
