@@ -1,6 +1,7 @@
 #include "suites/pytest_habits.h"
 
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -45,15 +46,15 @@ bool lists_retries(const std::vector<ListedTest>& listed, const SuiteTotals& tot
 // pytest-rerunfailures lists a failed attempt without its failure. Under xdist, other tests come before the next one.
 void mark_retried_attempts(std::vector<ListedTest>& listed) {
   std::map<TestName, const ListedTest*> next_attempts;
-  for (auto test = listed.rbegin(); test != listed.rend(); ++test) {
-    const ListedTest* next = std::exchange(next_attempts[test_name_of(*test)], &*test);
-    if (next == nullptr || std::ranges::any_of(*test, fails_its_run)) continue;
+  for (ListedTest& test : listed | std::views::reverse) {
+    const ListedTest* next = std::exchange(next_attempts[test_name_of(test)], &test);
+    if (next == nullptr || std::ranges::any_of(test, fails_its_run)) continue;
     if (std::ranges::any_of(*next, fails_its_run)) {
-      *test = *next;
+      test = *next;
     } else {
-      test->resize(1);
-      test->front().outcome = Outcome::mismatch;
-      test->front().message = "it failed and was retried; the file does not say why";
+      test.resize(1);
+      test.front().outcome = Outcome::mismatch;
+      test.front().message = "it failed and was retried; the file does not say why";
     }
   }
 }

@@ -43,7 +43,8 @@ class Attention:
     bottom_right = True
     # Without a mask, the queries must be among the keys. Windows, ALiBi and ragged batches reach it as masks.
     supports = (
-        "invalid != none or (mask == none or batch <= 1 or not mask_shape in [bhqk, b1qk, bh1k, b11k, bhq1, b1q1, bh11, b111])"
+        "invalid != none"
+        " or (mask == none or batch <= 1 or not mask_shape in [bhqk, b1qk, bh1k, b11k, bhq1, b1q1, bh11, b111])"
         " and (q_len <= kv_len or mask != none or window_left >= 0 or window_right >= 0 or alibi or varlen)"
     )
 
