@@ -1,5 +1,6 @@
 # PyTorch's CUDA kernels, as seen with torch 2.11 and cuDNN 9.19 on Hopper.
 # A rule names its forced lanes by `backend`, and reaches the auto lane by the `kernel` that ran.
+# On a busy GPU, a misaligned access in cuDNN's forward pass shows only in backward, as a failed mha_graph.execute.
 version: 1
 when: platform == "cuda" and arch == "sm90" and backend matches "torch-*" and version.torch < "2.12"
 rules:
@@ -26,7 +27,7 @@ rules:
       (backend == "torch-cuda-cudnn" or kernel == "cudnn")
       and (q_layout == offset or k_layout == offset or v_layout == offset)
     expect: [nonfinite, error]
-    signature: [NaN or infinite, misaligned address]
+    signature: [NaN or infinite, misaligned address, mha_graph.execute]
     max_error: 1e6
     issue: reports/findings/cuda-unaligned-strides.md
     reason: cuDNN reads from the wrong address, mostly without an error.
@@ -37,7 +38,7 @@ rules:
       and (q_layout == padded_odd or k_layout == padded_odd or v_layout == padded_odd
       or q_alias in [unfold, unfold_heads] or k_alias in [unfold, unfold_heads] or v_alias in [unfold, unfold_heads])
     expect: [error, mismatch, nonfinite]
-    signature: [aligned, The stride for the last dimension, no kernel found to launch, "out: "]
+    signature: [aligned, The stride for the last dimension, no kernel found to launch, mha_graph.execute, "out: "]
     max_error: 1e5
     issue: reports/findings/cuda-unaligned-strides.md
     reason: A stride is no multiple of 16 bytes.
@@ -48,7 +49,7 @@ rules:
       and mask == float and mask_layout == offset
     expect: error
     sometimes: true
-    signature: aligned
+    signature: [aligned, mha_graph.execute]
     issue: reports/findings/cuda-unaligned-strides.md
     reason: The mask is at an odd offset, and is copied only if its length needs padding.
 
@@ -122,7 +123,7 @@ rules:
       and mask_shape in [bhq1, b1q1, 1hq1, 11q1, bh11, b111, 1h11, "1111", hq1, 1q1, h11, "111", q1, "11", "1"]
     expect: [error, nonfinite]
     sometimes: true
-    signature: [last dimension must be contiguous, misaligned address, NaN or infinite]
+    signature: [last dimension must be contiguous, misaligned address, mha_graph.execute, NaN or infinite]
     max_error: 2
     issue: reports/findings/cuda-mask-broadcast-over-keys.md
     reason: It passes where torch happens to copy the mask.
@@ -211,7 +212,7 @@ rules:
     when: backend == "torch-varlen" and window_right > kv_len and q_len > kv_len + 1
     expect: mismatch
     signature: ["out: ", "lse: "]
-    max_error: 1e17
+    max_error: 1e4
     issue: reports/findings/varlen-wide-window.md
     reason: The window is cut to the number of keys.
 

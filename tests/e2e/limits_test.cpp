@@ -39,7 +39,8 @@ TEST_F(Limits, DeepNestingIsRefusedInEveryFormat) {
   const std::string brackets = std::string(100'000, '[') + std::string(100'000, ']');
   EXPECT_TRUE(mentions(refusal(brackets), {"nested deeper than 64"}));
   EXPECT_TRUE(mentions(refusal(std::string(65, '[') + std::string(65, ']')), {"nested deeper than 64"}));
-  EXPECT_TRUE(mentions(refusal("/* \" */ " + brackets, "summary"), {"nested deeper than 64"}));
+  EXPECT_TRUE(mentions(refusal(brackets, "summary"), {"nested deeper than 64"}));
+  EXPECT_TRUE(mentions(refusal("/* \" */ " + brackets, "summary"), {"JSON has no comments"}));
   std::string tags, aliases = "a0: &a0 []\n";
   for (int i = 1; i <= 100; ++i) tags += "<testsuite>", aliases += formatted("a{0}: &a{0} [*a{1}]\n", i, i - 1);
   EXPECT_TRUE(mentions(refusal(tags, "ingest"), {"nested deeper than 64"}));
