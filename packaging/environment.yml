@@ -12,6 +12,7 @@ dependencies:
   - cli11=2.7
   - fmt=12
   - libboost-headers=1.91
+  - expat=2
   - libsqlite=3.50.2=h0c1763c* # A build without ICU, since the packages carry the library.
   - libhwy=1.4
   - xxhash=0.8

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "audit/finding.h"
+#include "audit/audit.h"
 #include "audit/known_cases.h"
 
 // What a change gives up, compared with an earlier commit.

@@ -1,30 +1,18 @@
 #pragma once
 
+#include "base/named_enum.h"
+#include "expect/rule.h"
 #include "results/status.h"
 
 // What an audit says, as plain values.
 namespace attest {
 
+BOOST_DEFINE_ENUM_CLASS(FindingKind, expired, issue_closed, issue_unknown, missing_issue, placeholder_issue,
+                        matches_nothing, shadowed, conflicting, stale, too_broad, other_failure, arch_list,
+                        every_vendor, needless_skip, coverage_given_up, flaky, unbounded);
+
 struct Finding {
-  enum class Kind {
-    expired,
-    issue_closed,
-    issue_unknown,
-    missing_issue,
-    placeholder_issue,
-    matches_nothing,
-    shadowed,
-    conflicting,
-    stale,
-    too_broad,
-    other_failure,
-    arch_list,
-    every_vendor,
-    needless_skip,
-    coverage_given_up,
-    flaky,
-    unbounded
-  };
+  using Kind = FindingKind;
 
   Kind kind{};
   bool gates = false;  ///< It fails the audit; otherwise it is advice.
@@ -33,13 +21,16 @@ struct Finding {
   std::string message;
   std::string suggestion;  ///< YAML to put in the rule.
 };
-constexpr auto enum_names(Finding::Kind) {
-  return name_list("expired", "issue_closed", "issue_unknown", "missing_issue", "placeholder_issue", "matches_nothing",
-                   "shadowed", "conflicting", "stale", "too_broad", "other_failure", "arch_list", "every_vendor",
-                   "needless_skip", "coverage_given_up", "flaky", "unbounded");
-}
 
 using Findings = std::vector<Finding>;
+
+inline Finding problem(Finding::Kind kind, const Rule& rule, std::string message, std::string suggestion = "") {
+  return {kind, true, rule.id, rule.location.label(), std::move(message), std::move(suggestion)};
+}
+
+inline Finding advice(Finding::Kind kind, const Rule& rule, std::string message, std::string suggestion = "") {
+  return {kind, false, rule.id, rule.location.label(), std::move(message), std::move(suggestion)};
+}
 
 /// What one rule hides.
 struct RuleSummary {

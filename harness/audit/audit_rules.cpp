@@ -1,7 +1,6 @@
 #include "audit/audit_rules.h"
 
 #include "audit/capability.h"
-#include "audit/evidence.h"
 #include "audit/limits.h"
 #include "audit/rule_overlap.h"
 #include "audit/vendors.h"

@@ -90,5 +90,4 @@ std::optional<Finding> find_capability(const Rule& rule, const std::vector<const
   return std::nullopt;
 }
 
-// A vendor is a platform. The CPU counts only beside a single GPU vendor: its kernels are other code.
 }  // namespace attest

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "audit/finding.h"
 #include "audit/rule_history.h"
 #include "expr/learner.h"
 #include "results/result_table.h"

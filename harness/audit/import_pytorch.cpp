@@ -100,7 +100,6 @@ ForeignList read_pytorch_list(const Location& file) {
   if (!parse_json(file, RepeatedKeys::allow).is_object())
     throw InputError(file, "expected an object of disabled tests");
   const std::string& text = file.source->text;
-  if (!Json::accept(text)) throw InputError(file, "expected JSON without comments, which PyTorch cannot read");
   ForeignList list;
   Location where = file;
   size_t line = 1;

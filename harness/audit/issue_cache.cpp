@@ -1,24 +1,16 @@
 #include "audit/issue_cache.h"
 
 #include "base/format.h"
+#include "base/members.h"
+#include "base/user_folders.h"
 #include "expect/issue.h"
 #include "results/json_fields.h"
 
 namespace attest {
 
-void fields(IssueState& issue, auto&& field) {
-  field("state", issue.state, Required{});
-  field("reason", issue.reason);
-  field("moved_to", issue.moved_to);
-  field("etag", issue.etag);
-  field("checked", issue.checked);
-}
+void fields(IssueState& issue, auto&& field) { members_of(issue, field, {"state"}); }
 
-Path default_issue_cache() {
-  const auto folder = [](const char* variable) { return Path(environment_variable(variable)); };
-  return (folder("XDG_CACHE_HOME").empty() ? folder("HOME") / ".cache" : folder("XDG_CACHE_HOME")) /
-         "attest/issues.json";
-}
+Path default_issue_cache() { return user_cache_folder() / "issues.json"; }
 
 IssueCache read_issue_cache(const Path& path) {
   IssueCache cache;

@@ -24,9 +24,11 @@ std::string rebuilt(const Condition& condition, const Term& choice, const String
 
 // 1 for `name > constant` and `>=`, -1 for `<` and `<=`, else 0.
 int direction(const Term& term) {
-  if (term.kind < Kind::less || term.kind > Kind::at_least || !term.operands[0].operands.empty()) return 0;
+  const bool is_upper = term.kind == Kind::less || term.kind == Kind::at_most;
+  const bool is_lower = term.kind == Kind::greater || term.kind == Kind::at_least;
+  if (!(is_upper || is_lower) || !term.operands[0].operands.empty()) return 0;
   if (term.operands[1].kind != Kind::number && term.operands[1].kind != Kind::quoted) return 0;
-  return term.kind <= Kind::at_most ? -1 : 1;
+  return is_upper ? -1 : 1;
 }
 
 }  // namespace

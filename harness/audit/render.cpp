@@ -14,7 +14,7 @@ constexpr size_t max_findings_of_a_kind = 10;
 
 class Page {
  public:
-  Page(const Audit& audit, Document::Style style, bool all) : audit_(audit), document_(style), all_(all) {}
+  Page(const Audit& audit, Document::Style style, bool all) : audit_(audit), document_(style, all) {}
 
   std::string render() {
     if (audit_.cases > 0) rules();
@@ -27,13 +27,6 @@ class Page {
   }
 
  private:
-  void table(std::vector<Strings> rows, size_t limit) {
-    const size_t hidden = all_ ? 0 : rows.size() - std::min(rows.size(), limit + 1);
-    rows.resize(rows.size() - hidden);
-    if (rows.size() > 1) document_.table(std::move(rows));
-    if (hidden > 0) document_.paragraph(formatted("{} more with --all.", hidden));
-  }
-
   void rules() {
     document_.paragraph(
         formatted("{}, over {} on {}{}.", counted(audit_.rules.size(), "rule"), counted(audit_.cases, "known case"),
@@ -52,11 +45,11 @@ class Page {
                       rule.issue + (rule.issue_state.empty() ? "" : " (" + rule.issue_state + ")")});
     }
     for (Strings& row : rows) row.erase(row.begin() + 4, row.begin() + (audit_.results == 0 ? 7 : 4));
-    table(rows, max_rows);
+    if (rows.size() > 1) document_.table(rows, max_rows);
     rows = {{"arch", "cases skipped", "cases allowed to fail"}};
     for (const ArchSummary& arch : audit_.arches)
       rows.push_back({arch.arch, to_string(arch.skipped), to_string(arch.excused)});
-    table(rows, max_rows);
+    if (rows.size() > 1) document_.table(rows, max_rows);
     for (const RuleSummary& rule : audit_.rules) {
       if (!rule.case_ids.empty()) document_.heading("The cases of " + rule.id);
       for (const std::string& id : rule.case_ids) document_.item(id);
@@ -75,7 +68,7 @@ class Page {
     std::ranges::stable_sort(tags, std::greater(), [](const auto& tag) { return tag.second; });
     std::vector<Strings> rows = {{"tag", "expectations"}};
     for (const auto& [tag, count] : tags) rows.push_back({tag, to_string(count)});
-    table(rows, max_findings_of_a_kind);
+    document_.table(rows, max_findings_of_a_kind);
   }
 
   void findings(Finding::Kind kind, bool gates) {
@@ -84,12 +77,9 @@ class Page {
                          [&](const Finding& f) { return f.kind == kind && f.gates == gates; });
     if (found.empty()) return;
     document_.heading(formatted("{}: {} ({})", gates ? "Problem" : "Advice", name_of(kind), found.size()));
-    for (size_t i = 0; i < found.size(); ++i) {
-      if (i == max_findings_of_a_kind && !all_)
-        return document_.item(formatted("{} more with --all.", found.size() - i));
-      document_.item(found[i].rule + (found[i].where.empty() ? "" : " (" + found[i].where + ")"), {found[i].message},
-                     found[i].suggestion);
-    }
+    document_.list(found, max_findings_of_a_kind, [&](const Finding& each) {
+      document_.item(each.rule + (each.where.empty() ? "" : " (" + each.where + ")"), {each.message}, each.suggestion);
+    });
   }
 
   void conclusion() {
@@ -110,7 +100,6 @@ class Page {
 
   const Audit& audit_;
   Document document_;
-  bool all_;
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "audit/finding.h"
 #include "audit/known_cases.h"
 
 namespace attest {

@@ -3,11 +3,10 @@
 #include <set>
 
 #include "base/format.h"
-#include "base/splice.h"
-#include "expr/clauses.h"
 
 namespace attest {
 
+// A vendor is a platform. The CPU counts only beside a single GPU vendor: its kernels are other code.
 Vendors::Vendors(ResultTable& table) : table_(table) {
   std::map<std::string_view, std::map<std::string, std::set<Outcome>>> seen;
   for (const size_t row : members(table.failures())) seen[table.result(row).case_id];

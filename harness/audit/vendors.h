@@ -1,6 +1,5 @@
 #pragma once
 
-#include "audit/finding.h"
 #include "results/result_table.h"
 
 namespace attest {

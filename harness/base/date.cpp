@@ -1,5 +1,7 @@
 #include "base/date.h"
 
+#include <fmt/chrono.h>
+
 #include <chrono>
 #include <cstring>
 #include <ctime>
@@ -50,14 +52,7 @@ std::optional<int64_t> parse_timestamp(std::string_view text) {
   return timegm(&parts) - offset;
 }
 
-std::string timestamp_of(int64_t seconds) {
-  const std::time_t time = seconds;
-  std::tm parts{};
-  gmtime_r(&time, &parts);
-  char stamp[32];
-  std::strftime(stamp, sizeof stamp, "%FT%TZ", &parts);
-  return stamp;
-}
+std::string timestamp_of(int64_t seconds) { return formatted("{:%FT%TZ}", fmt::gmtime(seconds)); }
 
 std::string utc_timestamp() { return timestamp_of(std::time(nullptr)); }
 

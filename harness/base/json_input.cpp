@@ -25,19 +25,11 @@ std::string likely_slip(std::string_view text, size_t at) {
 
 }  // namespace
 
-Json parse_json(const Location& file, RepeatedKeys repeats) {
-  if (const auto fault = find_structure_fault(file.source->text, repeats))
-    throw InputError(file.advanced(fault->offset), printable(fault->message));
-  try {
-    return Json::parse(file.source->text);
-  } catch (const Json::parse_error& error) {
-    const std::string_view what = error.what();
-    const std::string slip = likely_slip(file.source->text, error.byte - 1);
-    throw InputError(file.advanced(error.byte - 1),
-                     "invalid JSON: " + (slip.empty() ? printable(what.substr(what.find(": ") + 2, 200)) : slip));
-  } catch (const Json::exception& error) {
-    throw InputError(formatted("{}: invalid JSON: {}", file.source->name, error.what()));
-  }
+Json parse_json(const Location& file, RepeatedKeys repeats) try {
+  return parse_strictly(file.source->text, repeats);
+} catch (const JsonError& error) {
+  const std::string slip = likely_slip(file.source->text, error.offset);
+  throw InputError(file.advanced(error.offset), slip.empty() ? printable(error.what()) : "invalid JSON: " + slip);
 }
 
 Json parse_versioned_json(const Location& file, std::string_view kind, int version) {
@@ -53,13 +45,13 @@ Json parse_versioned_json(const Location& file, std::string_view kind, int versi
 }
 
 bool is_json_with(const Location& file, std::string_view key) {
-  const std::string_view text = trimmed(file.source->text);
   bool found = false;
-  scan_json(text, [&](size_t at, int depth, std::string_view last_string) {
-    found = depth == 1 && text[at] == ':' && last_string == key;
-    return !found;
-  });
-  return found && (text.starts_with('{') || text.starts_with('/'));
+  const auto keep_nothing = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    found |= depth == 1 && event == Json::parse_event_t::key && parsed == key;
+    return depth == 0;
+  };
+  std::ignore = Json::parse(file.source->text, keep_nothing, /*allow_exceptions=*/false, /*ignore_comments=*/true);
+  return found;
 }
 
 }  // namespace attest

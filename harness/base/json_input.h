@@ -2,7 +2,7 @@
 
 #include "base/input_error.h"
 #include "protocol/json_fields.h"
-#include "protocol/json_structure.h"
+#include "protocol/json_parser.h"
 
 // Reading a user's JSON file. All of these throw InputError.
 namespace attest {

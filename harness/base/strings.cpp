@@ -1,6 +1,7 @@
 #include "base/strings.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
 #include <charconv>
 #include <cmath>
 
@@ -45,11 +46,7 @@ Strings words(std::string_view text) {
   return found;
 }
 
-std::string joined(const Strings& parts, std::string_view separator) {
-  std::string result;
-  for (size_t i = 0; i < parts.size(); ++i) result.append(i > 0 ? separator : "").append(parts[i]);
-  return result;
-}
+std::string joined(const Strings& parts, std::string_view separator) { return boost::join(parts, separator); }
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 

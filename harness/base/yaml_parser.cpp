@@ -10,12 +10,20 @@
 
 #include "base/format.h"
 #include "base/yaml.h"
-#include "base/yaml_limits.h"
 
 namespace attest {
 namespace {
 
 using Kind = YamlNode::Kind;
+
+constexpr size_t max_depth = 64;
+constexpr size_t max_values = 1'000'000;
+constexpr size_t bytes_per_value = 64;  // A long text counts as several values.
+
+void check_limits(size_t depth, size_t values, const Location& where) {
+  if (depth > max_depth) throw InputError(where, formatted("nested deeper than {} levels", max_depth));
+  if (values > max_values) throw InputError(where, formatted("more than {} values, aliases included", max_values));
+}
 
 // Turns the alternating keys and values of `map.items` into pairs. A map's own keys win over merged ones.
 void pair_up(YamlNode& map) {
@@ -60,11 +68,13 @@ class TreeBuilder : public YAML::EventHandler {
   }
   void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor, const std::string& text) override {
     latest_ = at(mark);
+    values_ += text.size() / bytes_per_value;
     add({Kind::scalar, latest_, std::string(trimmed(text))}, anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) throw InputError(at(mark), "an alias cannot stand inside its own anchor");
+    count(found->second, open_.size(), at(mark));
     add(found->second, YAML::NullAnchor);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
@@ -87,8 +97,17 @@ class TreeBuilder : public YAML::EventHandler {
   const Location* unclosed() const { return open_.empty() ? nullptr : &open_.back().first.where; }
 
  private:
+  // For a copy that is about to be made.
+  void count(const YamlNode& node, size_t depth, const Location& where) {
+    values_ += 1 + node.text.size() / bytes_per_value;
+    check_limits(depth + !node.items.empty(), values_, where);
+    for (const YamlNode& key : node.keys) count(key, depth + 1, where);
+    for (const YamlNode& item : node.items) count(item, depth + 1, where);
+  }
+
   void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
     open_.emplace_back(YamlNode{kind, at(mark)}, anchor);
+    check_limits(open_.size(), values_, at(mark));
   }
 
   void close() {
@@ -99,7 +118,11 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void add(YamlNode node, YAML::anchor_t anchor) {
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    check_limits(open_.size(), ++values_, node.where);
+    if (anchor != YAML::NullAnchor) {
+      count(node, 0, node.where);
+      anchors_[anchor] = node;
+    }
     if (!open_.empty()) {
       open_.back().first.items.push_back(std::move(node));
     } else if (node.kind != Kind::null) {
@@ -113,7 +136,21 @@ class TreeBuilder : public YAML::EventHandler {
   YamlNode root_;
   std::vector<std::pair<YamlNode, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, YamlNode> anchors_;
+  size_t values_ = 0;
 };
+
+// yaml-cpp holds all the tokens of a bracketed value before its first event. This cannot tell a bracket from one in a
+// text or a comment, so it stops only what is far beyond the limits.
+void check_brackets(const Location& start) {
+  constexpr size_t far_too_deep = 10'000;
+  const std::string& text = start.source->text;
+  for (size_t at = 0, depth = 0, commas = 0; at < text.size(); ++at) {
+    if (text[at] == '[' || text[at] == '{') ++depth;
+    if ((text[at] == ']' || text[at] == '}') && depth > 0) --depth;
+    commas = depth == 0 ? 0 : commas + (text[at] == ',');
+    if (depth > far_too_deep || commas > max_values) check_limits(depth, commas, start.advanced(at));
+  }
+}
 
 // yaml-cpp misreads such lines, or blames another.
 void refuse_paste_damage(const Location& start) {
@@ -141,13 +178,16 @@ void refuse_paste_damage(const Location& start) {
 
 YamlNode parse_yaml(const Location& start) {
   refuse_paste_damage(start);
-  check_yaml_limits(start);
+  check_brackets(start);
   // If a line break came last, yaml-cpp would let an unclosed quote take the rest of the file.
   std::istringstream stream(start.source->text + "\n#");
   TreeBuilder builder(start);
   try {
     YAML::Parser parser(stream);
-    while (parser.HandleNextDocument(builder)) continue;
+    // On some stray tokens yaml-cpp yields empty documents for ever.
+    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
+      if (documents == 100) throw InputError(start, "invalid YAML: a stray ',' or bracket at the top level");
+    }
   } catch (const YAML::Exception& error) {
     if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
       throw InputError(builder.latest(), "invalid YAML: a quote that follows here is not closed");

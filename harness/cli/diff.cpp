@@ -29,12 +29,9 @@ int diff(const DiffFlags& flags) {
     return (found.count(shift) > 0 || (shift == Shift::lost && !found.unmet.empty())) &&
            contains(fail_on, name_of(shift));
   };
-  const int status =
-      gates(Shift::new_failure)   ? exit_failure
-      : !found.incomplete.empty() ? exit_infrastructure
-      : gates(Shift::lost) || std::ranges::any_of(found.entries, [&](const auto& entry) { return gates(entry.first); })
-          ? exit_failure
-          : exit_ok;
+  const auto is_gated = [&](const auto& entry) { return gates(entry.first); };
+  int status = gates(Shift::lost) || std::ranges::any_of(found.entries, is_gated) ? exit_failure : exit_ok;
+  if (!found.incomplete.empty() && !gates(Shift::new_failure)) status = exit_infrastructure;
   if (flags.page.annotations)
     std::fputs(workflow_commands(annotations_of(found, gates)).c_str(), stdout);
   else

@@ -42,9 +42,7 @@ void keep_causes(const Path& out, Report& report) try {
   for (Result& result : report.results) {
     const auto earlier = triaged.find(result.turn.value_or(Turn()));
     if (earlier == triaged.end() || earlier->second.case_id != result.case_id) continue;
-    result.cause = earlier->second.cause;
-    result.sequence = earlier->second.sequence;
-    result.triage = earlier->second.triage;
+    result.join(FoundCause(earlier->second));
   }
 } catch (const InputError&) {
   return;  // There is no earlier report, or no whole one.

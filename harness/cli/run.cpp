@@ -46,10 +46,9 @@ RunInfo describe_run(const RunFlags& flags, const Invocation& invocation) {
   info.rounds = flags.repeat.rounds();
   info.id = trimmed(flags.id);
   if (flags.shuffle.empty()) return info;
-  const double seed = parse_number(flags.shuffle).value_or(-1);
-  if (seed < 0 || seed >= 0x1p53 || seed != std::floor(seed))
+  info.shuffle = parse_integer(flags.shuffle, 0, (int64_t{1} << 53) - 1);
+  if (!info.shuffle)
     throw InputError(formatted("--shuffle needs a seed, which is a whole number from 0; found '{}'", flags.shuffle));
-  info.shuffle = seed;
   return info;
 }
 

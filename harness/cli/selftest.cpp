@@ -1,6 +1,6 @@
 #include "selftest/selftest.h"
 
-#include "base/format.h"
+#include "base/members.h"
 #include "cli/execute.h"
 #include "cli/output_folder.h"
 #include "protocol/json_fields.h"
@@ -10,15 +10,7 @@
 
 namespace attest {
 
-void fields(Specimen& specimen, auto&& field) {
-  field("name", specimen.name);
-  field("description", specimen.description);
-  field("sound", specimen.sound);
-  field("ran", specimen.ran);
-  field("flagged", specimen.flagged);
-  field("flagged_by_peers", specimen.flagged_by_peers);
-  field("first_case", specimen.first_case);
-}
+void fields(Specimen& specimen, auto&& field) { members_of(specimen, field); }
 
 namespace {
 

@@ -1,7 +1,6 @@
 #include "dashboard/lane_views.h"
 
 #include "base/date.h"
-#include "base/format.h"
 #include "dashboard/cells.h"
 #include "render/terminal.h"
 

@@ -5,59 +5,23 @@
 #include "audit/json_fields.h"
 #include "base/date.h"
 #include "base/format.h"
+#include "base/members.h"
 #include "model/hash.h"
 #include "results/json_fields.h"
 
 namespace attest {
 
-void fields(NightView& night, auto&& field) {
-  field("started", night.started, Required{});
-  field("id", night.id);
-  field("seconds", night.seconds);
-  field("counts", night.counts, Required{});
-  field("topShare", night.top_share);
-}
-
+void fields(NightView& night, auto&& field) { members_of(night, field, {"started", "counts"}); }
 void fields(LaneView& lane, auto&& field) {
-  field("name", lane.name, Required{});
-  field("arch", lane.arch, Required{});
-  field("description", lane.description);
-  field("device", lane.device);
-  field("simulated", lane.simulated);
-  field("status", lane.status);
-  field("problems", lane.problems, Required{});
-  field("differences", lane.differences, Required{});
-  field("command", lane.command, Required{});
-  field("nights", lane.nights, Required{});
+  members_of(lane, field, {"name", "arch", "problems", "differences", "command", "nights"});
 }
-
-void fields(ChangePart& part, auto&& field) {
-  field("lane", part.lane);
-  field("condition", part.condition);
-  field("details", part.details, Required{});
-  field("command", part.command);
-  field("cases", part.cases, Required{});
-  field("count", part.count);
-}
-
-void fields(Change& change, auto&& field) {
-  field("title", change.title, Required{});
-  field("rule", change.rule);
-  field("issue", change.issue);
-  field("parts", change.parts, Required{});
-}
-
-void fields(Unstable& unstable, auto&& field) {
-  field("lane", unstable.lane);
-  field("id", unstable.id, Required{});
-  field("note", unstable.note, Required{});
-  field("strip", unstable.strip, Required{});
-}
+void fields(ChangePart& part, auto&& field) { members_of(part, field, {"details", "cases"}); }
+void fields(Change& change, auto&& field) { members_of(change, field, {"title", "parts"}); }
+void fields(Unstable& unstable, auto&& field) { members_of(unstable, field, {"id", "note", "strip"}); }
 
 template <class Item>
 void fields(Listing<Item>& listing, auto&& field) {
-  field("items", listing.items, Required{});
-  field("total", listing.total);
+  members_of(listing, field, {"items"});
 }
 
 void fields(RuleView& rule, auto&& field) {
@@ -68,37 +32,11 @@ void fields(RuleView& rule, auto&& field) {
   field("findings", rule.findings, Required{});
 }
 
-void fields(CaseNote& note, auto&& field) {
-  field("row", note.row);
-  field("lane", note.lane);
-  field("trend", note.trend);
-  field("night", note.night);
-  field("result", note.result);
-  field("command", note.command);
-  field("cause", note.cause);
-}
-
-void fields(Chunk& chunk, auto&& field) {
-  field("strips", chunk.strips, Required{});
-  field("notes", chunk.notes, Required{});
-  field("results", chunk.results, Required{});
-}
-
-void fields(ParameterView& parameter, auto&& field) {
-  field("name", parameter.name, Required{});
-  field("values", parameter.values, Required{});
-  field("byRow", parameter.by_row, Required{});
-}
-
-void fields(RuleRows& rule, auto&& field) {
-  field("rule", rule.rule, Required{});
-  field("rows", rule.rows, Required{});
-}
-
-void fields(LatestView& latest, auto&& field) {
-  field("strip", latest.strip, Required{});
-  field("rules", latest.rules, Required{});
-}
+void fields(CaseNote& note, auto&& field) { members_of(note, field); }
+void fields(Chunk& chunk, auto&& field) { members_of(chunk, field, {"strips", "notes", "results"}); }
+void fields(ParameterView& parameter, auto&& field) { members_of(parameter, field, {"name", "values", "by_row"}); }
+void fields(RuleRows& rule, auto&& field) { members_of(rule, field, {"rule", "rows"}); }
+void fields(LatestView& latest, auto&& field) { members_of(latest, field, {"strip", "rules"}); }
 
 namespace {
 

@@ -4,9 +4,7 @@ namespace attest {
 
 Strings Rule::facts() const {
   Strings names = scope.facts();
-  for (const std::string& name : when.facts()) {
-    add_unique(names, name);
-  }
+  for (const std::string& name : when.facts()) add_unique(names, name);
   return names;
 }
 

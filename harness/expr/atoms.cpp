@@ -4,7 +4,6 @@
 
 #include "base/format.h"
 #include "expr/clauses.h"
-#include "expr/version.h"
 #include "model/parameter.h"
 
 namespace attest {

@@ -25,7 +25,7 @@ std::string label_of(const Series& series) {
   return series.arch.empty() ? series.lane : formatted("{} ({})", series.lane, series.arch);
 }
 
-void list_nights(const CaseAccount& account, bool all, Document& page) {
+void list_nights(const CaseAccount& account, Document& page) {
   std::vector<Strings> rows = {{"started", "run", "outcome", "verdict", "error, % of the bound"}};
   for (size_t night = account.timeline.size(); night-- > 0;) {
     const Observation& seen = account.timeline[night];
@@ -34,13 +34,10 @@ void list_nights(const CaseAccount& account, bool all, Document& page) {
     rows.push_back({timestamp_of(when.started), when.run.id, name_of(seen.outcome), name_of(seen.verdict),
                     seen.share ? formatted("{:.3g}", 100 * *seen.share) : ""});
   }
-  const size_t hidden = all ? 0 : rows.size() - std::min(rows.size(), max_listed + 1);
-  rows.resize(rows.size() - hidden);
-  page.table(std::move(rows));
-  if (hidden > 0) page.paragraph(formatted("{} earlier with --all.", hidden));
+  page.table(std::move(rows), max_listed);
 }
 
-void list_overview(const Account& account, bool all, Document& page) {
+void list_overview(const Account& account, Document& page) {
   std::vector<Strings> rows = {{"lane", "arch", "runs", "first", "latest"}};
   for (const Series* series : account.series) {
     rows.push_back({series->lane, series->arch, std::to_string(series->nights.size()),
@@ -51,15 +48,13 @@ void list_overview(const Account& account, bool all, Document& page) {
     return std::string(trend.flaky ? "Flaky" : trend.is_drifting() ? "Drifting" : "Failing under no rule");
   };
   for (const std::string heading : {"Failing under no rule", "Flaky", "Drifting"}) {
-    size_t count = 0;
-    for (const CaseAccount& each : account.cases) {
-      if (heading_of(each.trend) != heading) continue;
-      if (count == 0) page.heading(heading);
-      if (++count <= max_listed || all)
-        page.item(formatted("{} on {}", each.id, label_of(*each.series)),
-                  {joined(describe_trend(each.trend, *each.series), " ")});
-    }
-    if (count > max_listed && !all) page.item(formatted("{} more with --all.", count - max_listed));
+    std::vector<CaseAccount> cases = account.cases;
+    std::erase_if(cases, [&](const CaseAccount& each) { return heading_of(each.trend) != heading; });
+    if (!cases.empty()) page.heading(heading);
+    page.list(cases, max_listed, [&](const CaseAccount& each) {
+      page.item(formatted("{} on {}", each.id, label_of(*each.series)),
+                {joined(describe_trend(each.trend, *each.series), " ")});
+    });
   }
 }
 
@@ -135,15 +130,15 @@ std::string to_json(const Account& account) {
 }
 
 std::string render_account(const Account& account, Document::Style style, bool all) {
-  Document page(style);
+  Document page(style, all);
   if (account.is_overview) {
-    list_overview(account, all, page);
+    list_overview(account, page);
     return page.text();
   }
   for (const CaseAccount& each : account.cases) {
     page.heading(formatted("{} on {}", each.id, label_of(*each.series)));
     for (const std::string& line : describe_trend(each.trend, *each.series)) page.item(line);
-    list_nights(each, all, page);
+    list_nights(each, page);
   }
   return page.text();
 }

@@ -2,7 +2,6 @@
 
 #include <unordered_set>
 
-#include "base/format.h"
 #include "history/schema.h"
 #include "results/json_fields.h"
 

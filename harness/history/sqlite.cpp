@@ -1,10 +1,9 @@
 #include "history/sqlite.h"
 
-#include "base/format.h"
-
-#ifdef ATTEST_SQLITE_FOLDER
 #include <dlfcn.h>
 #include <sqlite3.h>
+
+#include "base/format.h"
 
 namespace attest {
 namespace {
@@ -93,34 +92,11 @@ void Database::execute(const std::string& sql) const {
 }
 int64_t Database::last_row() const { return SQLITE(last_insert_rowid)(handle_.get()); }
 
-}  // namespace attest
-#else
-namespace attest {
-
-// No database opens, so nothing else is ever called.
-Database::Database(Path) {
-  throw std::runtime_error("this attest was built without SQLite, which history and the dashboard need");
-}
-void Database::Closer::operator()(sqlite3*) const {}
-Statement Database::prepare(const char*) const { std::abort(); }
-void Database::execute(const std::string&) const { std::abort(); }
-int64_t Database::last_row() const { std::abort(); }
-void Statement::Finalizer::operator()(sqlite3_stmt*) const {}
-void Statement::reset() { std::abort(); }
-void Statement::bind(int, std::optional<int64_t>) { std::abort(); }
-void Statement::bind(int, const std::string&) { std::abort(); }
-bool Statement::step() { std::abort(); }
-bool Statement::is_null(int) const { std::abort(); }
-int64_t Statement::integer(int) const { std::abort(); }
-std::string Statement::text(int) const { std::abort(); }
-
-}  // namespace attest
-#endif
-
-std::optional<int64_t> attest::Statement::run() {
+std::optional<int64_t> Statement::run() {
   if (!step()) return std::nullopt;
   const std::optional<int64_t> value = is_null(0) ? std::nullopt : std::optional(integer(0));
-  while (step()) {
-  }
+  while (step()) continue;
   return value;
 }
+
+}  // namespace attest

@@ -2,22 +2,11 @@
 
 #include "base/format.h"
 #include "base/json_input.h"
+#include "base/members.h"
 
 namespace attest {
 
-void fields(Manifest& manifest, auto&& field) {
-  field("names", manifest.names);
-  field("defaults", manifest.defaults);
-  field("command", manifest.command, Required{});
-  field("fallback", manifest.fallback);
-  field("facts", manifest.facts);
-  field("hint", manifest.hint);
-  field("python", manifest.python);
-  field("node", manifest.node);
-  field("device", manifest.device);
-  field("forks", manifest.forks);
-  field("cpu_paths", manifest.cpu_paths);
-}
+void fields(Manifest& manifest, auto&& field) { members_of(manifest, field, {"command"}); }
 
 Backends::Backends() {
   const Path folder = installation.share() / "backends";

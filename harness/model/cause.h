@@ -1,13 +1,13 @@
 #pragma once
 
+#include "base/named_enum.h"
 #include "base/strings.h"
 #include "protocol/messages.h"
 
 // What triage learns about a failure.
 namespace attest {
 
-enum class Cause { deterministic, flaky, order_dependent };
-constexpr auto enum_names(Cause) { return name_list("deterministic", "flaky", "order_dependent"); }
+BOOST_DEFINE_ENUM_CLASS(Cause, deterministic, flaky, order_dependent);
 
 struct Reruns {
   int failed = 0;

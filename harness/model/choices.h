@@ -1,12 +1,10 @@
 #pragma once
-
-#include "protocol/enum_names.h"
+#include "base/named_enum.h"
 
 // The values of the case parameters that are choices. docs/cases.md explains them.
 namespace attest {
 
-enum class Op { sdpa, sdpa_with_kv_cache };
-constexpr auto enum_names(Op) { return name_list("sdpa", "sdpa_with_kv_cache"); }
+BOOST_DEFINE_ENUM_CLASS(Op, sdpa, sdpa_with_kv_cache);
 
 enum class Mask { none, boolean, additive };
 constexpr auto enum_names(Mask) { return name_list("none", "bool", "float"); }
@@ -19,102 +17,36 @@ constexpr auto enum_names(MaskShape) {
                    "q1", "11", "k", "1");
 }
 
-enum class MaskPattern { random, dense, raised, rows, leading, middle, trailing, blocks, single, all };
-constexpr auto enum_names(MaskPattern) {
-  return name_list("random", "dense", "raised", "rows", "leading", "middle", "trailing", "blocks", "single", "all");
-}
+BOOST_DEFINE_ENUM_CLASS(MaskPattern, random, dense, raised, rows, leading, middle, trailing, blocks, single, all);
 
-enum class MaskBias { random, zero };
-constexpr auto enum_names(MaskBias) { return name_list("random", "zero"); }
+BOOST_DEFINE_ENUM_CLASS(MaskBias, random, zero);
 
 enum class MaskFill { minus_infinity, minus_1e4, minus_1e9, min };
 constexpr auto enum_names(MaskFill) { return name_list("-inf", "-1e4", "-1e9", "min"); }
 
-enum class Grads { qkv, q, k, v, qk, qv, kv, none };
-constexpr auto enum_names(Grads) { return name_list("qkv", "q", "k", "v", "qk", "qv", "kv", "none"); }
+BOOST_DEFINE_ENUM_CLASS(Grads, qkv, q, k, v, qk, qv, kv, none);
 
-enum class GradOut { normal, ones, uniform };
-constexpr auto enum_names(GradOut) { return name_list("normal", "ones", "uniform"); }
+BOOST_DEFINE_ENUM_CLASS(GradOut, normal, ones, uniform);
 
-enum class Pattern {
-  normal,
-  uniform,
-  sharp,
-  outliers,
-  offset_k,
-  offset_v,
-  census,
-  flat,
-  needle,
-  bait,
-  high_scores,
-  low_scores,
-  very_low_scores,
-  rising,
-  falling
-};
-constexpr auto enum_names(Pattern) {
-  return name_list("normal", "uniform", "sharp", "outliers", "offset_k", "offset_v", "census", "flat", "needle", "bait",
-                   "high_scores", "low_scores", "very_low_scores", "rising", "falling");
-}
+BOOST_DEFINE_ENUM_CLASS(Pattern, normal, uniform, sharp, outliers, offset_k, offset_v, census, flat, needle, bait,
+                        high_scores, low_scores, very_low_scores, rising, falling);
 
 enum class Special { none, nan, infinity, minus_infinity };
 constexpr auto enum_names(Special) { return name_list("none", "nan", "inf", "-inf"); }
 
-enum class Input { q, k, v, mask, grad_out };
-constexpr auto enum_names(Input) { return name_list("q", "k", "v", "mask", "grad_out"); }
+BOOST_DEFINE_ENUM_CLASS(Input, q, k, v, mask, grad_out);
 
-enum class Position { first, middle, last };
-constexpr auto enum_names(Position) { return name_list("first", "middle", "last"); }
+BOOST_DEFINE_ENUM_CLASS(Position, first, middle, last);
 
-enum class Layout { contiguous, bshd, sbhd, hbsd, packed, padded, padded_odd, sliced, strided, transposed, offset };
-constexpr auto enum_names(Layout) {
-  return name_list("contiguous", "bshd", "sbhd", "hbsd", "packed", "padded", "padded_odd", "sliced", "strided",
-                   "transposed", "offset");
-}
+BOOST_DEFINE_ENUM_CLASS(Layout, contiguous, bshd, sbhd, hbsd, packed, padded, padded_odd, sliced, strided, transposed,
+                        offset);
 
-enum class Alias { none, batch, heads, rows, columns, all, unfold, unfold_half, unfold_heads };
-constexpr auto enum_names(Alias) {
-  return name_list("none", "batch", "heads", "rows", "columns", "all", "unfold", "unfold_half", "unfold_heads");
-}
+BOOST_DEFINE_ENUM_CLASS(Alias, none, batch, heads, rows, columns, all, unfold, unfold_half, unfold_heads);
 
-enum class Primer {
-  none,
-  values,
-  scale,
-  causal,
-  dtype,
-  batch,
-  heads,
-  kv_heads,
-  q_len,
-  kv_len,
-  head_dim,
-  layout,
-  mask,
-  mask_shape,
-  backward
-};
-constexpr auto enum_names(Primer) {
-  return name_list("none", "values", "scale", "causal", "dtype", "batch", "heads", "kv_heads", "q_len", "kv_len",
-                   "head_dim", "layout", "mask", "mask_shape", "backward");
-}
+BOOST_DEFINE_ENUM_CLASS(Primer, none, values, scale, causal, dtype, batch, heads, kv_heads, q_len, kv_len, head_dim,
+                        layout, mask, mask_shape, backward);
 
-enum class Invalid {
-  none,
-  v_longer,
-  v_shorter,
-  k_head_dim,
-  k_batch,
-  zero_k_heads,
-  uneven_groups,
-  k_dtype,
-  mask_size,
-  cache_overflow
-};
-constexpr auto enum_names(Invalid) {
-  return name_list("none", "v_longer", "v_shorter", "k_head_dim", "k_batch", "zero_k_heads", "uneven_groups", "k_dtype",
-                   "mask_size", "cache_overflow");
-}
+BOOST_DEFINE_ENUM_CLASS(Invalid, none, v_longer, v_shorter, k_head_dim, k_batch, zero_k_heads, uneven_groups, k_dtype,
+                        mask_size, cache_overflow);
 
 }  // namespace attest

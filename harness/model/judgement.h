@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/named_enum.h"
 #include "model/outcome.h"
 #include "model/precision.h"
 #include "protocol/messages.h"
@@ -24,8 +25,8 @@ struct TensorCheck {
   double max_abs_error = 0;
   double max_mixed_error = 0;  ///< |error| / (1 + |reference|), which allclose bounds when atol equals rtol.
   double nmse = 0;
-  std::optional<Element> worst;
   std::optional<double> wrong;  ///< The part of its elements that fail by themselves, if any do.
+  std::optional<Element> worst;
 
   double share() const { return std::max({max_share, rms_share, bias_share}); }
   /// A misplaced NaN or infinity makes `max_share` infinite; the averages still measure the other elements.
@@ -38,12 +39,10 @@ struct TensorCheck {
 };
 
 /// Who is to blame.
-enum class Fault { infrastructure, harness, kernel };
-constexpr auto enum_names(Fault) { return name_list("infrastructure", "harness", "kernel"); }
+BOOST_DEFINE_ENUM_CLASS(Fault, infrastructure, harness, kernel);
 
 /// What passed a result in place of the CPU oracle.
-enum class Shortcut { gpu_oracle, earlier_pass };
-constexpr auto enum_names(Shortcut) { return name_list("gpu_oracle", "earlier_pass"); }
+BOOST_DEFINE_ENUM_CLASS(Shortcut, gpu_oracle, earlier_pass);
 
 /// What a wrong output equals instead.
 struct Diagnosis {

@@ -25,7 +25,8 @@ Case primer_of(Case c) {
       c.batch += c.rank == 3 ? 0 : 1;
       break;
     case Primer::heads:
-      c.q_heads *= 2, c.kv_heads *= 2;
+      c.q_heads *= 2;
+      c.kv_heads *= 2;
       break;
     case Primer::kv_heads:
       c.kv_heads = c.kv_heads == c.q_heads ? std::min<int64_t>(c.q_heads, 1) : c.q_heads;
@@ -37,7 +38,8 @@ Case primer_of(Case c) {
       c.kv_len = (c.kv_len + 1) / 2;
       break;
     case Primer::head_dim:
-      c.head_dim *= 2, c.v_head_dim *= 2;
+      c.head_dim *= 2;
+      c.v_head_dim *= 2;
       break;
     case Primer::layout:
       for (Layout* layout : {&c.q_layout, &c.k_layout, &c.v_layout, &c.grad_layout}) {

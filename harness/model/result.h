@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/named_enum.h"
 #include "model/cause.h"
 #include "model/judgement.h"
 
@@ -62,8 +63,7 @@ struct Seating {
 };
 
 /// What an outcome means under the rules.
-enum class Verdict { ok, known, new_failure, unexpected_pass, missing };
-constexpr auto enum_names(Verdict) { return name_list("ok", "known", "new_failure", "unexpected_pass", "missing"); }
+BOOST_DEFINE_ENUM_CLASS(Verdict, ok, known, new_failure, unexpected_pass, missing);
 
 /// What the rules say.
 struct Ruling {

@@ -1,6 +1,7 @@
 #include "parity/golden.h"
 
 #include "base/format.h"
+#include "base/members.h"
 #include "model/case_id.h"
 #include "results/json_fields.h"
 
@@ -20,10 +21,7 @@ struct StoredFile {
   std::vector<StoredLane> lanes;
 };
 
-void fields(StoredDigest& digest, auto&& field) {
-  field("case", digest.case_id, Required{});
-  field("outputs", digest.outputs, Required{});
-}
+void fields(StoredDigest& digest, auto&& field) { members_of(digest, field, {"case", "outputs"}); }
 
 void fields(StoredLane& stored, auto&& field) {
   field("name", stored.lane.name, Required{});
@@ -99,7 +97,7 @@ std::string Golden::describe_changes(const Lane& lane) const {
 Golden read_golden(const Path& path) {
   const Location file = read_text_file(path);
   const Json json = parse_versioned_json(file, "golden file", golden_version);
-  if (is_json_with(file, "results")) throw InputError(formatted("{} is a report, not a golden file", path.string()));
+  if (json.contains("results")) throw InputError(formatted("{} is a report, not a golden file", path.string()));
   StoredFile stored;
   read_input(json, stored, path.string() + ": golden file");
   Golden golden{path};

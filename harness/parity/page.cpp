@@ -1,25 +1,13 @@
 #include "parity/page.h"
 
 #include "base/format.h"
+#include "base/members.h"
 #include "protocol/json_fields.h"
 
 namespace attest {
 
-void fields(ParityResult& result, auto&& field) {
-  field("case", result.case_id);
-  field("lane", result.lane);
-  field("status", result.status);
-  field("message", result.message);
-}
-
-void fields(ParityReport& parity, auto&& field) {
-  field("against", parity.against);
-  field("notes", parity.notes);
-  field("problems", parity.problems);
-  field("unmet_requirements", parity.unmet_requirements);
-  field("unexpected_passes", parity.unexpected_passes);
-  field("results", parity.results, Required{});
-}
+void fields(ParityResult& result, auto&& field) { members_of(result, field); }
+void fields(ParityReport& parity, auto&& field) { members_of(parity, field, {"results"}); }
 
 namespace {
 
@@ -65,11 +53,9 @@ std::vector<std::vector<const ParityResult*>> by_message(const ParityReport& par
 
 std::string parity_page(const ParityReport& parity, Document::Style style, bool all,
                         const std::function<std::string(const std::string&)>& rerun) {
-  Document page(style);
+  Document page(style, all);
   Strings lanes;
-  for (const ParityResult& result : parity.results) {
-    add_unique(lanes, result.lane);
-  }
+  for (const ParityResult& result : parity.results) add_unique(lanes, result.lane);
   for (const std::string& lane : lanes) page.paragraph(counts_of(parity, lane));
   for (const std::string& note : parity.notes) page.paragraph(note);
   for (const auto& [status, title] : sections) {
@@ -77,17 +63,14 @@ std::string parity_page(const ParityReport& parity, Document::Style style, bool 
     if (groups.empty()) continue;
     page.heading(formatted("{} ({})", title, parity.count(status)));
     const bool needs_a_look = status == Parity::drift || status == Parity::defect || status == Parity::harness_error;
-    const size_t listed = all ? groups.size() : std::min(groups.size(), max_listed);
-    for (size_t i = 0; i < listed; ++i) {
-      const ParityResult& example = *groups[i].front();
+    page.list(groups, max_listed, [&](const std::vector<const ParityResult*>& group) {
+      const ParityResult& example = *group.front();
       Strings details = {example.message};
-      for (size_t other = 1; all && other < groups[i].size(); ++other)
-        details.push_back("also " + groups[i][other]->case_id);
+      for (size_t other = 1; all && other < group.size(); ++other) details.push_back("also " + group[other]->case_id);
       page.item((lanes.size() > 1 ? example.lane + ": " : "") + example.case_id +
-                    (groups[i].size() > 1 ? formatted(" and {} more", groups[i].size() - 1) : ""),
+                    (group.size() > 1 ? formatted(" and {} more", group.size() - 1) : ""),
                 details, needs_a_look ? rerun(example.case_id) : "");
-    }
-    if (listed < groups.size()) page.paragraph("--all lists the rest.");
+    });
   }
   for (const std::string& pass : parity.unexpected_passes) page.paragraph("Unexpected pass: " + pass);
   for (const std::string& gap : parity.unmet_requirements) page.paragraph("Lost coverage: " + gap);

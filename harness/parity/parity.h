@@ -1,28 +1,13 @@
 #pragma once
 
+#include "base/named_enum.h"
 #include "parity/golden.h"
 
 // Compares the outputs of lanes with each other, or with stored digests. It needs only a judged report.
 namespace attest {
 
-enum class Parity {
-  identical,
-  within_bound,
-  blessed,
-  removed,
-  gap,
-  not_compared,
-  drift,
-  defect,
-  lost,
-  absent,
-  harness_error,
-  no_digest
-};
-constexpr auto enum_names(Parity) {
-  return name_list("identical", "within_bound", "blessed", "removed", "gap", "not_compared", "drift", "defect", "lost",
-                   "absent", "harness_error", "no_digest");
-}
+BOOST_DEFINE_ENUM_CLASS(Parity, identical, within_bound, blessed, removed, gap, not_compared, drift, defect, lost,
+                        absent, harness_error, no_digest);
 
 /// One case on one lane, against the first lane or the golden file.
 struct ParityResult {

@@ -75,7 +75,9 @@ class Coverer {
         const size_t combination = combination_in(*group, choice);
         return combination != unset && !group->covered[combination];
       });
-      if (gain > best_gain && (!keep_allowed || allowed_(choice))) best = choice[axis], best_gain = gain;
+      if (gain <= best_gain || (keep_allowed && !allowed_(choice))) continue;
+      best = choice[axis];
+      best_gain = gain;
     }
     choice[axis] = best;
   }

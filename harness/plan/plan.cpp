@@ -75,9 +75,7 @@ Condition parse_filter(const std::string& text, const std::vector<CaseMatrix>& m
   if (trimmed(text).empty()) return {};
   Vocabulary vocabulary;
   Strings& names = vocabulary.facts["name"].values;
-  for (const CaseMatrix& matrix : matrices) {
-    add_unique(names, matrix.name);
-  }
+  for (const CaseMatrix& matrix : matrices) add_unique(names, matrix.name);
   return {text, start_of_text("--filter", text), vocabulary};
 }
 

@@ -34,7 +34,7 @@ Json as_json(const T& value) {
   } else if constexpr (Record<T>) {
     Json object = Json::object();
     // fields() serves reading too, so it takes a mutable value; this visitor only looks.
-    fields(const_cast<T&>(value), [&](const char* key, const auto& field, auto... required) {
+    fields(const_cast<T&>(value), [&](std::string_view key, const auto& field, auto... required) {
       if constexpr (sizeof...(required) == 0 && requires { field.empty(); }) {
         if (field.empty()) return;
       } else if constexpr (requires { field.has_value(); }) {
@@ -80,11 +80,11 @@ void read_json(const Json& json, T& value) {
     value.restore(stored);
   } else if constexpr (Record<T>) {
     if (!json.is_object()) refuse_value(json, "an object");
-    fields(value, [&](const char* key, auto& field, auto... required) {
+    fields(value, [&](std::string_view key, auto& field, auto... required) {
       if (const Json* found = find_member(json, key)) {
-        read_part(*found, field, [&] { return std::string(".") + key; });
+        read_part(*found, field, [&] { return "." + std::string(key); });
       } else if (sizeof...(required) > 0) {
-        throw std::invalid_argument(std::string(": missing '") + key + "'");
+        throw std::invalid_argument(": missing '" + std::string(key) + "'");
       }
     });
   } else if constexpr (Dictionary<T>) {

@@ -1,8 +1,5 @@
 #include "protocol/json_values.h"
 
-#include <algorithm>
-#include <charconv>
-
 namespace attest {
 void refuse_value(const Json& json, const std::string& expected) {
   const std::string found = json.dump(-1, ' ', true, Json::error_handler_t::replace);

@@ -1,7 +1,7 @@
 #include "protocol/messages.h"
 
 #include "protocol/json_fields.h"
-#include "protocol/json_structure.h"
+#include "protocol/json_parser.h"
 
 namespace attest {
 
@@ -68,23 +68,20 @@ void fields(Reply& reply, auto&& field) {
 namespace {
 
 template <class Message>
-Message decode(std::string_view line, const std::string& name) {
-  if (const auto fault = find_structure_fault(line, RepeatedKeys::allow))
-    throw ProtocolError("a " + name + " is " + fault->message);
-  const Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
-  if (!json.is_object())
-    throw ProtocolError("expected a " + name + " in JSON, got: " + std::string(line.substr(0, 80)));
-  if (std::is_same_v<Message, Hello> && json.value("protocol", Json()) != protocol_version) {
+Message decode(std::string_view line, const std::string& name) try {
+  const Json json = parse_strictly(line, RepeatedKeys::allow);
+  if (std::is_same_v<Message, Hello> && json.is_object() && json.value("protocol", Json()) != protocol_version) {
     throw ProtocolError("expected a hello with protocol " + std::to_string(protocol_version) + ", got protocol " +
                         dump(json.value("protocol", Json())));
   }
-  try {
-    Message message;
-    read_json(json, message);
-    return message;
-  } catch (const std::invalid_argument& error) {
-    throw ProtocolError(name + error.what());
-  }
+  Message message;
+  read_json(json, message);
+  return message;
+} catch (const JsonError& error) {
+  throw ProtocolError("expected a " + name + " in JSON, got: " + std::string(line.substr(0, 80)) + " (" + error.what() +
+                      ")");
+} catch (const std::invalid_argument& error) {
+  throw ProtocolError(name + error.what());
 }
 
 }  // namespace

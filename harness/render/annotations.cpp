@@ -2,9 +2,7 @@
 
 #include "base/format.h"
 #include "base/secrets.h"
-#include "render/summary.h"
 #include "render/terminal.h"
-#include "results/status.h"
 
 namespace attest {
 namespace {

@@ -2,21 +2,14 @@
 #include "render/diff_page.h"
 
 #include "base/format.h"
+#include "base/members.h"
 #include "model/symptom.h"
 #include "results/groups.h"
 #include "results/json_fields.h"
 
 namespace attest {
 
-void fields(DiffEntry& entry, auto&& field) {
-  field("case", entry.case_id, Required{});
-  field("lane", entry.lane, Required{});
-  field("before", entry.before);
-  field("now", entry.now);
-  field("note", entry.note);
-  field("share_before", entry.share_before);
-  field("share_now", entry.share_now);
-}
+void fields(DiffEntry& entry, auto&& field) { members_of(entry, field, {"case", "lane"}); }
 
 namespace {
 
@@ -101,7 +94,7 @@ std::string to_json(const Diff& diff) {
 }
 
 std::string render_diff(const Diff& diff, const char* status, Document::Style style, bool all) {
-  Document page(style);
+  Document page(style, all);
   Strings counts;
   for (const auto& [shift, heading] : headings) {
     if (diff.count(shift) > 0)
@@ -116,10 +109,8 @@ std::string render_diff(const Diff& diff, const char* status, Document::Style st
   for (const auto& [shift, heading] : headings) {
     if (diff.count(shift) == 0) continue;
     page.heading(formatted("{} ({})", heading, diff.count(shift)));
-    const std::vector<Item> items = items_of(diff, shift);
-    const size_t shown = all ? items.size() : std::min(items.size(), max_entries);
-    for (size_t i = 0; i < shown; ++i) page.item(items[i].text, items[i].details, items[i].code);
-    if (shown < items.size()) page.item(formatted("and {} more, which --all shows", items.size() - shown));
+    page.list(items_of(diff, shift), max_entries,
+              [&](const Item& item) { page.item(item.text, item.details, item.code); });
   }
   return page.text();
 }

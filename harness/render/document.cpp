@@ -73,7 +73,9 @@ void Document::item(std::string_view text, const Strings& details, std::string_v
   text_ += '\n';
 }
 
-void Document::table(std::vector<Strings> rows) {
+void Document::table(std::vector<Strings> rows, size_t limit) {
+  const size_t hidden = all_ ? 0 : rows.size() - 1 - std::min(rows.size() - 1, limit);
+  rows.resize(rows.size() - hidden);
   begin_block();
   const size_t columns = rows.front().size();
   Strings rule;
@@ -92,6 +94,7 @@ void Document::table(std::vector<Strings> rows) {
     const std::string line = markdown_ ? "| " + joined(row, " | ") + " |" : "  " + joined(row, "  ");
     text_ += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
+  if (hidden > 0) paragraph(rest_of_list(hidden));
 }
 
 }  // namespace attest

@@ -1,7 +1,6 @@
 #include "render/page.h"
 
 #include "base/format.h"
-#include "render/summary.h"
 #include "render/terminal.h"
 #include "results/groups.h"
 #include "results/status.h"
@@ -49,16 +48,12 @@ void list_group(const Report& report, const Group& group, Document& page) {
 
 std::string render_page(const Summary& summary, Document::Style style, bool all) {
   const Report& report = summary.report;
-  Document page(style);
+  Document page(style, all);
   page.heading(formatted("attest, {}: {}", status_word(exit_status(report)), describe_comparisons(report)));
   list_lanes(summary, page);
   const auto section = [&](const char* heading, const auto& items, const auto& list) {
     if (!items.empty()) page.heading(heading);
-    size_t count = 0;
-    for (const auto& item : items) {
-      if (++count <= max_items || all) list(item);
-    }
-    if (count > max_items && !all) page.item(formatted("and {} more, which --all shows", count - max_items));
+    page.list(items, max_items, list);
   };
   const auto list_sentence = [&](const std::string& sentence) { page.item(sentence.substr(0, 2 * max_line)); };
   std::vector<const Group*> failures = summary.failures;

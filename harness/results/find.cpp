@@ -39,7 +39,10 @@ FoundReports find_reports(const Strings& paths, const Path& except) {
   FoundReports found;
   for (const Path path : paths) {
     if (!exists(path)) throw InputError(formatted("no such file or folder: {}", path.string()));
-    is_directory(path) ? search(path, except, found) : found.files.push_back(path);
+    if (is_directory(path))
+      search(path, except, found);
+    else
+      found.files.push_back(path);
   }
   if (found.files.empty() && !paths.empty())
     throw InputError(printable("found no report. " + joined(found.remarks, " ")));

@@ -24,40 +24,26 @@ std::string one_per_line(const std::vector<Item>& items) {
   return text + "\n ]";
 }
 
-// The offsets of the brackets of the top-level "results", and of the commas between its items.
-std::vector<size_t> result_boundaries(const Location& file) {
-  const std::string_view text = file.source->text;
-  std::vector<size_t> marks;
-  bool inside = false, is_next = false;
-  scan_json(text, [&](size_t at, int depth, std::string_view last_string) {
-    const bool opens = is_next && text[at] == '[' && marks.empty();
-    const bool closes = inside && depth == 1;
-    if (opens || closes || (inside && depth == 2 && text[at] == ',')) marks.push_back(at);
-    inside = opens || (inside && !closes);
-    is_next = depth == 1 && text[at] == ':' && last_string == "results";
-    return true;
-  });
-  return inside ? std::vector<size_t>() : marks;
-}
-
 Report parse_whole(const Location& file) {
   Report report;
   read_input(parse_versioned_json(file, "report", report_version), report, file.source->name + ": report");
   return report;
 }
 
-// Result by result, on all cores and with no tree of the whole file. Only parse_whole() can explain a fault.
-std::optional<Report> parse_in_parts(const Location& file) try {
-  const std::string& text = file.source->text;
-  const std::vector<size_t> marks = result_boundaries(file);
-  if (marks.size() < 2) return std::nullopt;
-  Report report = parse_whole(start_of_text("", text.substr(0, marks.front() + 1) + text.substr(marks.back())));
-  report.results.resize(marks.size() - 1);
-  parallel_for(report.results.size(), core_count(), [&](size_t i, size_t) {
-    const std::string_view part(text.data() + marks[i] + 1, text.data() + marks[i + 1]);
-    if (const auto fault = find_structure_fault(part)) throw std::invalid_argument(fault->message);
-    read_json(Json::parse(part), report.results[i]);
-  });
+// A report as to_json() writes it, line by line, on all cores and with no tree of the whole file. Only parse_whole()
+// can read another layout, or explain a fault.
+std::optional<Report> parse_by_lines(const std::string_view text) try {
+  constexpr std::string_view opening = "\n \"results\": [\n", closing = "\n ]\n}\n";
+  const size_t start = text.find(opening);
+  if (start == std::string_view::npos || !text.ends_with(closing)) return std::nullopt;
+  const size_t first = start + opening.size();
+  Report report = parse_whole(start_of_text("", std::string(text.substr(0, first)).append(closing)));
+  std::vector<std::string_view> lines;
+  for (size_t at = first; at < text.size() - closing.size(); at += lines.back().size() + 2)
+    lines.push_back(text.substr(at, std::min(text.find(",\n", at), text.size() - closing.size()) - at));
+  report.results.resize(lines.size());
+  parallel_for(lines.size(), core_count(),
+               [&](size_t i, size_t) { read_json(parse_strictly(lines[i]), report.results[i]); });
   return report;
 } catch (const std::exception&) {
   return std::nullopt;
@@ -111,7 +97,7 @@ std::vector<Report> read_reports(const Strings& paths) {
 
 Report parse_report(const Location& file) {
   const std::string& name = file.source->name;
-  std::optional<Report> parts = parse_in_parts(file);
+  std::optional<Report> parts = parse_by_lines(file.source->text);
   Report report = parts ? std::move(*parts) : parse_whole(file);
   redact(report);
   report.location = name;

@@ -1,67 +1,16 @@
 #pragma once
 
 #include "base/json_input.h"
+#include "base/members.h"
 #include "results/report.h"
 
 // The JSON names of a report's parts.
 namespace attest {
 
-void fields(Quota& quota, auto&& field) {
-  field("lane", quota.lane, Required{});
-  field("id", quota.id);
-  field("where", quota.where);
-  field("when", quota.when);
-  field("at_least", quota.at_least);
-  field("compared", quota.compared);
-  field("others", quota.others);
-}
-
-void fields(ShardProblem& problem, auto&& field) {
-  field("kind", problem.kind, Required{});
-  field("index", problem.index);
-  field("count", problem.count);
-  field("lanes", problem.lanes);
-  field("message", problem.message);
-}
-
-void fields(RunInfo& run, auto&& field) {
-  field("attest_version", run.attest_version);
-  field("program", run.program);
-  field("arguments", run.arguments);
-  field("sources", run.sources);
-  field("started", run.started);
-  field("seconds", run.seconds);
-  field("shard_index", run.shard_index);
-  field("shard_count", run.shard_count);
-  field("interrupted", run.interrupted);
-  field("spot_check", run.spot_check);
-  field("unmet_requirements", run.unmet_requirements);
-  field("lost_since_baseline", run.lost_since_baseline);
-  field("rounds", run.rounds);
-  field("shuffle", run.shuffle);
-  field("timeout", run.timeout);
-  field("compile_timeout", run.compile_timeout);
-  field("id", run.id);
-  field("plan", run.plan);
-  field("rules", run.rules);
-  field("merged", run.merged);
-  field("quotas", run.quotas);
-  field("shard_problems", run.shard_problems);
-  field("stage_seconds", run.stage_seconds);
-  field("gpu_oracle", run.gpu_oracle);
-  field("parity_status", run.parity_status);
-}
-
-void fields(Group& group, auto&& field) {
-  field("lane", group.lane, Required{});
-  field("fault", group.fault);
-  field("title", group.title);
-  field("condition", group.condition);
-  field("passes", group.passes);
-  field("notes", group.notes);
-  field("command", group.command);
-  field("cases", group.cases, Required{});
-}
+void fields(Quota& quota, auto&& field) { members_of(quota, field, {"lane"}); }
+void fields(ShardProblem& problem, auto&& field) { members_of(problem, field, {"kind"}); }
+void fields(RunInfo& run, auto&& field) { members_of(run, field); }
+void fields(Group& group, auto&& field) { members_of(group, field, {"lane", "cases"}); }
 
 void fields(Lane& lane, auto&& field) {
   field("name", lane.name, Required{});
@@ -81,49 +30,12 @@ void fields(Lane& lane, auto&& field) {
   field("idle_gpus", lane.idle_gpus);
 }
 
-void fields(Element& element, auto&& field) {
-  field("index", element.index);
-  field("got", element.got);
-  field("expected", element.expected);
-  field("bound", element.bound);
-}
-
-void fields(TensorCheck& check, auto&& field) {
-  field("tensor", check.tensor);
-  field("max_share", check.max_share);
-  field("rms_share", check.rms_share);
-  field("bias_share", check.bias_share);
-  field("max_abs_error", check.max_abs_error);
-  field("max_mixed_error", check.max_mixed_error);
-  field("nmse", check.nmse);
-  field("wrong", check.wrong);
-  field("worst", check.worst);
-}
-
-void fields(Turn& turn, auto&& field) {
-  field("worker", turn.worker, Required{});
-  field("number", turn.number, Required{});
-}
-
-void fields(Attempt& attempt, auto&& field) {
-  field("outcome", attempt.outcome, Required{});
-  field("message", attempt.message);
-  field("turn", attempt.turn);
-}
-
-void fields(Reruns& reruns, auto&& field) {
-  field("failed", reruns.failed);
-  field("runs", reruns.runs);
-}
-
-void fields(TriageRecord& record, auto&& field) {
-  field("alone", record.alone);
-  field("in_order", record.in_order);
-  field("replays", record.replays);
-  field("settled", record.settled);
-  field("settings", record.settings);
-  field("note", record.note);
-}
+void fields(Element& element, auto&& field) { members_of(element, field); }
+void fields(TensorCheck& check, auto&& field) { members_of(check, field); }
+void fields(Turn& turn, auto&& field) { members_of(turn, field, {"worker", "number"}); }
+void fields(Attempt& attempt, auto&& field) { members_of(attempt, field, {"outcome"}); }
+void fields(Reruns& reruns, auto&& field) { members_of(reruns, field); }
+void fields(TriageRecord& record, auto&& field) { members_of(record, field); }
 
 void fields(Result& result, auto&& field) {
   field("case", result.case_id, Required{});

@@ -14,9 +14,7 @@ namespace attest {
 namespace {
 
 void add_unless_known(Strings& list, const Strings& more) {
-  for (const std::string& item : more) {
-    add_unique(list, item);
-  }
+  for (const std::string& item : more) add_unique(list, item);
 }
 
 void add_quota(std::vector<Quota>& sums, const Quota& quota) {

@@ -19,7 +19,7 @@ void redact_texts(T& value) {
     redact_texts(stored);
     value.restore(stored);
   } else if constexpr (Record<T>) {
-    fields(value, [](const char*, auto& field, auto...) { redact_texts(field); });
+    fields(value, [](std::string_view, auto& field, auto...) { redact_texts(field); });
   } else if constexpr (Dictionary<T>) {
     for (auto [key, item] : std::exchange(value, {})) {
       redact_texts(item);

@@ -57,8 +57,8 @@ struct RunInfo {
   std::vector<Quota> quotas;
   std::vector<ShardProblem> shard_problems;
   std::map<std::string, double> stage_seconds;  ///< Summed over the jobs.
-  std::optional<int> parity_status;             ///< The exit status of `parity`, if that made the run.
   std::string gpu_oracle;                       ///< What it did, or why it did nothing.
+  std::optional<int> parity_status;             ///< The exit status of `parity`, if that made the run.
 };
 
 /// A lane's failures that seem to have one cause.
@@ -69,8 +69,8 @@ struct Group {
   std::string condition;  ///< It holds on all of them.
   size_t passes = 0;      ///< The lane's passes on which it holds too.
   Strings notes;
-  Strings cases;  ///< The first is the example.
   std::string command;
+  Strings cases;  ///< The first is the example.
 };
 
 /// Results are in plan order, and the lanes of a case in the order of `lanes`.

@@ -35,8 +35,7 @@ std::unique_ptr<GpuOracle> GpuOracle::for_plan(const std::vector<PlannedCase>& p
   const auto would_use = [&](const PlannedCase& planned) {
     return is_worth_sending(parse_case_id(planned.id), {}, choice);
   };
-  const char* named = std::getenv("ATTEST_GPU_ORACLE");
-  const std::string stand_in = named == nullptr ? "" : named;
+  const std::string stand_in = environment_variable("ATTEST_GPU_ORACLE");
   const bool is_automatic = choice == OracleChoice::automatic,
              is_present = !stand_in.empty() || (has_gpu_driver() && exists(program));
   if (choice == OracleChoice::cpu || (is_automatic && !is_present)) return nullptr;

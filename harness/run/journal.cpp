@@ -4,6 +4,7 @@
 
 #include "base/encoding.h"
 #include "base/format.h"
+#include "base/members.h"
 #include "results/files.h"
 #include "results/json_fields.h"
 
@@ -18,10 +19,7 @@ struct Header {
   RunInfo run;
 };
 
-void fields(Header& header, auto&& field) {
-  field("plan", header.plan, Required{});
-  field("run", header.run, Required{});
-}
+void fields(Header& header, auto&& field) { members_of(header, field, {"plan", "run"}); }
 
 /// Any later line.
 struct Entry {
@@ -30,11 +28,7 @@ struct Entry {
   std::optional<bool> gpu_oracle_is_wrong;
 };
 
-void fields(Entry& entry, auto&& field) {
-  field("lanes", entry.lanes);
-  field("result", entry.result);
-  field("gpu_oracle_is_wrong", entry.gpu_oracle_is_wrong);
-}
+void fields(Entry& entry, auto&& field) { members_of(entry, field); }
 
 // Empty if the file is missing.
 std::string read_journal(const Path& path) {

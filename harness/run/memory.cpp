@@ -2,7 +2,6 @@
 
 #include "base/format.h"
 #include "call/presentation.h"
-#include "inputs/geometry.h"
 #include "oracle/reference.h"
 
 namespace attest {

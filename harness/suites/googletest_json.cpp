@@ -1,5 +1,5 @@
-#include "base/format.h"
 #include "base/json_input.h"
+#include "base/members.h"
 #include "suites/ingest.h"
 
 namespace attest {
@@ -19,34 +19,22 @@ struct Test {
   std::vector<Remark> failures, skipped;
 };
 
-void fields(Test& test, auto&& field) {
-  field("name", test.name);
-  field("status", test.status, Required{});  // A listing of tests has none.
-  field("result", test.result);
-  field("time", test.time);
-  field("failures", test.failures);
-  field("skipped", test.skipped);
-}
+// A listing of tests has no status.
+void fields(Test& test, auto&& field) { members_of(test, field, {"status"}); }
 
 struct Suite {
   std::string name;
-  std::vector<Test> tests;
+  std::vector<Test> testsuite;
 };
 
-void fields(Suite& suite, auto&& field) {
-  field("name", suite.name);
-  field("testsuite", suite.tests, Required{});
-}
+void fields(Suite& suite, auto&& field) { members_of(suite, field, {"testsuite"}); }
 
 struct Run {
   double failures = 0;
-  std::vector<Suite> suites;
+  std::vector<Suite> testsuites;
 };
 
-void fields(Run& run, auto&& field) {
-  field("failures", run.failures);
-  field("testsuites", run.suites, Required{});
-}
+void fields(Run& run, auto&& field) { members_of(run, field, {"testsuites"}); }
 
 TestRecord record_of(const Test& test, const std::string& suite) {
   TestRecord record{.suite = suite,
@@ -70,8 +58,8 @@ TestFile read_googletest_json(const Location& file) {
   Run run;
   read_input(parse_json(file), run, file.source->name + ": GoogleTest results");
   TestFile found;
-  for (const Suite& suite : run.suites) {
-    for (const Test& test : suite.tests) found.tests.push_back(record_of(test, suite.name));
+  for (const Suite& suite : run.testsuites) {
+    for (const Test& test : suite.testsuite) found.tests.push_back(record_of(test, suite.name));
   }
   found.hides_failures = run.failures > 0 && std::ranges::none_of(found.tests, fails_its_run);
   return found;

@@ -1,4 +1,3 @@
-#include "base/format.h"
 #include "suites/test_suite.h"
 
 namespace attest {

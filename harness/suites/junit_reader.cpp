@@ -16,79 +16,74 @@ struct Surroundings {
 
 std::string log_of(const XmlElement& element) {
   std::string log;
-  for (const auto& [tag, child] : element) {
-    if (tag == "system-out" || tag == "system-err") log += child.data() + "\n";
+  for (const XmlElement& child : element.children) {
+    if (child.tag == "system-out" || child.tag == "system-err") log += child.text + "\n";
   }
   return std::string(trimmed(log));
 }
 
 double total_of(const XmlElement& suite, const std::string& name) {
-  return parse_number(attribute(suite, name)).value_or(0);
-}
-
-// The parser keeps no positions.
-Location first_place_of(const std::string& text, const Location& file) {
-  const size_t at = lowercase(file.source->text).find(text);
-  return at == std::string::npos ? file : file.advanced(at);
+  return parse_number(suite.attribute(name)).value_or(0);
 }
 
 // For a test with no child that says how it ended. An unknown word must not become a pass.
-Outcome stated_outcome(const XmlElement& element, const Location& file) {
+Outcome stated_outcome(const XmlElement& element) {
   static const Strings passed = {"", "run", "completed", "pass", "passed", "success", "ok"};
   static const Strings skipped = {"notrun", "disabled", "skipped", "suppressed", "filtered", "ignored", "pending"};
   Outcome outcome = Outcome::pass;
   for (const char* name : {"status", "result"}) {
-    const std::string word = lowercase(attribute(element, name));
+    const std::string word = lowercase(element.attribute(name));
     if (word.starts_with("fail")) return Outcome::mismatch;
     if (contains({"error", "interrupted", "cancelled"}, word)) return Outcome::error;
     if (contains(skipped, word)) {
       outcome = Outcome::skipped;
     } else if (!contains(passed, word)) {
-      throw InputError(first_place_of(formatted("{}=\"{}\"", name, word), file),
+      throw InputError(element.where,
                        printable(formatted("the test '{}' has the {} '{}'; expected run, passed, failed or skipped",
-                                           attribute(element, "name"), name, word)));
+                                           element.attribute("name"), name, word)));
     }
   }
   return outcome;
 }
 
 TestRecord named_record(const XmlElement& element, const Surroundings& around) {
-  TestRecord test{.suite = attribute(element, "classname"), .name = attribute(element, "name"), .group = around.group};
+  TestRecord test{.suite = element.attribute("classname"), .name = element.attribute("name"), .group = around.group};
   if (test.suite.empty() || test.suite == test.name)
     test.suite = around.suite == test.name || around.suite == "(empty)" ? "" : around.suite;
   // Of the runners that leave a name empty, only GoogleTest gives a status.
-  if (test.name.empty()) test.name = has_attribute(element, "status") ? suite_setup_name : "(unnamed)";
-  test.seconds = parse_number(joined(split(attribute(element, "time"), ','), ".")).value_or(0);
+  if (test.name.empty()) test.name = element.attributes.contains("status") ? suite_setup_name : "(unnamed)";
+  test.seconds = parse_number(joined(split(element.attribute("time"), ','), ".")).value_or(0);
   return test;
 }
 
-TestRecord ended_by(TestRecord test, const std::string& tag, const XmlElement& ending, const std::string& log) {
-  test.message = attribute(ending, "message");
-  test.outcome = tag == "skipped" ? Outcome::skipped : outcome_of_failure(tag.ends_with("error"), test.message, log);
-  test.output = trimmed(ending.data()).empty() ? log : ending.data();
+TestRecord ended_by(TestRecord test, const XmlElement& ending, const std::string& log) {
+  test.message = ending.attribute("message");
+  test.outcome =
+      ending.tag == "skipped" ? Outcome::skipped : outcome_of_failure(ending.tag.ends_with("error"), test.message, log);
+  test.output = trimmed(ending.text).empty() ? log : ending.text;
   return test;
 }
 
 // Surefire's and nextest's earlier attempts are children of the test, and come first here.
-void read_test(const XmlElement& element, const Surroundings& around, const Location& file,
-               std::vector<ListedTest>& listed) {
+void read_test(const XmlElement& element, const Surroundings& around, std::vector<ListedTest>& listed) {
   TestRecord test = named_record(element, around);
   const std::string own_log = log_of(element);
   const std::string& log = own_log.empty() ? around.log : own_log;
-  const std::string status = attribute(element, "status");
+  const std::string status = element.attribute("status");
   const bool by_ctest =
-      (status == "fail" || status == "notrun") && attribute(element, "classname") == attribute(element, "name");
+      (status == "fail" || status == "notrun") && element.attribute("classname") == element.attribute("name");
   ListedTest endings;
-  for (const auto& [tag, child] : element) {
-    if (tag.starts_with("flaky") || tag.starts_with("rerun")) listed.push_back({ended_by(test, tag, child, log)});
-    if (tag != "failure" && tag != "error" && tag != "skipped") continue;
-    TestRecord& ending = endings.emplace_back(ended_by(test, tag, child, log));
+  for (const XmlElement& child : element.children) {
+    if (child.tag.starts_with("flaky") || child.tag.starts_with("rerun"))
+      listed.push_back({ended_by(test, child, log)});
+    if (child.tag != "failure" && child.tag != "error" && child.tag != "skipped") continue;
+    TestRecord& ending = endings.emplace_back(ended_by(test, child, log));
     if (by_ctest) ending.outcome = outcome_under_ctest(status, ending.message);
     if (by_ctest && ending.message.empty() && ending.output.empty())
       ending.message = "it failed; CTest before 3.27 does not say how";
   }
   if (endings.empty()) {
-    test.outcome = stated_outcome(element, file);
+    test.outcome = stated_outcome(element);
     if (test.outcome == Outcome::skipped) test.message = "disabled or skipped by its suite";
     if (is_failure(test.outcome)) test.output = log;
     endings.push_back(std::move(test));
@@ -98,36 +93,37 @@ void read_test(const XmlElement& element, const Surroundings& around, const Loca
 
 // pytest leaves the test in which it was stopped with no name attribute, where other runners write an empty one.
 bool is_unfinished(const XmlElement& test) {
-  return !has_attribute(test, "name") && test.count("failure") + test.count("error") + test.count("skipped") == 0;
+  return !test.attributes.contains("name") && test.count("failure") + test.count("error") + test.count("skipped") == 0;
 }
 
-Surroundings inside(const std::string& tag, const XmlElement& suite, Surroundings around) {
-  around.suite = attribute(suite, "name");
+Surroundings inside(const XmlElement& suite, Surroundings around) {
+  around.suite = suite.attribute("name");
   around.by_pytest |= around.suite == "pytest" || around.suite == "pytest tests";
-  if (tag == "testsuite" && !around.suite.empty()) around.group += (around.group.empty() ? "" : "::") + around.suite;
+  if (suite.tag == "testsuite" && !around.suite.empty())
+    around.group += (around.group.empty() ? "" : "::") + around.suite;
   // Bazel keeps a test's log here. A log that tests share is left out: one test's words would excuse another's failure.
   around.log = suite.count("testcase") == 1 && suite.count("testsuite") == 0 ? log_of(suite) : "";
   return around;
 }
 
-void read_suite(const XmlElement& suite, const Surroundings& around, const Location& file, TestFile& found) {
+void read_suite(const XmlElement& suite, const Surroundings& around, TestFile& found) {
   const auto earlier = std::ssize(found.tests);
   std::vector<ListedTest> listed;
-  for (const auto& [tag, child] : suite) {
-    if (tag == "testsuite" || tag == "testsuites") {
-      read_suite(child, inside(tag, child, around), file, found);
-    } else if (tag == "testcase" && is_unfinished(child)) {
+  for (const XmlElement& child : suite.children) {
+    if (child.tag == "testsuite" || child.tag == "testsuites") {
+      read_suite(child, inside(child, around), found);
+    } else if (child.tag == "testcase" && is_unfinished(child)) {
       found.aborted = true;
-    } else if (tag == "testcase") {
-      read_test(child, around, file, listed);
-    } else if (tag == "failure" || tag == "error") {
+    } else if (child.tag == "testcase") {
+      read_test(child, around, listed);
+    } else if (child.tag == "failure" || child.tag == "error") {
       const TestRecord setup{.suite = around.suite, .name = suite_setup_name, .group = around.group};
-      found.tests.push_back(ended_by(setup, tag, child, log_of(suite)));
+      found.tests.push_back(ended_by(setup, child, log_of(suite)));
     }
   }
   const double failures = total_of(suite, "failures") + total_of(suite, "errors");
   const SuiteTotals totals{.by_pytest = around.by_pytest,
-                           .tests = parse_number(attribute(suite, "tests")),
+                           .tests = parse_number(suite.attribute("tests")),
                            .not_passed = failures + total_of(suite, "skipped")};
   std::ranges::move(records_of(std::move(listed), totals), std::back_inserter(found.tests));
   if (failures > 0 && std::none_of(found.tests.begin() + earlier, found.tests.end(), fails_its_run))
@@ -135,23 +131,22 @@ void read_suite(const XmlElement& suite, const Surroundings& around, const Locat
 }
 
 // Other formats have the same root, and keep their tests in elements that JUnit lacks.
-void refuse_other_elements(const XmlElement& suite, const Location& file) {
-  static const Strings without_tests = {"<xmlattr>", "properties", "system-out", "system-err", "skipped", "testcase"};
-  for (const auto& [tag, child] : suite) {
-    if (tag == "testsuite" || tag == "testsuites") {
-      refuse_other_elements(child, file);
-    } else if (!contains(without_tests, tag)) {
-      throw InputError(first_place_of("<" + tag, file),
-                       formatted("expected JUnit's <testsuite> or <testcase>, found <{}>", printable(tag)));
+void refuse_other_elements(const XmlElement& suite) {
+  static const Strings without_tests = {"properties", "system-out", "system-err", "skipped", "testcase"};
+  for (const XmlElement& child : suite.children) {
+    if (child.tag == "testsuite" || child.tag == "testsuites") {
+      refuse_other_elements(child);
+    } else if (!contains(without_tests, child.tag)) {
+      throw InputError(child.where,
+                       formatted("expected JUnit's <testsuite> or <testcase>, found <{}>", printable(child.tag)));
     }
   }
 }
 
 // It has the elements of a run in which every test passed.
 bool is_googletest_listing(const XmlElement& root) {
-  const auto all = root.get_child_optional("testsuites");
-  return all && attribute(*all, "name") == "AllTests" && has_attribute(*all, "tests") &&
-         !has_attribute(*all, "failures");
+  return root.tag == "testsuites" && root.attribute("name") == "AllTests" && root.attributes.contains("tests") &&
+         !root.attributes.contains("failures");
 }
 
 }  // namespace
@@ -160,16 +155,13 @@ TestFile read_junit(const Location& file) {
   if (!trimmed(file.source->text).starts_with('<'))
     throw InputError(file, "expected JUnit XML, or GoogleTest's XML or JSON");
   const XmlElement root = parse_xml(file);
-  if (root.count("testsuites") + root.count("testsuite") == 0) {
-    const std::string tag = root.empty() ? "" : root.front().first;
-    throw InputError(first_place_of("<" + tag, file),
-                     formatted("expected <testsuites> or <testsuite>, found <{}>", printable(tag)));
-  }
+  if (root.tag != "testsuites" && root.tag != "testsuite")
+    throw InputError(root.where, formatted("expected <testsuites> or <testsuite>, found <{}>", root.tag));
   if (is_googletest_listing(root))
-    throw InputError(first_place_of("<testsuites", file), "expected results, found the output of --gtest_list_tests");
+    throw InputError(root.where, "expected results, found the output of --gtest_list_tests");
   TestFile found;
-  read_suite(root, {}, file, found);
-  if (found.tests.empty()) refuse_other_elements(root, file);
+  read_suite(root, inside(root, {}), found);
+  if (found.tests.empty()) refuse_other_elements(root);
   return found;
 }
 

@@ -1,7 +1,7 @@
 // Drives pytest through the plugin attest_bisect.py, which describes the files that they exchange.
 #include <set>
 
-#include "base/format.h"
+#include "base/members.h"
 #include "results/json_fields.h"
 #include "suites/test_suite.h"
 
@@ -17,14 +17,7 @@ struct Collection {
   TextMap file_of;
 };
 
-void fields(Collection& collection, auto&& field) {
-  field("python", collection.python);
-  field("given", collection.given);
-  field("options", collection.options);
-  field("files", collection.files);
-  field("tests", collection.tests);
-  field("file_of", collection.file_of);
-}
+void fields(Collection& collection, auto&& field) { members_of(collection, field); }
 
 class PytestSuite : public TestSuite {
  public:

@@ -1,93 +1,62 @@
 #include "suites/xml_file.h"
 
-#include <boost/property_tree/xml_parser.hpp>
-#include <sstream>
-#include <utility>
+#include <expat.h>
 
 #include "base/format.h"
 
 namespace attest {
 namespace {
 
-// The parser recurses, and takes any end tag for the one that is due, so the tags are checked before it sees them.
-void check_tags(const Location& file) {
-  constexpr size_t max_depth = 64;
-  const std::string_view text = file.source->text;
-  std::vector<std::string_view> open;
-  const auto past = [&](std::string_view end, size_t from) {
-    const size_t at = text.find(end, from);
-    return at == std::string_view::npos ? at : at + end.size();
-  };
-  for (size_t at = 0; (at = text.find('<', at)) != std::string_view::npos;) {
-    const std::string_view tag = text.substr(at);
-    if (tag.starts_with("<!") || tag.starts_with("<?")) {
-      at = past(tag.starts_with("<!--") ? "-->" : tag.starts_with("<![CDATA[") ? "]]>" : ">", at);
-      continue;
-    }
-    const size_t start = std::exchange(at, text.find_first_of("\"'>", at));
-    while (at < text.size() && text[at] != '>') at = text.find_first_of("\"'>", past(text.substr(at, 1), at + 1));
-    if (at >= text.size()) break;
-    const size_t first = tag.starts_with("</") ? 2 : 1;
-    const std::string_view name = tag.substr(first, tag.find_first_of(" \t\n/>", first) - first);
-    if (first == 2 && (open.empty() || open.back() != name))
-      throw InputError(file.advanced(start), open.empty() ? "this end tag closes nothing"
-                                                          : formatted("expected </{}>", printable(open.back())));
-    if (first == 2) open.pop_back();
-    if (first == 1 && text[at - 1] != '/') open.push_back(name);
-    if (open.size() > max_depth)
-      throw InputError(file.advanced(start), formatted("nested deeper than {} levels", max_depth));
-  }
-  if (!open.empty()) {
-    throw InputError(
-        file.advanced(text.find_last_not_of(" \t\n")),
-        formatted("the file ends inside <{}>; was its test run killed, or the disk full?", printable(open.back())));
-  }
+constexpr size_t max_xml_depth = 64;
+
+struct XmlTree {
+  Location start;
+  std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser{XML_ParserCreate("UTF-8"), XML_ParserFree};
+  std::vector<XmlElement> open = {{}};  ///< The first stands for the document.
+
+  Location place() const { return start.advanced(std::max<XML_Index>(XML_GetCurrentByteIndex(parser.get()), 0)); }
+};
+
+void begin_element(void* data, const char* tag, const char** attributes) {
+  XmlTree& tree = *static_cast<XmlTree*>(data);
+  XmlElement& element = tree.open.emplace_back(XmlElement{lowercase(tag), tree.place()});
+  for (; *attributes != nullptr; attributes += 2) element.attributes[lowercase(attributes[0])] = attributes[1];
+  if (tree.open.size() > max_xml_depth + 1) XML_StopParser(tree.parser.get(), XML_FALSE);
 }
 
-void lowercase_names(XmlElement& element) {
-  XmlElement renamed(element.data());
-  for (auto& [name, child] : element) {
-    lowercase_names(child);
-    renamed.push_back({lowercase(name), {}})->second.swap(child);
-  }
-  element.swap(renamed);
+void end_element(void* data, const char* /*tag*/) {
+  std::vector<XmlElement>& open = static_cast<XmlTree*>(data)->open;
+  open[open.size() - 2].children.push_back(std::move(open.back()));
+  open.pop_back();
 }
 
-// The parser would keep both values, and give the first.
-void refuse_repeated_attributes(const XmlElement& element, const Location& file) {
-  for (const auto& [tag, child] : element) {
-    refuse_repeated_attributes(child, file);
-    if (tag != "<xmlattr>") continue;
-    for (const auto& [name, value] : child) {
-      if (child.count(name) == 1) continue;
-      throw InputError(printable(formatted("{}: the attribute '{}' is repeated in the element named '{}'",
-                                           file.source->name, name, child.get("name", ""))));
-    }
-  }
+void add_text(void* data, const char* text, int length) {
+  static_cast<XmlTree*>(data)->open.back().text.append(text, length);
+}
+
+std::string describe_fault(XML_Error fault, const std::string& open_tag) {
+  if (fault == XML_ERROR_ABORTED) return formatted("nested deeper than {} levels", max_xml_depth);
+  if (fault == XML_ERROR_TAG_MISMATCH) return formatted("expected </{}>", open_tag);
+  const bool is_cut =
+      fault == XML_ERROR_NO_ELEMENTS || fault == XML_ERROR_UNCLOSED_TOKEN || fault == XML_ERROR_UNCLOSED_CDATA_SECTION;
+  if (is_cut) return formatted("the file ends inside <{}>; was its test run killed, or the disk full?", open_tag);
+  return formatted("invalid XML: {}", XML_ErrorString(fault));
 }
 
 }  // namespace
 
 XmlElement parse_xml(const Location& file) {
-  check_tags(file);
-  std::istringstream stream(file.source->text);
-  XmlElement root;
-  try {
-    read_xml(stream, root, boost::property_tree::xml_parser::no_comments);
-  } catch (const boost::property_tree::xml_parser_error& error) {
-    throw InputError(formatted("{}:{}: invalid XML: {}", file.source->name, error.line(), error.message()));
-  }
-  lowercase_names(root);
-  refuse_repeated_attributes(root, file);
-  return root;
-}
-
-std::string attribute(const XmlElement& element, const std::string& name) {
-  return element.get("<xmlattr>." + name, "");
-}
-
-bool has_attribute(const XmlElement& element, const std::string& name) {
-  return element.get_child_optional("<xmlattr>." + name).has_value();
+  // XML forbids control characters, but some runners pass on the colours of a test's output.
+  const Location clean = start_of_text(file.source->name, printable(file.source->text));
+  const std::string_view text = trimmed(clean.source->text);
+  XmlTree tree{clean.advanced(text.data() - clean.source->text.data())};
+  XML_Parser parser = tree.parser.get();
+  XML_SetUserData(parser, &tree);
+  XML_SetElementHandler(parser, begin_element, end_element);
+  XML_SetCharacterDataHandler(parser, add_text);
+  if (XML_Parse(parser, text.data(), static_cast<int>(text.size()), XML_TRUE) != XML_STATUS_OK)
+    throw InputError(tree.place(), describe_fault(XML_GetErrorCode(parser), tree.open.back().tag));
+  return std::move(tree.open.front().children.front());
 }
 
 }  // namespace attest

@@ -1,18 +1,24 @@
 #pragma once
 
-#include <boost/property_tree/ptree.hpp>
-
 #include "base/input_error.h"
+#include "protocol/messages.h"
 
 namespace attest {
 
-using XmlElement = boost::property_tree::ptree;
+/// The names of elements and attributes are in lower case.
+struct XmlElement {
+  std::string tag;
+  Location where;
+  TextMap attributes;
+  std::string text;
+  std::vector<XmlElement> children;
 
-/// The document, with the names of its elements and attributes in lower case. Throws InputError.
+  /// Empty if the element lacks it.
+  std::string attribute(const std::string& name) const { return attributes.contains(name) ? attributes.at(name) : ""; }
+  size_t count(const std::string& child) const { return std::ranges::count(children, child, &XmlElement::tag); }
+};
+
+/// The root element. Throws InputError.
 XmlElement parse_xml(const Location& file);
-
-/// Empty if the element lacks it.
-std::string attribute(const XmlElement& element, const std::string& name);
-bool has_attribute(const XmlElement& element, const std::string& name);
 
 }  // namespace attest

@@ -25,7 +25,10 @@ void minimize(Subset& subset, const FailsWith& fails) {
   const auto try_without = [&](size_t first, size_t last) {
     Subset smaller = without(subset, first, last);
     if (passing.contains(smaller)) return false;
-    if (!fails(smaller)) return passing.insert(smaller), false;
+    if (!fails(smaller)) {
+      passing.insert(smaller);
+      return false;
+    }
     subset = std::move(smaller);
     return true;
   };
@@ -33,7 +36,10 @@ void minimize(Subset& subset, const FailsWith& fails) {
   for (size_t needed = 0; needed < subset.size() && !try_without(0, subset.size() - needed); ++needed) {
     for (size_t too_short = 0, enough = subset.size() - needed; enough - too_short > 1;) {
       const size_t middle = std::midpoint(too_short, enough);
-      (try_without(middle, enough) ? enough : too_short) = middle;
+      if (try_without(middle, enough))
+        enough = middle;
+      else
+        too_short = middle;
     }
   }
   // A member may have served only to undo one that has gone since.

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <set>
-#include <utility>
 
 #include "model/symptom.h"
 #include "run/memory.h"
@@ -68,7 +67,9 @@ class Shrinker {
 
   // Sizes of 1 come first, as each that is taken makes all later probes cheaper.
   void descend() {
-    for (Case before{.batch = -1}; std::exchange(before, case_) != case_;) {
+    Case before;
+    do {
+      before = case_;
       for (const Size& size : sizes_of(case_)) {
         if (size.value > size.least) take(resized(size.name, size.least));
       }
@@ -83,7 +84,7 @@ class Shrinker {
         if (feature->name != "checked_rows" || bytes_needed(case_) < fully_checkable_bytes)
           take(without_feature(case_, feature->name));
       }
-    }
+    } while (case_ != before);
   }
 
   // Taking off powers of two keeps a size aligned, for kernels that refuse other sizes.

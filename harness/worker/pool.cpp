@@ -46,7 +46,10 @@ void WorkerPool::give_back(Seat* seat, double seconds) {
     ++warm_leases_;
   }
   idle_.push_back(seat);
-  seats_.size() < limit() ? freed_.notify_all() : freed_.notify_one();
+  if (seats_.size() < limit())
+    freed_.notify_all();
+  else
+    freed_.notify_one();
 }
 
 WorkerPool::Lease::Lease(WorkerPool& pool) : pool_(pool), seat_(pool.take()) {}

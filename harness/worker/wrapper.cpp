@@ -1,7 +1,5 @@
 #include "worker/wrapper.h"
 
-#include "base/format.h"
-
 namespace attest {
 namespace {
 

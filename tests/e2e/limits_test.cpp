@@ -78,7 +78,7 @@ TEST_F(Limits, AWorkersMessageCostsOnlyItsCase) {
   EXPECT_TRUE(mentions(shell(R"(attest run sdpa --backend 'exec:python3 w.py "chr(32) * 17_000_000"')").output,
                        {"the limit of 16 MiB"}));
   EXPECT_TRUE(mentions(shell(R"(attest run sdpa --backend 'exec:python3 w.py "chr(91) * 1_000_000"')").output,
-                       {"a reply is nested deeper"}));
+                       {"expected a reply in JSON", "nested deeper"}));
   EXPECT_EQ(outcomes(), std::vector{Outcome::error});
 }
 

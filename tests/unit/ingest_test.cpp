@@ -182,16 +182,16 @@ TEST(Ingest, ABrokenFileIsRefusedWithItsLine) {
   std::string deep;
   for (int i = 0; i < 100'000; ++i) deep += "<testsuite a='/>'>";
   const std::pair<std::string, std::string> files[] = {
-      {"<testsuite>\n<testcase name='t'>\n<skipped>cut", "t.xml:3:12: the file ends inside <skipped>"},
+      {"<testsuite>\n<testcase name='t'>\n<skipped>cut", "t.xml:3:13: the file ends inside <skipped>"},
       {"<testsuite>\n<testcase name='t", "ends inside <testsuite>"},
-      {"<testsuite>\n<testcase></testsuite>", "t.xml:2:11: expected </testcase>"},
-      {"<testsuite>\n<testcase name=t/></testsuite>", "t.xml:2: invalid XML"},
+      {"<testsuite>\n<testcase></testsuite>", "t.xml:2:13: expected </testcase>"},
+      {"<testsuite>\n<testcase name=t/></testsuite>", "t.xml:2:16: invalid XML"},
       {"<html/>", "found <html>"},
       {"<testsuites>\n<suite><test result='failure'/></suite></testsuites>", "t.xml:2:1: expected JUnit's"},
       {"<testsuites tests='1' name='AllTests'><testsuite><testcase name='t'/></testsuite></testsuites>",
        "--gtest_list_tests"},
       {"<testsuite>\n<testcase name='t' status=\"broken\"/></testsuite>",
-       "t.xml:2:20: the test 't' has the status 'broken'"},
+       "t.xml:2:1: the test 't' has the status 'broken'"},
       {"1..1\nok 1 - t", "t.xml:1:1: expected JUnit XML"},
       {"", "is empty"},
       {"{\"testsuites\": [{\"testsuite\": [{}]}]}", "missing 'status'"},

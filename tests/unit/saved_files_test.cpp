@@ -60,7 +60,7 @@ TEST(SavedFiles, JUnitIsTheSameInAnyCaseAndRefusesARepeatedAttribute) {
   EXPECT_EQ(test.outcome, Outcome::mismatch);
   const Location twice =
       start_of_text("j.xml", "<testsuite><testcase name='t' status='run' status='fail'/></testsuite>");
-  EXPECT_TRUE(mentions(input_error_of([&] { read_junit(twice); }), {"'status' is repeated"}));
+  EXPECT_TRUE(mentions(input_error_of([&] { read_junit(twice); }), {"j.xml:1:44:", "duplicate attribute"}));
 }
 
 TEST(SavedFiles, ALaneFileMayHaveAllThatBackendsPrints) {

@@ -16,7 +16,7 @@ export interface Tile {
   x: string;
   y: string;
   counts: Counts;
-  topShare: number;
+  top_share: number;
 }
 
 export function isWhole(parameter: Parameter): boolean {
@@ -30,7 +30,7 @@ export function axisOf(parameter: Parameter, modulus: number): Axis {
   return {
     name: folds ? `${parameter.name} % ${modulus}` : parameter.name,
     labels: folds ? [...new Set(byValue)].toSorted((a, b) => Number(a) - Number(b)) : byValue,
-    labelOf: (row) => byValue[parameter.byRow[row] ?? -1],
+    labelOf: (row) => byValue[parameter.by_row[row] ?? -1],
   };
 }
 
@@ -38,10 +38,10 @@ export function tilesOf(entries: Entry[], across: Axis, down: Axis): Tile[] {
   const tiles = new Map<string, Tile>();
   const add = (x: string, y: string, entry: Entry): void => {
     const key = `${x} ${y}`;
-    const tile = tiles.get(key) ?? { x, y, counts: noCounts(), topShare: 0 };
+    const tile = tiles.get(key) ?? { x, y, counts: noCounts(), top_share: 0 };
     tiles.set(key, tile);
     tile.counts[entry.state] += 1;
-    if (entry.outcome === "pass") tile.topShare = Math.max(tile.topShare, entry.share ?? 0);
+    if (entry.outcome === "pass") tile.top_share = Math.max(tile.top_share, entry.share ?? 0);
   };
   for (const entry of entries) {
     const x = across.labelOf(entry.row);
@@ -74,10 +74,10 @@ function failureLook({ counts }: Tile, withKnown: boolean): Look {
   };
 }
 
-function errorLook({ counts, topShare }: Tile): Look {
+function errorLook({ counts, top_share }: Tile): Look {
   if (counts.pass + counts.unexpected === 0)
     return { colour: "muted", strength: 0, sign: states[worstOf(counts) ?? "notRun"].sign };
-  return { colour: "link", strength: topShare, sign: String(Math.min(9, Math.floor(10 * topShare))) };
+  return { colour: "link", strength: top_share, sign: String(Math.min(9, Math.floor(10 * top_share))) };
 }
 
 function coverageLook({ counts }: Tile): Look {

@@ -5,7 +5,7 @@ export interface Night {
   id?: string;
   seconds: number;
   counts: Record<string, number>;
-  topShare?: number;
+  top_share?: number;
 }
 
 export type LaneStatus = "missing" | "stale" | "failing" | "incomplete" | "ok";
@@ -138,7 +138,7 @@ export interface Chunk {
 export interface Parameter {
   name: string;
   values: string[];
-  byRow: number[];
+  by_row: number[];
 }
 
 export interface Latest {

@@ -62,7 +62,7 @@ function Explorer({
       .map((each) => ({ ...each, value: route.get(`is.${each.name}`) }))
       .filter(({ value }) => value !== "");
     const rows = [...ids.keys()].filter((row) =>
-      restricted.every(({ values, byRow, value }) => values[byRow[row] ?? -1] === value),
+      restricted.every(({ values, by_row, value }) => values[by_row[row] ?? -1] === value),
     );
     const axes = { across: axisOf(x, Number(route.get("xMod"))), down: axisOf(y, Number(route.get("yMod"))) };
     const found = latestEntries(latest, lanesChosen(route.get("lane")), rows);

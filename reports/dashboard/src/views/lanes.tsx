@@ -46,7 +46,7 @@ function LaneCard({ lane }: { lane: Lane }): VNode {
         {night !== undefined && (
           <p class="muted">
             {describeNight(night)}; took {duration(1000 * night.seconds)}.
-            {night.topShare !== undefined && ` The closest pass is at ${share(night.topShare)} of its bound.`}
+            {night.top_share !== undefined && ` The closest pass is at ${share(night.top_share)} of its bound.`}
           </p>
         )}
         <p class="muted">{[lane.device, lane.description].filter(Boolean).join("; ")}</p>
