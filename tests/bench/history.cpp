@@ -50,7 +50,14 @@ void behave(Result& result, const Case& c, int row, int lane, int night) {
                            ? 2 + 100 * chance({row, lane, night})
                            : 0.5 * chance({row, lane}) + 0.02 * chance({row, lane, night}) + drift;
   for (const char* tensor : c.backward ? std::vector{"out", "dq", "dk", "dv"} : std::vector{"out"})
-    result.checks.push_back({tensor, share, share / 3, share / 7, share / 1e3, share / 2e3, share / 1e6,
+    result.checks.push_back({tensor,
+                             share,
+                             share / 3,
+                             share / 7,
+                             share / 1e3,
+                             share / 2e3,
+                             share / 1e6,
+                             {},
                              Element{{0, 1, 2, 3}, share, share / 3, share / 9}});
   if (!is_failure(result.outcome)) return;
   result.message = formatted("out: {} elements are beyond the bound", row);

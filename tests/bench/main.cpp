@@ -37,7 +37,7 @@ void rules() {
   const auto real = [&] { return std::generate_canonical<double, 53>(random); };
   for (Result& result : report.results) {
     result.checks = {
-        {"out", real(), real(), real(), real(), real(), real(), Element{{0, 1, 2, 3}, real(), real(), real()}}};
+        {"out", real(), real(), real(), real(), real(), real(), {}, Element{{0, 1, 2, 3}, real(), real(), real()}}};
     result.seconds = real();
   }
   std::string text = "version: 1\nrules:\n";
