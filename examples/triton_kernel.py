@@ -1,7 +1,6 @@
 """A Triton kernel as teams write them: it asserts on the type and the head size.
 
-attest run smoke --backend python:examples/triton_kernel.py:sdpa --device cuda \
-    --supports 'dtype == f16 and head_dim in [64, 128] and head_dim == v_head_dim'
+attest run pr --backend python:examples/triton_kernel.py:sdpa --device cuda
 """
 
 from __future__ import annotations
@@ -46,6 +45,7 @@ def _attend(
         total = total * keep + tl.sum(weights, 1)
         sums = sums * keep[:, None] + tl.dot(weights.to(tl.float16), v_tile)
         top = new_top
+    total = tl.where(total == 0, 1.0, total)  # With no key at all, the output is 0.
     tl.store(out + (head * q_len + queries) * DIM + columns, (sums / total[:, None]).to(tl.float16), queries < q_len)
 
 

@@ -1,5 +1,6 @@
 # All of pr, then wider crossings: every triple of values where pr has pairs.
 version: 1
+move: true
 include: ../pr
 matrices:
   - name: all_tile_tails

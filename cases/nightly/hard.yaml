@@ -1,5 +1,6 @@
 # Checks that are slow, or that nearly every real kernel fails.
 version: 1
+move: true
 matrices:
   # Equal scores keep these rows well conditioned, so that a wrong gradient cannot hide in a wide bound.
   - name: rows_masked_by_a_finite_value

@@ -1,5 +1,6 @@
 # Sizes at, just under and just over the tiles that kernels use.
 version: 1
+move: true
 include: ../smoke
 matrices:
   # What every kernel takes, so that a narrow one is tested in depth too.
@@ -95,6 +96,25 @@ matrices:
       head_dim: [1, 5, 8, 20, 72, 96, 128, 136, 256]
       lengths: [{q_len: 1, kv_len: 300}, {q_len: 130, kv_len: 65}, {q_len: 129, kv_len: 129}]
       feature: [{}, {mask: bool}, {mask: float}, {causal: top_left}, {causal: bottom_right}, {scale: 0.2}, {inputs: census}]
+      dtype: [f32, f16, bf16]
+      backward: [false, true]
+
+  # Sizes of models that are no power of two, such as SigLIP's 72 and Phi-2's 80.
+  - name: odd_model_sizes
+    cover: pairs
+    axes:
+      head_dim: [72, 80, 96, 160, 192]
+      lengths: [{q_len: 1, kv_len: 513}, {q_len: 65, kv_len: 65}, {q_len: 33, kv_len: 200}]
+      causal: [none, top_left]
+      kv_heads: [1, 2]
+      dtype: [f32, f16, bf16]
+      backward: [false, true]
+
+  # A dimension of size 1 has no telling stride, so code that infers a layout can go wrong when several are 1 at once.
+  - name: degenerate_corners
+    defaults: {q_heads: 1, q_len: 1}
+    axes:
+      corner: [{kv_len: 1}, {kv_len: 2}, {kv_len: 64}, {kv_len: 129}, {kv_len: 65, batch: 2}, {kv_len: 65, q_heads: 2}, {kv_len: 1, q_len: 65}]
       dtype: [f32, f16, bf16]
       backward: [false, true]
 

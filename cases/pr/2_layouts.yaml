@@ -1,5 +1,6 @@
 # Strides, offsets and broadcasts.
 version: 1
+move: true
 defaults: {batch: 2, head_dim: 32}
 matrices:
   # One tensor at a time, since a kernel that refuses one layout would otherwise hide the rest.

@@ -1,5 +1,6 @@
 # Every mask rank and broadcast, and masks that hide whole rows and blocks.
 version: 1
+move: true
 defaults: {head_dim: 32}
 matrices:
   - name: mask_broadcasts

@@ -1,5 +1,6 @@
 # Scales, distributions, magnitudes and non-finite values.
 version: 1
+move: true
 defaults: {head_dim: 32}
 matrices:
   - name: scales

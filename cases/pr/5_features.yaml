@@ -1,5 +1,6 @@
 # Attention as current models use it. A backend that lacks a feature reports its cases as unsupported.
 version: 1
+move: true
 defaults: {head_dim: 32}
 matrices:
   # Multiples of 1/16 suit the kernels that round the rate.

@@ -1,5 +1,6 @@
 # sdpa_with_kv_cache. The named cases are the shapes that ExecuTorch tests; nightly has its longest prefill.
 version: 1
+move: true
 defaults: {op: sdpa_with_kv_cache}
 cases:
   - {name: executorch_gqa, q_heads: 6, kv_heads: 2, head_dim: 8, q_len: 4, cache_len: 16}

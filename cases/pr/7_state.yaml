@@ -1,5 +1,6 @@
 # Races, stale plans and invalid calls.
 version: 1
+move: true
 matrices:
   - name: repeats
     cover: pairs

@@ -1,5 +1,6 @@
 # A few seconds of ordinary calls. A failure here means that something basic is wrong.
 version: 1
+move: true
 matrices:
   - name: lengths
     axes:

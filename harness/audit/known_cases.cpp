@@ -4,6 +4,7 @@
 
 #include "expr/clauses.h"
 #include "model/case_id.h"
+#include "plan/carriers.h"
 #include "system/parallel.h"
 
 namespace attest {
@@ -108,6 +109,14 @@ Bits KnownCases::matching(const Rule& rule, const AuditedLane& audited) {
   const Subject there = audited.subject();
   Bits rows = table_.select(rule.scope, &there);
   return rows.any() ? rows & table_.select(rule.when, &there) : rows;
+}
+
+bool KnownCases::may_match_after_a_move(const Rule& rule) const {
+  const auto may_match = [&](const Case& c) {
+    return may_hold_after_a_move(rule.scope, {&c}) && may_hold_after_a_move(rule.when, {&c});
+  };
+  return std::ranges::any_of(names_in(rule.when.root()), follows_carriers) && may_hold_at_some_carriers(rule.when) &&
+         std::ranges::any_of(cases_, may_match);
 }
 
 bool subsumes(const Rule& wide, const Rule& narrow) {

@@ -39,6 +39,8 @@ class KnownCases {
   size_t test_count() const { return size() - cases_.size(); }
   const std::string& id(size_t row) const { return ids_[row]; }
   Bits matching(const Rule& rule, const AuditedLane& audited);
+  /// Whether some case might match once it has moved into a lane's domain.
+  bool may_match_after_a_move(const Rule& rule) const;
 
  private:
   std::vector<Subject> make_rows(const Strings& ids, const std::vector<const Result*>& tests);

@@ -102,6 +102,10 @@ void RuleOverlap::add_findings(size_t index, bool seen, Findings& findings) cons
         advice(matches_nothing, rule,
                formatted("It matches none of the {} in these reports.", counted(known_cases_.test_count(), "test"))));
   }
+  if (state.anywhere.none() && !seen && known_cases_.may_match_after_a_move(rule)) {
+    return findings.push_back(advice(
+        matches_nothing, rule, "It matches no case as written. A report shows whether it matches one that moved."));
+  }
   if (state.anywhere.none() && !seen && certain) {
     return findings.push_back(
         problem(matches_nothing, rule,

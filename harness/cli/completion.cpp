@@ -13,6 +13,13 @@ Strings values_of(const Option& option) {
   if (option.name == "--backend") return Backends().names();
   if (option.name == "--profile") return profile_names({});
   if (option.name == "--precision") return names_of<PrecisionClass>();
+  if (option.name == "--convention") {
+    Strings settings;
+    for (const Convention& convention : all_conventions()) {
+      for (const std::string& value : convention.values) settings.push_back(convention.name + ("=" + value));
+    }
+    return settings;
+  }
   if (option.name == "--device") return {"cpu", "cuda"};
   if (option.placeholder.starts_with("SUITE")) return suite_names(Installation().suites());
   // In a placeholder such as DIR|FILE|none, the words in lower case stand for themselves.

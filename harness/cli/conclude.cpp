@@ -21,7 +21,7 @@ std::string run_triage(Report& report, const std::function<LaneSpec(const Lane&)
 }
 
 int conclude(const Report& report, const Path& out, bool json, const std::string& what, const std::string& remarks) {
-  print(json ? to_json(report) : render_screen(summarize(report)));
+  print(json ? to_json(report) : render_screen(summarize(report), 2 + std::ranges::count(remarks, '\n')));
   write_reports(report, out);
   const int status = exit_status(report);
   if (json)

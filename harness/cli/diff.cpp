@@ -22,11 +22,11 @@ int diff(const DiffFlags& flags) {
   const Strings fail_on =
       chosen_words(flags.fail_on.empty() ? Strings{"new,lost"} : flags.fail_on, valid, "kind of change");
   const Diff found = diff_reports(read_report(flags.base), read_report(flags.now));
-  if (found.shared == 0)
+  if (found.shared == 0 && found.losses.empty())
     throw InputError(
         "the reports share no result, so nothing could be compared; are they of the same cases and shard?");
   const auto gates = [&](Shift shift) {
-    return (found.count(shift) > 0 || (shift == Shift::lost && !found.unmet.empty())) &&
+    return (found.count(shift) > 0 || (shift == Shift::lost && found.unmet.size() + found.losses.size() > 0)) &&
            contains(fail_on, name_of(shift));
   };
   const auto is_gated = [&](const auto& entry) { return gates(entry.first); };

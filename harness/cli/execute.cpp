@@ -4,7 +4,9 @@
 #include "plan/order.h"
 #include "render/progress.h"
 #include "results/attempts.h"
+#include "results/merge.h"
 #include "results/redaction.h"
+#include "run/prober.h"
 #include "worker/interrupt.h"
 
 namespace attest {
@@ -16,6 +18,41 @@ void void_gpu_passes(Report& report) {
     result = joined_result(Identity(result),
                            Judgement{Outcome::not_run, "the GPU oracle passed it, and was then found wrong"});
   }
+}
+
+struct MovedPlan {
+  std::vector<PlannedCase> whole;  ///< Of all shards.
+  std::vector<PlannedCase> own;
+};
+
+// After an interrupt, the cases as they were written are reported as not run.
+std::optional<MovedPlan> move_plan(Probers& probers, const Selection& selection) try {
+  MovedPlan moved{probers.fit(selection)};
+  std::ranges::copy_if(moved.whole, std::back_inserter(moved.own),
+                       [&](const PlannedCase& each) { return selection.shard.holds(each.id); });
+  return moved;
+} catch (const Interrupted&) {
+  return std::nullopt;
+}
+
+std::vector<PlannedCase> draw(Fuzzer& fuzzer, size_t count, const Surveys& surveys) try {
+  return fuzzer.draw(count, surveys);
+} catch (const Interrupted&) {
+  return {};
+}
+
+void note_domains(std::vector<Lane>& lanes, const Probers& probers, const std::vector<PlannedCase>& whole,
+                  const std::string& written_digest) {
+  for (size_t i = 0; i < lanes.size(); ++i) {
+    if (const Survey* survey = probers.surveys()[i]) lanes[i].domain = survey->domain();
+    if (const std::string digest = lane_digest(whole, i); digest != written_digest) lanes[i].plan = digest;
+  }
+}
+
+size_t count_results(const std::vector<PlannedCase>& plan, size_t lanes) {
+  size_t count = 0;
+  for (const PlannedCase& planned : plan) count += planned.assignments.empty() ? lanes : planned.assignments.size();
+  return count;
 }
 
 }  // namespace
@@ -33,13 +70,22 @@ RunInfo with_timeouts(RunInfo run, const WorkerOptions& options) {
   return run;
 }
 
-Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vector<LaneSpec>& specs,
-               const Rules& rules, const RunOptions& options, Fuzzing fuzzing) {
+Report execute(RunInfo run, const std::vector<PlannedCase>& written, const std::vector<LaneSpec>& specs,
+               const Rules& rules, const RunOptions& options, Extras& extras) {
   catch_interrupts();
   const auto start = Clock::now();
   run = with_timeouts(std::move(run), options.worker);
   Runner runner(specs, options);
-  Progress progress(plan.size() * specs.size() * run.rounds, "results");
+  std::optional<Probers> probers;
+  if (extras.to_move || extras.fuzzer_moves) probers.emplace(runner.specs(), options.worker, rules);
+  const auto probing_start = Clock::now();
+  const std::optional<MovedPlan> moved = extras.to_move ? move_plan(*probers, *extras.to_move) : std::nullopt;
+  extras.has_moved = moved.has_value();
+  const double probing_seconds = seconds_since(probing_start);
+  const std::vector<PlannedCase>& plan = moved ? moved->own : written;
+  std::vector<Lane> lanes = runner.lanes();
+  if (moved) note_domains(lanes, *probers, moved->whole, run.plan);
+  Progress progress(count_results(plan, specs.size()) * run.rounds, "results");
   ResultMerger merger;
   const auto observe = [&](const Result& result) { progress.add(result.verdict == Verdict::new_failure); };
   for (int round = 0; round < run.rounds; ++round) {
@@ -50,19 +96,29 @@ Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vec
       merger.add(std::move(result));
     }
   }
-  for (const auto begun = Clock::now(); fuzzing.fuzzer && seconds_since(begun) < fuzzing.seconds && runner.can_run();) {
-    const auto drawn = fuzzing.fuzzer->draw(8 * options.jobs);
+  for (const auto begun = Clock::now();
+       extras.fuzzer && seconds_since(begun) < extras.fuzz_seconds && runner.can_run();) {
+    const auto drawn = draw(*extras.fuzzer, 8 * options.jobs, probers ? probers->surveys() : Surveys());
     if (drawn.empty()) break;
+    extras.drawn += drawn.size();
     for (Result& result : runner.run(drawn, rules, observe, running_order(drawn))) merger.add(std::move(result));
   }
   run.seconds = seconds_since(start);
   run.stage_seconds = runner.stage_seconds();
+  if (moved) run.stage_seconds["probes"] = probing_seconds;
   if (options.gpu_oracle != nullptr) run.gpu_oracle = options.gpu_oracle->finish();
   if (std::string reason = runner.why_stopped(); !reason.empty()) run.interrupted = std::move(reason);
   redact(run);
-  Report report{std::move(run), runner.lanes(), merger.finish()};
+  Report report{std::move(run), std::move(lanes), merger.finish()};
+  if (moved && report.run.shard_count > 1) note_positions(report, moved->whole);
   if (options.gpu_oracle != nullptr && options.gpu_oracle->is_distrusted()) void_gpu_passes(report);
   return report;
+}
+
+Report execute(RunInfo run, const std::vector<PlannedCase>& plan, const std::vector<LaneSpec>& specs,
+               const Rules& rules, const RunOptions& options) {
+  Extras none;
+  return execute(std::move(run), plan, specs, rules, options, none);
 }
 
 }  // namespace attest

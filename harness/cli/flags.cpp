@@ -144,7 +144,12 @@ std::vector<Option> LaneFlags::options() {
                  "Variables and numerics flags for the lanes; repeat it for a lane of each"});
   all.push_back({"--precision", &lanes.precision, "CLASS",
                  "Allow every lane an extra rounding: " + joined(names_of<PrecisionClass>(), ", ")});
-  all.push_back({"--supports", &lanes.supports, "COND", "The cases that every lane accepts; the rest are unsupported"});
+  all.push_back(
+      {"--supports", &lanes.supports, "COND", "The cases that every lane accepts, in place of what probes find"});
+  all.push_back({"--convention", &lanes.conventions, "NAME=VALUE",
+                 "What every lane does at an edge, such as empty_rows=any; repeatable"});
+  all.push_back(
+      {"--forbid-fallback", &lanes.forbids_fallback, "", "Fail a python: call that runs torch's own attention"});
   all.push_back({"--wrap", &lanes.wrap, "COMMAND",
                  "Run each case under a tool, such as compute-sanitizer, and report what it finds"});
   all.push_back(
@@ -166,6 +171,8 @@ Strings LaneFlags::arguments() const {
   add("--python", {lanes.python});
   add("--device", {lanes.device == "cpu" ? "" : lanes.device});
   add("--supports", {lanes.supports});
+  add("--convention", lanes.conventions);
+  if (lanes.forbids_fallback) arguments.emplace_back("--forbid-fallback");
   add("--wrap", {lanes.wrap});
   if (timeout != WorkerOptions().timeout) add("--timeout", {shortest(timeout)});
   if (compile_timeout != WorkerOptions().compile_timeout) add("--compile-timeout", {shortest(compile_timeout)});

@@ -1,4 +1,5 @@
 #include "cli/flags.h"
+#include "cli/lane_plan.h"
 #include "model/case_id.h"
 #include "model/parameter.h"
 #include "protocol/json_fields.h"
@@ -8,6 +9,8 @@ namespace {
 
 struct ListFlags {
   SelectionFlags selection;
+  LaneFlags lanes;
+  RuleFlags rules;
   bool json = false;
 };
 
@@ -23,8 +26,15 @@ Json describe(const PlannedCase& planned) {
   return {{"case", planned.id}, {"name", planned.name}, {"parameters", values}};
 }
 
+std::vector<PlannedCase> cases_to_list(const ListFlags& flags) {
+  const Selection selection = flags.selection.selection("smoke");
+  if (!flags.lanes.lanes.backends.empty()) return plan_on_lanes(selection, flags.lanes, flags.rules);
+  return flags.lanes.lanes.supports.empty() ? flags.selection.plan()
+                                            : plan_within(selection, flags.lanes.lanes.supports);
+}
+
 int list(const ListFlags& flags) {
-  const auto plan = flags.selection.plan();
+  const auto plan = cases_to_list(flags);
   if (flags.json) print("[");
   for (const PlannedCase& planned : plan) {
     print(flags.json ? (&planned == plan.data() ? "\n " : ",\n ") + dump(describe(planned)) : planned.id + "\n");
@@ -37,11 +47,14 @@ int list(const ListFlags& flags) {
 
 Command list_command() {
   const auto flags = std::make_shared<ListFlags>();
-  return Command{"list",
-                 "Print the ids of the selected cases",
-                 {"attest list smoke --filter 'mask != none and q_len > 64'"},
-                 flags->selection.options(),
-                 [flags](const Invocation&) { return list(*flags); }}
+  return Command{
+      "list",
+      "Print the ids of the selected cases, as written or in the domain of a --backend or --supports",
+      {"attest list smoke --filter 'mask != none and q_len > 64'", "attest list pr --backend python:my_kernel.py:sdpa"},
+      flags->selection.options(),
+      [flags](const Invocation&) { return list(*flags); }}
+      .with(flags->lanes.options())
+      .with(flags->rules.options())
       .with({json_option(flags->json)});
 }
 

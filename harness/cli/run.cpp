@@ -34,6 +34,7 @@ struct RunFlags {
   int seed = 0;
   bool fail_fast = false;
   bool run_skipped = false;
+  bool as_written = false;
   bool triage = false;
   bool resume = false;
   bool trust = false;
@@ -52,11 +53,17 @@ RunInfo describe_run(const RunFlags& flags, const Invocation& invocation) {
   return info;
 }
 
-Fuzzing plan_fuzzing(const RunFlags& flags, const Installation& installation) {
+Extras plan_extras(const RunFlags& flags, const Installation& installation) {
   if (!(flags.fuzz >= 0)) throw InputError(formatted("--fuzz must be a number of seconds, found {}", flags.fuzz));
-  Fuzzing fuzzing{.seconds = flags.fuzz};
-  if (flags.fuzz > 0) fuzzing.fuzzer.emplace(flags.selection.selection("pr"), installation.suites(), flags.seed);
-  return fuzzing;
+  const auto moves = [&](const Selection& selection) {
+    return !flags.as_written && has_cases_to_move(selection, installation.suites());
+  };
+  Extras extras{.fuzz_seconds = flags.fuzz};
+  if (const Selection selection = flags.selection.selection("smoke"); moves(selection)) extras.to_move = selection;
+  if (flags.fuzz == 0) return extras;
+  extras.fuzzer.emplace(flags.selection.selection("pr"), installation.suites(), flags.seed);
+  extras.fuzzer_moves = moves(flags.selection.selection("pr"));
+  return extras;
 }
 
 Journal::Mode journal_mode(const RunFlags& flags) {
@@ -103,7 +110,7 @@ int run(const RunFlags& flags, const Invocation& invocation) {
   RunOptions options = flags.lanes.run_options();
   options.fail_fast = flags.fail_fast;
   options.run_skipped = flags.run_skipped;
-  Fuzzing fuzzing = plan_fuzzing(flags, backends.installation);
+  Extras extras = plan_extras(flags, backends.installation);
   RunInfo info = describe_run(flags, invocation);
   const auto whole_plan = info.shard_count > 1 ? flags.selection.whole_plan() : std::vector<PlannedCase>();
   info.plan = plan_digest(info.shard_count > 1 ? whole_plan : plan);
@@ -121,10 +128,10 @@ int run(const RunFlags& flags, const Invocation& invocation) {
   Journal journal(flags.out, info, plan, journal_mode(flags));
   options.journal = &journal;
 
-  Report report = execute(info, plan, specs, expectations.rules, options, std::move(fuzzing));
+  Report report = execute(info, plan, specs, expectations.rules, options, extras);
   gpu_oracle.reset();
   report.location = flags.out;
-  if (info.shard_count > 1) note_positions(report, whole_plan);
+  if (info.shard_count > 1 && !extras.has_moved) note_positions(report, whole_plan);
   if (journal.taken() > 0) keep_causes(flags.out, report);
   if (baseline) report.run.lost_since_baseline = lost_since(*baseline, report);
   judge_report(report, expectations);
@@ -139,9 +146,7 @@ int run(const RunFlags& flags, const Invocation& invocation) {
     remarks += run_triage(report, spec_of, {options.worker, options.jobs});
     judge_report(report, expectations);
   }
-  const size_t cases = report.results.size() / std::max<size_t>(specs.size(), 1);
-  const std::string drawn =
-      flags.fuzz > 0 ? formatted(" ({} drawn with seed {})", cases - plan.size(), flags.seed) : "";
+  const std::string drawn = flags.fuzz > 0 ? formatted(" ({} drawn with seed {})", extras.drawn, flags.seed) : "";
   int status = 0;
   try {
     status = conclude(report, flags.out, flags.json,
@@ -172,6 +177,7 @@ Command run_command() {
       .with(
           {flags->lanes.jobs_option(),
            {"--run-skipped", &flags->run_skipped, "", "Also run the cases that rules skip"},
+           {"--as-written", &flags->as_written, "", "Probe no lane, and move no case"},
            {"--out", &flags->out, "DIR", "Where the reports and the journal go (default: attest-out)"},
            {"--resume", &flags->resume, "", "Keep the results in that journal, and run the rest"},
            {"--trust", &flags->trust, "",

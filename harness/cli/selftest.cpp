@@ -2,6 +2,7 @@
 
 #include "base/members.h"
 #include "cli/execute.h"
+#include "cli/lane_plan.h"
 #include "cli/output_folder.h"
 #include "protocol/json_fields.h"
 #include "render/report_files.h"
@@ -17,14 +18,30 @@ namespace {
 struct SelftestFlags {
   SelectionFlags selection;
   LaneFlags lanes;
+  std::string supports;
   std::string out;
   bool quick = false;
   bool json = false;
 };
 
+// A mutant that no case in the domain reaches is excused only if the suite kills it outside.
+void find_out_of_reach(std::vector<Specimen>& specimens, const SelftestFlags& flags, RunOptions options,
+                       const Backends& backends) {
+  std::vector<Specimen> unreached;
+  std::ranges::copy_if(specimens, std::back_inserter(unreached),
+                       [](const Specimen& each) { return !each.sound && each.ran == 0; });
+  if (unreached.empty()) return;
+  options.fail_fast = true;
+  for (const Result& result :
+       execute({}, flags.selection.plan("pr"), specimen_lanes(unreached, backends), {}, options).results) {
+    if (is_failure(result.outcome)) std::ranges::find(specimens, result.lane, &Specimen::name)->out_of_reach = true;
+  }
+}
+
 int selftest(const SelftestFlags& flags, const Invocation& invocation) {
   const Backends backends;
-  const auto plan = flags.selection.plan("pr");
+  const auto plan = flags.supports.empty() ? flags.selection.plan("pr")
+                                           : plan_within(flags.selection.selection("pr"), flags.supports);
   if (plan.empty()) throw InputError("no case was selected");
   std::vector<Specimen> specimens = list_specimens(backends.installation);
   RunOptions options = flags.lanes.run_options();
@@ -34,6 +51,7 @@ int selftest(const SelftestFlags& flags, const Invocation& invocation) {
   if (!flags.out.empty()) set_reports_aside(flags.out);
   const Report report = execute(begin_run(invocation), plan, specimen_lanes(specimens, backends), {}, options);
   count_flags(specimens, report.results);
+  if (!flags.supports.empty()) find_out_of_reach(specimens, flags, options, backends);
   if (flags.json)
     print(dump({{"cases", plan.size()}, {"kernels", as_json(specimens)}}, 1) + "\n");
   else
@@ -50,13 +68,15 @@ int selftest(const SelftestFlags& flags, const Invocation& invocation) {
 
 Command selftest_command() {
   const auto flags = std::make_shared<SelftestFlags>();
-  return Command{"selftest",
-                 "Show which seeded faults a suite (default: pr) catches, and that it passes sound kernels",
-                 {"attest selftest my_cases.yaml", "attest selftest --quick"},
-                 flags->selection.options(),
-                 [flags](const Invocation& invocation) { return selftest(*flags, invocation); }}
+  return Command{
+      "selftest",
+      "Show which seeded faults a suite (default: pr) catches, and that it passes sound kernels",
+      {"attest selftest my_cases.yaml", "attest selftest --quick --supports 'dtype == bf16 and head_dim == 128'"},
+      flags->selection.options(),
+      [flags](const Invocation& invocation) { return selftest(*flags, invocation); }}
       .writing_reports_to("")
       .with({flags->lanes.jobs_option(),
+             {"--supports", &flags->supports, "COND", "Move the cases into this domain, and run only those"},
              {"--quick", &flags->quick, "", "Stop each mutant at its first kill, and print no table"},
              {"--out", &flags->out, "DIR", "Also write every result there"},
              json_option(flags->json)});

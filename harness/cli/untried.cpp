@@ -1,6 +1,7 @@
 #include "cli/untried.h"
 
 #include "cli/audited_cases.h"
+#include "model/case_id.h"
 #include "results/refusals.h"
 
 namespace attest {
@@ -12,6 +13,7 @@ struct LaneCoverage {
   std::set<std::string> tried;
   std::set<std::string> planned;
   Strings sources;
+  Domain domain;  ///< Of a run that took its suites whole. The cases that it moved away need no verdict.
 };
 
 // Reports outlive case files, and travel without them.
@@ -21,6 +23,8 @@ Strings ids_if_readable(const std::string& source) try { return case_ids_in({sou
 
 void add_results(const Report& report, std::map<std::pair<std::string, std::string>, LaneCoverage>& lanes) {
   const ResultTable table(report);
+  const auto is_filter = [](const std::string& word) { return word.starts_with("--filter"); };
+  const bool is_whole = report.run.shard_count == 1 && std::ranges::none_of(report.run.arguments, is_filter);
   for (const Lane& lane : report.lanes) {
     const Bits refused = refused_for_lengths_or_values(table, lane);
     for (size_t row = 0; row < table.size(); ++row) {
@@ -28,6 +32,7 @@ void add_results(const Report& report, std::map<std::pair<std::string, std::stri
       if (&table.lane(row) != &lane || result.is_test() || !lane.absent.empty()) continue;
       LaneCoverage& coverage = lanes[{lane.name, lane.facts.arch}];
       coverage.lane = &lane;
+      if (is_whole && coverage.domain.empty()) coverage.domain = lane.domain;
       for (const std::string& source : report.run.sources) add_unique(coverage.sources, source);
       coverage.planned.insert(result.case_id);
       if (!refused[row] && result.outcome != Outcome::not_run) coverage.tried.insert(result.case_id);
@@ -59,8 +64,12 @@ Untried untried_cases(const std::vector<Report>& reports, bool is_waived) {
     if (coverage.sources.empty() || coverage.sources == Strings{"smoke"})
       untried.wider.push_back(without_verdicts(coverage, {ids_in("pr").begin(), ids_in("pr").end()}));
     add_unique(coverage.sources, "./cases");
-    for (const std::string& source : coverage.sources)
-      coverage.planned.insert(ids_in(source).begin(), ids_in(source).end());
+    for (const std::string& source : coverage.sources) {
+      for (const std::string& id : ids_in(source)) {
+        if (coverage.domain.empty() || !coverage.domain.refuses_carriers_of(parse_case_id(id)))
+          coverage.planned.insert(id);
+      }
+    }
     untried.own.push_back(without_verdicts(coverage, coverage.planned));
   }
   return untried;

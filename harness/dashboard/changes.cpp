@@ -20,6 +20,12 @@ class Comparison {
  public:
   Comparison(History& history, const LaneNights& nights, Report latest)
       : nights_(nights), now_(std::move(latest)), base_{.lanes = now_.lanes} {
+    if (const auto& all = nights.series.nights; all.size() > 1) {
+      const Lane& earlier = all.end()[-2].lane;
+      base_.lanes[0].domain = earlier.domain;
+      base_.lanes[0].triggers = earlier.triggers;
+      has_shrunk_ = !traits_lost(earlier.domain, now_.lanes[0].domain).empty();
+    }
     for (size_t row = 0; row < nights.ids.size(); ++row) rows_[nights.ids[row]] = row;
     for (size_t row = 0; row < nights.ids.size(); ++row) {
       if (const Observation* before = result_before(row))
@@ -57,7 +63,8 @@ class Comparison {
     if (timeline.size() < 2) return nullptr;
     const bool has_same_plan = all.back().runs.size() >= all.end()[-2].runs.size() && !now_.run.plan.empty() &&
                                now_.run.plan == all.end()[-2].run.plan;
-    if (!timeline.back().was_planned() && (has_same_plan || !timeline.end()[-2].was_planned())) return nullptr;
+    if (!timeline.back().was_planned() && ((has_same_plan && !has_shrunk_) || !timeline.end()[-2].was_planned()))
+      return nullptr;
     const auto found = std::find_if(timeline.rbegin() + 1, timeline.rend(),
                                     [](const Observation& seen) { return seen.outcome != Outcome::not_run; });
     return found == timeline.rend() ? nullptr : &*found;
@@ -116,6 +123,7 @@ class Comparison {
   const LaneNights& nights_;
   Report now_;
   Report base_;
+  bool has_shrunk_ = false;  ///< The lane's domain, since the night before.
   std::unordered_map<std::string_view, size_t> rows_;
   std::unordered_map<std::string_view, const Result*> before_;
   std::unordered_map<std::string_view, const Result*> after_;

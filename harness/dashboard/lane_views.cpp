@@ -41,8 +41,10 @@ std::optional<LaneView> view_lane(const Series& series, const Report& latest, co
   std::string& flags = view.command.emplace_back();
   for (const std::string& argument : night.lane.choice.stored()) flags += " " + shell_quoted(argument);
   const auto before = std::find_if(series.nights.rbegin() + 1, series.nights.rend(), is_present);
-  if (is_present(night) && before != series.nights.rend())
+  if (is_present(night) && before != series.nights.rend()) {
     view.differences = lane_differences(before->lane, night.lane);
+    for (const std::string& loss : lane_losses(before->lane, night.lane)) add_unique(view.problems, loss);
+  }
   return view;
 }
 

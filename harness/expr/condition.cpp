@@ -61,18 +61,13 @@ void add_names(const Term& term, Strings& names) {
 }
 
 // Kleene's logic: empty for "it depends".
-std::optional<bool> partial_truth(const Term& term, const Subject& known) {
-  if (!term.is_logical()) {
-    const auto is_known = [&](const std::string& name) {
-      return Subject::is_result_fact(name) ? known.labels != nullptr && known.labels->contains(name)
-                                           : known.fact(name).has_value();
-    };
+std::optional<bool> partial_truth(const Term& term, const Subject& known, const NameTest& is_known) {
+  if (!term.is_logical())
     return std::ranges::all_of(names_in(term), is_known) ? std::optional(is_true(term, known)) : std::nullopt;
-  }
   const bool decisive = term.kind == Kind::logical_or;
   std::optional<bool> truth = !decisive;
   for (const Term& operand : term.operands) {
-    const std::optional<bool> part = partial_truth(operand, known);
+    const std::optional<bool> part = partial_truth(operand, known, is_known);
     if (term.kind == Kind::logical_not) return part ? std::optional(!*part) : part;
     if (part == decisive) return part;
     if (!part) truth.reset();
@@ -96,7 +91,16 @@ Strings names_in(const Term& term) {
   return names;
 }
 
-bool may_hold(const Term& term, const Subject& known) { return partial_truth(term, known).value_or(true); }
+bool may_hold(const Term& term, const Subject& known, const NameTest& is_known) {
+  return partial_truth(term, known, is_known).value_or(true);
+}
+
+bool may_hold(const Term& term, const Subject& known) {
+  return may_hold(term, known, [&](const std::string& name) {
+    return Subject::is_result_fact(name) ? known.labels != nullptr && known.labels->contains(name)
+                                         : known.fact(name).has_value();
+  });
+}
 
 bool Subject::has(const std::string& name) const { return fact(name) || (c != nullptr && find_parameter(name)); }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "expr/vocabulary.h"
 #include "model/case.h"
 #include "model/lane.h"
@@ -31,6 +33,9 @@ Strings names_in(const Term& term);
 
 /// False only if the lane's facts that `known` has make the term false, whatever the case and the other facts are.
 bool may_hold(const Term& term, const Subject& known);
+/// The same if only the facts and parameters that pass a test are known.
+using NameTest = std::function<bool(const std::string&)>;
+bool may_hold(const Term& term, const Subject& known, const NameTest& is_known);
 
 /// Whether a checked term is true of a subject that has all that it names.
 bool is_true(const Term& term, const Subject& subject);

@@ -37,13 +37,37 @@ void list_nights(const CaseAccount& account, Document& page) {
   page.table(std::move(rows), max_listed);
 }
 
+// Between each night on which the lane ran and the one before, so that a loss is not forgotten the next morning.
+Strings losses_in(const Series& series) {
+  Strings losses;
+  const Night* earlier = nullptr;
+  for (const Night& night : series.nights) {
+    if (!night.lane.absent.empty()) continue;
+    Lane before = earlier != nullptr ? earlier->lane : night.lane;
+    // What has come back since is no loss.
+    for (auto& [axis, values] : before.domain.takes)
+      std::erase_if(values,
+                    [&](const std::string& value) { return series.nights.back().lane.domain.is_taken({axis, value}); });
+    if (const Strings lost = traits_lost(before.domain, night.lane.domain); !lost.empty())
+      losses.push_back(
+          formatted("Since {}, {} no longer takes {}.", describe_night(night), label_of(series), joined(lost, "; ")));
+    if (!night.lane.domain.empty()) earlier = &night;
+  }
+  return losses;
+}
+
 void list_overview(const Account& account, Document& page) {
   std::vector<Strings> rows = {{"lane", "arch", "runs", "first", "latest"}};
   for (const Series* series : account.series) {
     rows.push_back({series->lane, series->arch, std::to_string(series->nights.size()),
                     date_of(series->nights.front().started), describe_night(series->nights.back())});
   }
-  account.series.empty() ? page.paragraph("The history is empty.") : page.table(std::move(rows));
+  if (account.series.empty()) return page.paragraph("The history is empty.");
+  page.table(std::move(rows));
+  Strings losses;
+  for (const Series* series : account.series) std::ranges::move(losses_in(*series), std::back_inserter(losses));
+  if (!losses.empty()) page.heading("Lost coverage");
+  page.list(losses, max_listed, [&](const std::string& loss) { page.item(loss); });
   const auto heading_of = [](const Trend& trend) {
     return std::string(trend.flaky ? "Flaky" : trend.is_drifting() ? "Drifting" : "Failing under no rule");
   };
@@ -122,6 +146,7 @@ std::string to_json(const Account& account) {
     json["lanes"].push_back({{"lane", series->lane},
                              {"arch", series->arch},
                              {"runs", series->nights.size()},
+                             {"lost_coverage", losses_in(*series)},
                              {"first", timestamp_of(series->nights.front().started)},
                              {"latest", timestamp_of(series->nights.back().started)}});
   }

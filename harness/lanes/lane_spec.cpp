@@ -32,6 +32,9 @@ LaneSpec resolve_backend(const std::string& backend, const LaneOptions& options,
   parse_supports(options.supports, "--supports");
   LaneChoice& choice = spec.lane.choice;
   choice.precision = options.precision;
+  choice.conventions = options.conventions;
+  choice.forbids_fallback = options.forbids_fallback;
+  spec.lane.conventions = parse_conventions(options.conventions);
   if (options.device != "cpu") choice.device = options.device;
   choice.supports = trimmed(options.supports);
   choice.wrap = trimmed(options.wrap);
@@ -135,6 +138,9 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
   choice.supports = trimmed(unless_given(here.supports, recorded.choice.supports));
   choice.wrap = trimmed(unless_given(here.wrap, recorded.choice.wrap));
   std::ranges::copy(here.precision, std::back_inserter(choice.precision));
+  std::ranges::copy(here.conventions, std::back_inserter(choice.conventions));
+  choice.forbids_fallback |= here.forbids_fallback;
+  parse_conventions(choice.conventions);
   const LaneOptions options{.python = choice.python,
                             .device = unless_given(choice.device, "cpu"),
                             .precision = here.precision,
@@ -146,6 +152,8 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
   const Lane fresh = std::exchange(spec.lane, recorded);
   spec.lane.choice = std::move(choice);
   spec.lane.code.clear();
+  spec.lane.domain = {};
+  spec.lane.plan.clear();
   for (const PrecisionClass added : fresh.precision) {
     if (std::ranges::count(spec.lane.precision, added) == 0) spec.lane.precision.push_back(added);
   }
@@ -171,6 +179,15 @@ void adopt_hello(Lane& lane, const Hello& hello) {
       lane.absent = "its worker declares an " + unknown_name("precision class", name, names_of<PrecisionClass>());
     else if (std::ranges::count(lane.precision, *declared) == 0)
       lane.precision.push_back(*declared);
+  }
+  // The flag overrules the worker.
+  Strings conventions;
+  for (const auto& [name, value] : hello.conventions) conventions.push_back(name + "=" + value);
+  std::ranges::copy(lane.choice.conventions, std::back_inserter(conventions));
+  try {
+    lane.conventions = parse_conventions(conventions);
+  } catch (const InputError& error) {
+    lane.absent = formatted("in its worker's conventions: {}", error.what());
   }
   redact(lane);
 }

@@ -14,6 +14,8 @@ struct LaneOptions {
   Strings profiles;   ///< A backend that names none gets a lane for each.
   std::string supports;
   std::string wrap;
+  Strings conventions;  ///< Each is NAME=VALUE, or several with commas.
+  bool forbids_fallback = false;
 };
 
 /// The parts of [NAME=]BACKEND[@PROFILE].
@@ -33,7 +35,8 @@ struct LaneSpec {
   TextMap environment;  ///< Added to attest's own.
   Strings variables;    ///< Those that `lane.env` records.
   std::string hint;
-  bool forks = false;  ///< Its command can be a ForkServer.
+  std::string supports;  ///< That of its worker, once one has started.
+  bool forks = false;    ///< Its command can be a ForkServer.
 };
 
 std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs);
@@ -44,13 +47,13 @@ std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& 
 
 /// A report's lane as it ran, with its variables and its profile's settings, but on this machine's GPUs. The `python`,
 /// `device`, `supports` and `wrap` of `here` replace the recorded ones unless they are empty, and its precision classes
-/// are added. Throws InputError.
+/// and conventions are added. Throws InputError.
 LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backends& backends);
 
 /// A condition on the case's parameters alone; an empty one always holds. Throws InputError.
 Condition parse_supports(const std::string& text, const std::string& source);
 
-/// Takes the facts and precision classes from the lane's worker, or why it is absent.
+/// Takes the facts, precision classes and conventions from the lane's worker, or why it is absent.
 void adopt_hello(Lane& lane, const Hello& hello);
 
 }  // namespace attest

@@ -61,6 +61,7 @@ struct Judgement {
   bool compared = false;  ///< Values of a valid case were held to the reference.
   std::string where;      ///< The heads, rows and columns that are wrong.
   Diagnosis diagnosis;
+  std::string convention;       ///< For a failure: the convention that would excuse it, if it were `any`.
   std::optional<Fault> blamed;  ///< Only where the outcome alone would mislead.
   std::string pass_key;         ///< For a pass: a hash of the outputs' bits and of all that they were judged by.
   std::optional<Shortcut> judged_by;

@@ -13,6 +13,7 @@ TextMap comparable_facts(const Lane& lane) {
   std::set<std::string> classes;
   for (const PrecisionClass allowed : lane.precision) classes.insert(name_of(allowed));
   facts["precision"] = joined({classes.begin(), classes.end()}, ",");
+  for (const auto& [name, value] : lane.conventions) facts["convention." + name] = value;
   return facts;
 }
 
@@ -25,19 +26,24 @@ Strings LaneChoice::stored() const {
   };
   add("--backend", backend);
   for (const std::string& classes : precision) add("--precision", classes);
+  for (const std::string& settings : conventions) add("--convention", settings);
   add("--device", device);
   add("--supports", supports);
   add("--wrap", wrap);
   add("--python", python);
   add("--profile", profile);
+  if (forbids_fallback) flags.emplace_back("--forbid-fallback");
   return flags;
 }
 
 void LaneChoice::restore(const Strings& flags) {
   precision.clear();
+  conventions.clear();
+  forbids_fallback = contains(flags, "--forbid-fallback");
   for (size_t i = 0; i + 1 < flags.size(); i += 2) {
     if (flags[i] == "--backend") backend = flags[i + 1];
     if (flags[i] == "--precision") precision.push_back(flags[i + 1]);
+    if (flags[i] == "--convention") conventions.push_back(flags[i + 1]);
     if (flags[i] == "--device") device = flags[i + 1];
     if (flags[i] == "--python") python = flags[i + 1];
     if (flags[i] == "--profile") profile = flags[i + 1];
@@ -72,6 +78,24 @@ Strings lane_differences(const Lane& before, const Lane& now) {
       differences.push_back(formatted("{} was {} and is {}", name, shown(old_facts[name]), shown(value)));
   }
   return differences;
+}
+
+Strings lane_losses(const Lane& before, const Lane& now) {
+  if (!before.absent.empty() || !now.absent.empty()) return {};
+  Strings losses;
+  if (const Strings lost = traits_lost(before.domain, now.domain); !lost.empty())
+    losses.push_back(formatted("{} has a smaller domain: it no longer takes {}.", now.name, joined(lost, "; ")));
+  for (const PrecisionClass allowed : now.precision) {
+    if (std::ranges::count(before.precision, allowed) == 0)
+      losses.push_back(
+          formatted("{} has the new precision class {}, which widens its bound.", now.name, name_of(allowed)));
+  }
+  for (const auto& [name, value] : now.conventions) {
+    if (value == "any" && !(before.conventions.contains(name) && before.conventions.at(name) == value))
+      losses.push_back(
+          formatted("{} has the new convention {}=any, so that edge is no longer checked.", now.name, name));
+  }
+  return losses;
 }
 
 std::string describe_settings(const TextMap& settings) {

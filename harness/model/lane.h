@@ -1,6 +1,8 @@
 #pragma once
 
 #include "base/strings.h"
+#include "model/convention.h"
+#include "model/domain.h"
 #include "model/precision.h"
 #include "protocol/messages.h"
 
@@ -13,6 +15,8 @@ struct LaneChoice {
   std::string python;
   std::string device;
   Strings precision;
+  Strings conventions;
+  bool forbids_fallback = false;
   std::string supports;
   std::string wrap;
 
@@ -35,9 +39,13 @@ struct Lane {
   std::vector<PrecisionClass> precision;  ///< Declared by the worker or by --precision.
   TextMap settings;                       ///< What its profile sets. Keys are env.NAME or numerics.NAME.
   bool simulated = false;                 ///< Its facts were written down, not reported by the machine that ran it.
-  std::string code;       ///< A digest of the files that its worker runs, or of --code-id. Empty if neither is known.
-  std::vector<int> gpus;  ///< Those that shared its cases, if the machine has several.
-  Strings idle_gpus;      ///< Why the others got none; one sentence each.
+  std::string code;         ///< A digest of the files that its worker runs, or of --code-id. Empty if neither is known.
+  Conventions conventions;  ///< Declared by the worker or by --convention.
+  Domain domain;            ///< Empty if the run had nothing to move, or no probe was answered.
+  std::string plan;         ///< If cases moved, the digest of its own cases in all shards.
+  std::map<std::string, size_t> triggers;  ///< For each kind, how many cases were compared.
+  std::vector<int> gpus;                   ///< Those that shared its cases, if the machine has several.
+  Strings idle_gpus;                       ///< Why the others got none; one sentence each.
 };
 
 /// Such a variable belongs to the machine, not to the lane.
@@ -50,6 +58,10 @@ TextMap profile_settings(const Lane& lane, std::string_view prefix);
 
 /// What could change results, such as "version.torch was 2.11.0 and is 2.14.1".
 Strings lane_differences(const Lane& before, const Lane& now);
+
+/// A sentence for each way in which less is now asked of the lane: a smaller domain, a wider bound, a looser
+/// convention.
+Strings lane_losses(const Lane& before, const Lane& now);
 
 /// Such as "env.A=1 and numerics.tf32=true".
 std::string describe_settings(const TextMap& settings);

@@ -23,7 +23,10 @@ struct Identity {
 struct Trace {
   std::string kernel;
   Strings route;
-  std::optional<bool> refused;  ///< The kernel itself made it `unsupported`, not its features or its `supports`.
+  std::optional<bool> refused;    ///< The kernel itself made it `unsupported`, not its features or its `supports`.
+  bool raised_cleanly = false;    ///< The last call ended in the kernel's own error, and the worker lived. Not stored.
+  std::optional<bool> fell_back;  ///< Torch's own attention ran in the kernel's place.
+  std::optional<bool> reused_buffer;  ///< It takes a second call to show this.
   std::string signal;
   std::optional<int> exit_status;
   std::string stderr_tail;
@@ -59,6 +62,7 @@ struct Attempt {
 struct Seating {
   std::optional<Turn> turn;
   std::optional<int> gpu;           ///< Which ran it, if the machine has several.
+  std::optional<bool> moved;        ///< It stands for a case that is outside the lane's domain.
   std::optional<int64_t> position;  ///< In a shard's report: the case's place in the whole plan.
 };
 

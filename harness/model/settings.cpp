@@ -29,6 +29,12 @@ Settings settings_of(const Case& c) {
   return settings;
 }
 
+Case altered(const Case& c, const Alteration& change) {
+  Settings settings = settings_of(c);
+  for (const auto& [name, value] : change) settings.push_back({*find_parameter(name), value});
+  return resolve(settings);
+}
+
 void require_possible(const Case& c, const Settings& settings, const Location& fallback) {
   const auto impossibility = why_impossible(c);
   if (!impossibility) return;

@@ -25,6 +25,11 @@ Case resolve(const Settings& settings);
 /// The settings that differ from their defaults, in table order.
 Settings settings_of(const Case& c);
 
+/// New values by name; no value stands for the default.
+using Alteration = std::map<std::string, std::optional<Value>>;
+/// It may be impossible. A parameter that had its default follows the others.
+Case altered(const Case& c, const Alteration& change);
+
 /// Throws InputError if the case is impossible, pointing at the setting to blame, or else at `fallback`.
 void require_possible(const Case& c, const Settings& settings, const Location& fallback);
 

@@ -1,7 +1,10 @@
 #include "oracle/oracle.h"
 
+#include <deque>
+
 #include "base/format.h"
 #include "model/parameter.h"
+#include "oracle/edges.h"
 #include "oracle/locate.h"
 #include "oracle/roundoff.h"
 
@@ -64,17 +67,22 @@ bool Oracle::accepts(const std::string& name, const Tensor& values, const Precis
   return comparison.passes() && comparison.judged > 0;
 }
 
-Judgement Oracle::judge(const Outputs& outputs, const Precision& precision) {
+Judgement Oracle::judge(const Outputs& outputs, const Precision& precision, const Conventions& conventions) {
   if (problem_.c.backward) refined_.clear();  // Its errors follow from one kernel's output.
   const Reference& reference = plain(precision);
   Judgement judgement{Outcome::pass};
   std::string vague;
+  const bool is_relaxed = changes_demands(problem_, conventions);
+  std::deque<Expected> relaxed;
+  const auto demanded = [&](const Expected& strict) -> const Expected& {
+    return is_relaxed ? relaxed.emplace_back(under_conventions(strict, problem_, conventions)) : strict;
+  };
   for (size_t i = 0; i < reference.size(); ++i) {
-    const Expected& expected = reference[i];
+    const Expected& expected = demanded(reference[i]);
     const Buffer<double> got = expected.gather(outputs.at(expected.name));
     Comparison comparison = compare(expected, got);
     if (comparison.check.share() > refining_share && !comparison.misplaces_nonfinite())
-      comparison = compare(refined(precision, outputs.at("out"))[i], got, true);
+      comparison = compare(demanded(refined(precision, outputs.at("out"))[i]), got, true);
     judgement.checks.push_back(comparison.check);
     judgement.compared |= comparison.judged > 0;
     const Outcome failure = comparison.misplaces_nonfinite() ? Outcome::nonfinite : Outcome::mismatch;
@@ -86,6 +94,7 @@ Judgement Oracle::judge(const Outputs& outputs, const Precision& precision) {
       judgement.where = locate(expected, comparison.wrong);
     }
   }
+  if (!judgement.compared && is_relaxed) return {Outcome::unsupported, "the lane's conventions leave nothing to check"};
   if (!judgement.compared && !reference.front().value.empty())
     vague = "the inputs are outside the type's range, so any result would pass";
   if (judgement.outcome == Outcome::pass && !vague.empty()) return {Outcome::inconclusive, vague, judgement.checks};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/convention.h"
 #include "oracle/compare.h"
 #include "oracle/reference_cache.h"
 
@@ -16,7 +17,7 @@ class Oracle {
   /// With a cache, the problem must be as make_problem() gave it.
   explicit Oracle(const Problem& problem, ReferenceCache* cache = nullptr) : problem_(problem), cache_(cache) {}
 
-  Judgement judge(const Outputs& outputs, const Precision& precision = {});
+  Judgement judge(const Outputs& outputs, const Precision& precision = {}, const Conventions& conventions = {});
   /// Whether the values would pass as that one output.
   bool accepts(const std::string& name, const Tensor& values, const Precision& precision = {});
   const Problem& problem() const { return problem_; }

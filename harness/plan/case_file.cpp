@@ -119,8 +119,9 @@ std::vector<CaseMatrix> read_included(const YamlNode& node, Inclusions& inclusio
 
 std::vector<CaseMatrix> read_file(const Location& file, Inclusions& inclusions) {
   const YamlNode root =
-      parse_versioned_yaml(file, "a case file", 1, {"version", "include", "defaults", "matrices", "cases"});
+      parse_versioned_yaml(file, "a case file", 1, {"version", "include", "move", "defaults", "matrices", "cases"});
   const Settings defaults = with_defaults(root, {});
+  const bool may_move = root.find("move") != nullptr && root.find("move")->boolean();
   std::vector<CaseMatrix> matrices;
   for (size_t i = 0; i < root.keys.size(); ++i) {
     for (const YamlNode& entry : root.items[i].as_list()) {
@@ -128,6 +129,7 @@ std::vector<CaseMatrix> read_file(const Location& file, Inclusions& inclusions) 
         std::ranges::move(read_included(entry, inclusions), std::back_inserter(matrices));
       if (root.keys[i].text == "matrices") matrices.push_back(read_matrix(entry, defaults));
       if (root.keys[i].text == "cases") matrices.push_back(read_case(entry, defaults));
+      if (root.keys[i].text == "matrices" || root.keys[i].text == "cases") matrices.back().may_move = may_move;
     }
   }
   const bool has_only_repeats = root.find("include") != nullptr && !inclusions.done.empty();

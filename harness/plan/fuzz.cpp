@@ -36,27 +36,29 @@ void Fuzzer::vary_sizes(Settings& settings) {
   set("seed", 1 + static_cast<int64_t>(below(999'999)));
 }
 
-std::optional<PlannedCase> Fuzzer::draw_one() {
+std::optional<WrittenCase> Fuzzer::draw_one() {
   const CaseMatrix& matrix = matrices_[below(matrices_.size())];
   Choice choice;
   for (const Axis& axis : matrix.axes) choice.push_back(below(axis.size()));
   Settings settings = settings_for(matrix, choice);
   vary_sizes(settings);
   const Case c = resolve(settings);
-  const TextMap labels = {{"name", matrix.name}};
-  if (!matrix.where.holds({&c}) || why_impossible(c) || !filter_.holds({&c, nullptr, &labels})) return std::nullopt;
-  std::string id = case_id(c);
-  if (!shard_.holds(id) || !drawn_.insert(id).second) return std::nullopt;
-  return PlannedCase{std::move(id), "fuzz of " + matrix.name};
+  if (!matrix.where.holds({&c}) || why_impossible(c)) return std::nullopt;
+  return WrittenCase{c, &matrix};
 }
 
-std::vector<PlannedCase> Fuzzer::draw(size_t count) {
+std::vector<PlannedCase> Fuzzer::draw(size_t count, const Surveys& surveys) {
   std::vector<PlannedCase> cases;
   for (int misses = 0; cases.size() < count && misses < 100'000;) {
-    if (auto planned = draw_one())
-      cases.push_back(std::move(*planned));
-    else
-      ++misses;
+    const size_t before = cases.size();
+    const std::optional<WrittenCase> drawn = draw_one();
+    for (PlannedCase& planned :
+         drawn ? fit_cases({*drawn}, filter_, surveys.empty() ? Surveys(1) : surveys) : std::vector<PlannedCase>()) {
+      if (surveys.empty()) planned.assignments.clear();
+      planned.name.insert(0, "fuzz of ");
+      if (shard_.holds(planned.id) && drawn_.insert(planned.id).second) cases.push_back(std::move(planned));
+    }
+    if (cases.size() == before) ++misses;
   }
   return cases;
 }

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "plan/case_file.h"
+#include "plan/fitted_plan.h"
 #include "plan/plan.h"
 
 namespace attest {
@@ -14,10 +15,11 @@ class Fuzzer {
   Fuzzer(const Selection& selection, const Path& suites, uint64_t seed);
 
   /// Fewer than `count` if the filter lets hardly any through.
-  std::vector<PlannedCase> draw(size_t count);
+  /// They move into the domains of the `surveys`, if there are any.
+  std::vector<PlannedCase> draw(size_t count, const Surveys& surveys = {});
 
  private:
-  std::optional<PlannedCase> draw_one();
+  std::optional<WrittenCase> draw_one();
   void vary_sizes(Settings& settings);
   size_t below(size_t bound);
 

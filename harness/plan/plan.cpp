@@ -50,6 +50,12 @@ void drop_repeats(std::vector<PlannedCase>& plan) {
 
 }  // namespace
 
+std::optional<Assignment> PlannedCase::assignment_of(size_t lane) const {
+  if (assignments.empty()) return Assignment{lane};
+  const auto found = std::ranges::find(assignments, lane, &Assignment::lane);
+  return found == assignments.end() ? std::nullopt : std::optional(*found);
+}
+
 Strings suite_names(const Path& suites) {
   Strings names;
   for (const auto& entry : fs::directory_iterator(suites)) {

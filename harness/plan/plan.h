@@ -5,9 +5,20 @@
 
 namespace attest {
 
+/// What one lane is to do with a case.
+struct Assignment {
+  size_t lane = 0;
+  bool is_moved = false;  ///< The case stands for another, which is outside the lane's domain.
+  bool is_called = true;
+  std::string outside;  ///< If not empty, why the case itself is outside. A clean error is then a refusal.
+};
+
 struct PlannedCase {
   std::string id;  ///< parse_case_id() gives the case; a plan of a million holds only the text.
   std::string name;
+  std::vector<Assignment> assignments;  ///< If there are none, every lane gets the case as it is.
+
+  std::optional<Assignment> assignment_of(size_t lane) const;
 };
 
 /// The index-th of `count` parts, counted from 1. A case's part depends on its id alone.

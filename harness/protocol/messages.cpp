@@ -16,6 +16,8 @@ void fields(Hello& hello, auto&& field) {
   field("gpus", hello.gpus);
   field("dtypes", hello.dtypes);
   field("code", hello.code);
+  field("conventions", hello.conventions);
+  field("forbid_fallback", hello.forbid_fallback);
 }
 
 void fields(TensorRef& tensor, auto&& field) {
@@ -63,6 +65,8 @@ void fields(Reply& reply, auto&& field) {
   field("outputs", reply.outputs);
   field("fatal", reply.fatal);
   field("left_changed", reply.left_changed);
+  field("fell_back", reply.fell_back);
+  field("reused", reply.reused);
 }
 
 namespace {

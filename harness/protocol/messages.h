@@ -40,6 +40,8 @@ struct Hello {
   /// The floating-point types that it knows. It gets no other, and may still refuse these.
   std::vector<std::string> dtypes = {"f64", "f32", "f16", "bf16"};
   std::vector<std::string> code;  ///< The files that its kernel is made of. The SDKs add those that it has loaded.
+  TextMap conventions;            ///< Such as {"empty_rows", "any"}.
+  bool forbid_fallback = false;   ///< Then a reply that says `fell_back` is an error.
 };
 
 /// A strided view of a storage, which is a range of the arena.
@@ -90,8 +92,10 @@ struct Reply {
   std::string kernel;
   std::vector<std::string> route;
   std::map<std::string, Produced> outputs;
-  bool fatal = false;    ///< The worker can serve no further call, as after a lost GPU context.
-  TextMap left_changed;  ///< The numerics.NAME and env.NAME that the call left at these values. They are restored.
+  bool fatal = false;      ///< The worker can serve no further call, as after a lost GPU context.
+  TextMap left_changed;    ///< The numerics.NAME and env.NAME that the call left at these values. They are restored.
+  bool fell_back = false;  ///< Another library's attention did the work.
+  std::string reused;      ///< The output, if any, that lies where an earlier call's result did.
 };
 constexpr auto enum_names(Reply::Status) { return name_list("done", "refused", "error", "compiling", "compiled"); }
 

@@ -70,6 +70,7 @@ std::vector<Annotation> annotations_of(const Diff& diff, const std::function<boo
   annotations.reserve(diff.incomplete.size() + diff.unmet.size());
   for (const std::string& problem : diff.incomplete) annotations.push_back({true, "Infrastructure", problem});
   for (const std::string& gap : diff.unmet) annotations.push_back({gates(Shift::lost), "Lost coverage", gap});
+  for (const std::string& loss : diff.losses) annotations.push_back({gates(Shift::lost), "Lost coverage", loss});
   for (const auto& [shift, heading] : headings) {
     const bool is_no_worse = shift == Shift::on_trunk || shift == Shift::fixed;
     if (diff.count(shift) == 0 || (!gates(shift) && is_no_worse)) continue;
@@ -88,6 +89,7 @@ std::string to_json(const Diff& diff) {
   for (const auto& [shift, heading] : headings)
     json[name_of(shift)] = diff.count(shift) > 0 ? as_json(diff.entries.at(shift)) : Json::array();
   json["unmet_requirements"] = diff.unmet;
+  json["lane_losses"] = diff.losses;
   json["groups"] = Json::object();
   for (const auto& [shift, groups] : diff.groups) json["groups"][name_of(shift)] = as_json(groups);
   return dump(json, 1) + "\n";
@@ -101,9 +103,13 @@ std::string render_diff(const Diff& diff, const char* status, Document::Style st
       counts.push_back(formatted("{} {}", diff.count(shift), joined(split(name_of(shift), '_'), " ")));
   }
   if (!diff.unmet.empty()) counts.push_back(counted(diff.unmet.size(), "unmet requirement"));
+  if (!diff.losses.empty())
+    counts.push_back(
+        formatted("{} of a lane", diff.losses.size() == 1 ? "1 loss" : formatted("{} losses", diff.losses.size())));
   page.heading(formatted("attest diff, {}: {}", status, counts.empty() ? "no change" : joined(counts, ", ")));
   page.paragraph(formatted("The reports share {}.", counted(diff.shared, "result")));
   for (const std::string& gap : diff.unmet) page.paragraph("Lost coverage: " + gap);
+  for (const std::string& loss : diff.losses) page.paragraph("Lost coverage: " + loss);
   for (const std::string& change : diff.lane_changes) page.paragraph(change);
   for (const std::string& problem : diff.incomplete) page.paragraph("Infrastructure: " + problem.substr(0, 1000));
   for (const auto& [shift, heading] : headings) {

@@ -1,6 +1,7 @@
 #include "render/page.h"
 
 #include "base/format.h"
+#include "render/lane_notes.h"
 #include "render/terminal.h"
 #include "results/groups.h"
 #include "results/status.h"
@@ -56,10 +57,8 @@ std::string render_page(const Summary& summary, Document::Style style, bool all)
     page.list(items, max_items, list);
   };
   const auto list_sentence = [&](const std::string& sentence) { page.item(sentence.substr(0, 2 * max_line)); };
-  std::vector<const Group*> failures = summary.failures;
-  std::ranges::stable_sort(failures, std::greater(), [](const Group* group) { return group->cases.size(); });
   section("Infrastructure", summary.infrastructure, list_sentence);
-  section("New failures", failures, [&](const Group* group) { list_group(report, *group, page); });
+  section("New failures", summary.failures, [&](const Group* group) { list_group(report, *group, page); });
   section("Unexpected passes", summary.unexpected_passes, [&](const std::vector<const Result*>& passes) {
     const Result& example = *passes[0];
     page.item(formatted("{} under the rule {} ({})", counted(passes.size(), "case"), example.rule, example.issue),
@@ -67,6 +66,9 @@ std::string render_page(const Summary& summary, Document::Style style, bool all)
   });
   section("Lost coverage", summary.lost_coverage, list_sentence);
   section("Leaked state", summary.leaks, list_sentence);
+  std::vector<Lane> noted = report.lanes;
+  std::erase_if(noted, [&](const Lane& lane) { return lane_notes(report, lane).empty(); });
+  section("What was tested", noted, [&](const Lane& lane) { page.item(lane.name, lane_notes(report, lane)); });
   return page.text();
 }
 

@@ -1,6 +1,7 @@
 #include "render/screen.h"
 
 #include "base/format.h"
+#include "render/lane_notes.h"
 #include "render/supports.h"
 #include "render/terminal.h"
 #include "results/status.h"
@@ -8,7 +9,9 @@
 namespace attest {
 namespace {
 
-constexpr size_t max_listed = 20;
+constexpr ptrdiff_t screen_lines = 40;
+constexpr ptrdiff_t lines_kept_for_failures = 14;
+constexpr size_t max_lines_of_a_group = 12;
 constexpr size_t max_refusals = 4;
 
 std::string lane_counts(Tally tally) {
@@ -44,54 +47,113 @@ std::string commonest_refusals(const Report& report, const Lane& lane) {
   return text;
 }
 
-std::string list_unexpected_passes(const Summary& summary) {
-  const Report& report = summary.report;
-  const auto& by_rule = summary.unexpected_passes;
+ptrdiff_t lines_in(const std::string& text) { return std::ranges::count(text, '\n'); }
+
+enum class Detail { reasons, notes, counts };
+
+std::string list_lanes(const Summary& summary, Detail detail) {
   std::string text;
-  size_t listed = 0;
-  for (const auto& passes : by_rule) {
-    if (++listed > max_listed) break;
-    text += passes.size() == 1 ? "\n"
-                               : printable(formatted("\n{} results passed although {} expects them to fail\n  such as ",
-                                                     passes.size(), passes[0]->rule));
-    text += describe_result(report, *passes[0]);
+  for (const Lane& lane : summary.report.lanes) {
+    text += formatted("{} ({}): {}\n", printable(lane.name), lane.absent.empty() ? describe_lane(lane) : "absent",
+                      lane_counts(summary.tallies.at(lane.name)));
+    for (const std::string& reason : lane.idle_gpus) text += "  " + printable(reason) + "\n";
+    if (detail == Detail::counts) continue;
+    for (const std::string& note : lane_notes(summary.report, lane)) text += "  " + printable(note) + "\n";
+    if (detail == Detail::reasons) text += commonest_refusals(summary.report, lane);
   }
-  if (by_rule.size() > max_listed)
-    text += formatted("\nThe report has unexpected passes of {}.\n", counted(by_rule.size() - max_listed, "more rule"));
-  if (by_rule.empty() || report.location.empty()) return text;
-  return text + printable(formatted("\nIf that is a fix, update the rules: {}\n",
-                                    shell_command(report.run.program, {"expect", "prune", report.location})));
+  return text;
 }
 
-std::string list_groups(const Summary& summary) {
-  std::string text;
-  std::map<std::string, size_t> listed, unlisted;
+/// One thing that needs attention.
+struct Topic {
+  std::string full;
+  std::string brief;  ///< One line.
+};
+
+// A long message or a traceback loses its middle. The end has the error and the command to rerun.
+std::string without_middle(const std::string& text) {
+  Strings lines = split(trimmed(text), '\n');
+  if (lines.size() <= max_lines_of_a_group) return text;
+  lines.erase(lines.begin() + max_lines_of_a_group / 2, lines.end() - max_lines_of_a_group / 2 + 1);
+  lines.insert(lines.begin() + max_lines_of_a_group / 2, "  [...]");
+  return joined(lines, "\n") + "\n";
+}
+
+std::vector<Topic> topics_of(const Summary& summary) {
+  const Report& report = summary.report;
+  std::vector<Topic> topics;
   for (const Group* group : summary.failures) {
-    if (++listed[group->lane] <= max_listed)
-      text += "\n" + describe_group(summary.report, *group);
-    else
-      unlisted[group->lane] += group->cases.size();
+    const std::string& convention = report.find(group->cases.front(), group->lane)->convention;
+    const std::string way_on =
+        convention.empty() ? "such as " + group->cases.front() : formatted("--convention {}=any", convention);
+    topics.push_back(
+        {describe_group(report, *group), formatted("{} on {}: {} ({})", counted(group->cases.size(), "failure"),
+                                                   group->lane, first_line(group->title), way_on)});
   }
-  for (const auto& [lane, count] : unlisted)
-    text += formatted("\n{} has {} in the report.\n", printable(lane), counted(count, "more new failure"));
-  return text;
+  for (const auto& passes : summary.unexpected_passes) {
+    const std::string brief = formatted("{} passed although {} expects {} to fail", counted(passes.size(), "result"),
+                                        passes[0]->rule, passes.size() == 1 ? "it" : "them");
+    topics.push_back(
+        {(passes.size() == 1 ? "" : printable(brief) + "\n  such as ") + describe_result(report, *passes[0]), brief});
+  }
+  return topics;
+}
+
+// The first in full, and the next too while each of the others can still have its line.
+std::string list_topics(const std::vector<Topic>& topics, ptrdiff_t room, const std::string& command_for_all) {
+  constexpr ptrdiff_t most_kept_for_briefs = 8;
+  std::string text;
+  for (const Topic& topic : topics) text += "\n" + topic.full;
+  if (lines_in(text) <= room || topics.empty()) return text;
+  text.clear();
+  size_t next = 0;
+  for (; next < topics.size(); ++next) {
+    const std::string full = "\n" + without_middle(topics[next].full);
+    const ptrdiff_t others = std::ssize(topics) - static_cast<ptrdiff_t>(next) - 1;
+    if (next > 0 && lines_in(text + full) + std::min(others, most_kept_for_briefs) + 2 > room) break;
+    text += full;
+  }
+  text += "\n";
+  for (; next < topics.size() && lines_in(text) + 1 < room; ++next) text += printable(topics[next].brief) + "\n";
+  const std::string rest = next < topics.size() ? formatted("And {} more. ", topics.size() - next) : "";
+  return text + printable(formatted("{}For each in full: {}\n", rest, command_for_all));
+}
+
+std::string list_problems(const Summary& summary) {
+  std::string text;
+  for (const auto& [label, sentences] : {std::pair{"Infrastructure", &summary.infrastructure},
+                                         {"Lost coverage", &summary.lost_coverage},
+                                         {"Leaked state", &summary.leaks}}) {
+    constexpr size_t max_sentences = 5;
+    for (size_t i = 0; i < std::min(sentences->size(), max_sentences); ++i)
+      text += formatted("{}: {}\n", label, printable((*sentences)[i]));
+    if (sentences->size() > max_sentences)
+      text += formatted("{}: and {} more in the report.\n", label, sentences->size() - max_sentences);
+  }
+  return text.empty() ? "" : "\n" + text;
 }
 
 }  // namespace
 
-std::string render_screen(const Summary& summary) {
+std::string render_screen(const Summary& summary, size_t closing_lines) {
   const Report& report = summary.report;
-  std::string text;
-  for (const Lane& lane : report.lanes) {
-    text += formatted("{} ({}): {}\n", printable(lane.name), lane.absent.empty() ? describe_lane(lane) : "absent",
-                      lane_counts(summary.tallies.at(lane.name)));
-    for (const std::string& reason : lane.idle_gpus) text += "  " + printable(reason) + "\n";
-    text += commonest_refusals(report, lane);
+  const std::string place = report.location.empty() ? "REPORT" : report.location.string();
+  const std::vector<Topic> topics = topics_of(summary);
+  std::string ending = list_problems(summary) + suggest_supports(report);
+  if (!summary.unexpected_passes.empty() && !report.location.empty())
+    ending += printable(formatted("\nIf that is a fix, update the rules: {}\n",
+                                  shell_command(report.run.program, {"expect", "prune", place})));
+  const ptrdiff_t room = screen_lines - static_cast<ptrdiff_t>(closing_lines) - lines_in(ending);
+  std::string lanes;
+  for (const Detail detail : {Detail::reasons, Detail::notes, Detail::counts}) {
+    lanes = list_lanes(summary, detail);
+    const ptrdiff_t wanted =
+        lines_kept_for_failures * std::min<ptrdiff_t>(std::ssize(topics), detail == Detail::reasons ? 2 : 1);
+    if (lines_in(lanes) + wanted <= room) break;
   }
-  for (const std::string& problem : summary.infrastructure) text += "\nInfrastructure: " + printable(problem) + "\n";
-  for (const std::string& gap : summary.lost_coverage) text += "\nLost coverage: " + printable(gap) + "\n";
-  for (const std::string& leak : summary.leaks) text += "\nLeaked state: " + printable(leak) + "\n";
-  return text + list_unexpected_passes(summary) + list_groups(summary) + suggest_supports(report);
+  return lanes +
+         list_topics(topics, room - lines_in(lanes), shell_command(report.run.program, {"summary", place, "--all"})) +
+         ending;
 }
 
 }  // namespace attest

@@ -7,6 +7,16 @@
 namespace attest {
 namespace {
 
+// The gravest first. The harness's own faults come before all, since they cast doubt on the rest.
+enum class Harm { of_harness, wrong_values, crash, other_fault, at_an_edge };
+
+Harm harm_of(const Group& group, const Result& example) {
+  if (group.fault == Fault::harness) return Harm::of_harness;
+  if (!example.convention.empty()) return Harm::at_an_edge;
+  if (has_wrong_values(example.outcome) || example.outcome == Outcome::corruption) return Harm::wrong_values;
+  return example.outcome == Outcome::crash ? Harm::crash : Harm::other_fault;
+}
+
 Strings leaks_in(const Report& report) {
   std::map<std::pair<std::string, std::string>, std::vector<const Result*>> leaks;
   for (const Result& result : report.results) {
@@ -32,17 +42,22 @@ Summary summarize(const Report& report) {
     if (result.verdict == Verdict::unexpected_pass) passes[{result.rule, result.issue}].push_back(&result);
   }
   for (auto& [rule, results] : passes) summary.unexpected_passes.push_back(std::move(results));
-  for (const Fault fault : {Fault::harness, Fault::kernel}) {
-    for (const Group& group : report.groups) {
-      if (group.fault == fault) summary.failures.push_back(&group);
-    }
+  std::vector<std::pair<Harm, const Group*>> ranked;
+  for (const Group& group : report.groups) {
+    if (group.fault != Fault::infrastructure)
+      ranked.emplace_back(harm_of(group, *report.find(group.cases.front(), group.lane)), &group);
   }
+  std::ranges::stable_sort(ranked, {},
+                           [](const auto& each) { return std::pair(each.first, -std::ssize(each.second->cases)); });
+  for (const auto& [harm, group] : ranked) summary.failures.push_back(group);
   return summary;
 }
 
 std::string describe_group(const Report& report, const Group& group) {
   const char* blame = group.fault == Fault::harness ? "Harness fault, not the kernel's: " : "";
-  const std::string example = describe_result(report, *report.find(group.cases.front(), group.lane));
+  Result first = *report.find(group.cases.front(), group.lane);
+  first.convention.clear();  // The group names it.
+  const std::string example = describe_result(report, first);
   std::string details;
   for (const std::string& line : group_details(group)) details += "  " + printable(line) + "\n";
   if (group.cases.size() == 1) return blame + example + details;

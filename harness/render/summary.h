@@ -12,7 +12,7 @@ struct Summary {
   Strings lost_coverage;
   Strings leaks;                                              ///< Of flags and variables that calls left changed.
   std::vector<std::vector<const Result*>> unexpected_passes;  ///< By rule.
-  std::vector<const Group*> failures;                         ///< The harness's own come first.
+  std::vector<const Group*> failures;                         ///< In order of harm.
 };
 
 Summary summarize(const Report& report);

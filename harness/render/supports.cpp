@@ -22,7 +22,9 @@ bool reads_like_a_check(const Result& result) {
 }
 
 std::string suggest_for(const Report& report, const Lane& lane) {
-  const auto is_refusal = [&](const Result& r) { return r.lane == lane.name && !r.is_test() && reads_like_a_check(r); };
+  const auto is_refusal = [&](const Result& r) {
+    return r.lane == lane.name && !r.is_test() && r.convention.empty() && reads_like_a_check(r);
+  };
   const size_t errors = std::ranges::count_if(report.results, is_refusal);
   if (errors < min_errors) return "";
   std::vector<Case> cases;

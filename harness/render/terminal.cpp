@@ -48,6 +48,7 @@ std::string describe_lane(const Lane& lane) {
   std::string text = lane.facts.platform + " " + lane.facts.arch;
   for (const auto& [library, version] : lane.facts.versions) text += formatted(", {} {}", library, version);
   for (const PrecisionClass allowed : lane.precision) text += ", allows " + name_of(allowed);
+  for (const auto& [name, value] : lane.conventions) text += formatted(", {}={}", name, value);
   if (lane.gpus.size() > 1) text += ", on " + counted(lane.gpus.size(), "GPU");
   if (!lane.choice.wrap.empty()) text += ", under " + lane.choice.wrap;
   if (trimmed(text).empty()) text = "no facts";
@@ -65,6 +66,8 @@ std::string describe_outcome(const Result& result) {
   }
   if (!result.where.empty()) text += indented(result.where, "  where: ", 1);
   if (!result.diagnosis.empty()) text += indented(result.diagnosis.text, "  diagnosis: ", 1);
+  if (!result.convention.empty())
+    text += printable(formatted("  edge: --convention {}=any would excuse it\n", result.convention));
   if (!result.route.empty()) text += indented(joined(result.route, "; "), "  route: ", 1);
   if (result.gpu) text += formatted("  gpu: {}\n", *result.gpu);
   if (!result.rule.empty()) text += printable(formatted("  rule: {} ({})\n", result.rule, result.issue));

@@ -30,7 +30,8 @@ std::map<std::string, Bits> sort_by_key(const ResultTable& table, const Bits& fa
     const std::string finding = result.cause                 ? finding_of(result)
                                 : findings[kind].size() == 1 ? *findings[kind].begin()
                                                              : "";
-    const std::string key = name_of(result.fault()) + " " + (finding.empty() ? kind : finding);
+    std::string key = name_of(result.fault()) + " " + (finding.empty() ? kind : finding);
+    if (!result.convention.empty() && finding.empty()) key = result.convention;
     sorted.try_emplace(key, table.size()).first->second.set(row);
   }
   return sorted;
@@ -62,8 +63,9 @@ class Clusterer {
   }
 
   bool has_only_wrong_values(const Cluster& cluster) const {
-    return all(cluster,
-               [](const Result& r) { return has_wrong_values(r.outcome) && !r.is_test() && finding_of(r).empty(); });
+    return all(cluster, [](const Result& r) {
+      return has_wrong_values(r.outcome) && !r.is_test() && finding_of(r).empty() && r.convention.empty();
+    });
   }
 
   void sort() {

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "base/format.h"
+#include "model/case_id.h"
+#include "model/trigger.h"
 
 namespace attest {
 namespace {
@@ -47,6 +49,43 @@ void settle_quotas(RunInfo& run) {
   }
 }
 
+void count_triggers(Report& report, const ResultTable& table) {
+  if (report.run.spot_check) return;
+  for (Lane& lane : report.lanes) {
+    std::vector<size_t> counts(trigger_kinds().size());
+    bool has_cases = false;
+    for (size_t row = 0; row < table.size(); ++row) {
+      const Case* c = table.case_of(row);
+      if (c == nullptr || &table.lane(row) != &lane) continue;
+      has_cases = true;
+      // An invalid call and an empty output are judged without a value to compare.
+      const Result& result = table.result(row);
+      const bool has_no_values = c->invalid != Invalid::none || has_zero_size(*c);
+      if (!result.compared && !is_judged(result.outcome)) continue;
+      for (size_t kind = 0; kind < counts.size(); ++kind) {
+        const TriggerKind& trigger = trigger_kinds()[kind];
+        const bool counts_for_it =
+            result.compared || (has_no_values && contains(Strings{"invalid_calls", "zero_sizes"}, trigger.name));
+        if (counts_for_it && trigger.holds(*c)) ++counts[kind];
+      }
+    }
+    for (size_t kind = 0; has_cases && kind < counts.size(); ++kind)
+      lane.triggers[trigger_kinds()[kind].name] = counts[kind];
+  }
+}
+
+Strings losses_since(const Report& before, const Lane& now) {
+  if (std::ranges::count(before.lanes, now.name, &Lane::name) == 0) return {};
+  Lane earlier = before.lane(now.name);
+  if (earlier.domain.empty() && !now.domain.empty()) {
+    for (const Result& result : before.results) {
+      if (result.lane != now.name || result.outcome != Outcome::pass || !result.compared || result.is_test()) continue;
+      for (const Trait& trait : carriers_of(parse_case_id(result.case_id))) earlier.domain.note(trait, true);
+    }
+  }
+  return lane_losses(earlier, now);
+}
+
 Strings lost_since(const Report& baseline, const Report& report) {
   std::set<std::pair<std::string_view, std::string_view>> passed;
   for (const Result& result : baseline.results) {
@@ -59,6 +98,7 @@ Strings lost_since(const Report& baseline, const Report& report) {
       lost[{result.lane, result.outcome}].push_back(&result);
   }
   Strings gaps;
+  for (const Lane& lane : report.lanes) std::ranges::move(losses_since(baseline, lane), std::back_inserter(gaps));
   for (const auto& [key, results] : lost) {
     gaps.push_back(formatted("{} lost {} that passed in the baseline: now {}, such as {} ({}).", key.first,
                              counted(results.size(), "case"), name_of(key.second), results[0]->case_id,
@@ -74,7 +114,8 @@ void require_shared_pass(const Report& baseline, const std::vector<Lane>& lanes,
   for (const Result& result : baseline.results) {
     if (result.outcome != Outcome::pass || std::ranges::count(lanes, result.lane, &Lane::name) == 0) continue;
     // An empty shard has nothing to lose.
-    if (cases.empty() || cases.contains(result.case_id)) return;
+    // The ids are as written, so they say nothing of a case that has moved.
+    if (cases.empty() || cases.contains(result.case_id) || result.moved) return;
     shares_a_lane = true;
   }
   if (shares_a_lane) throw InputError("--baseline has no pass of any of these cases; is it of another suite or shard?");

@@ -12,7 +12,13 @@ std::vector<Quota> measure_quotas(const Report& report, ResultTable& table,
 /// Turns the run's quotas into its unmet requirements. A shard keeps them for `merge` to add up.
 void settle_quotas(RunInfo& run);
 
-/// One sentence for each kind of case that passed in the baseline, on the lane of the same name, and is now
+/// Gives each lane its count of the cases that were compared, by kind of trigger. A spot check gets none.
+void count_triggers(Report& report, const ResultTable& table);
+
+/// As lane_losses(), for a lane of `before`'s. If that was not probed, its domain is what passed on it.
+Strings losses_since(const Report& before, const Lane& now);
+
+/// Those sentences, and one for each kind of case that passed in the baseline, on the lane of the same name, and is now
 /// unsupported or inconclusive.
 Strings lost_since(const Report& baseline, const Report& report);
 

@@ -1,8 +1,10 @@
 #include "results/diff.h"
 
 #include "base/format.h"
+#include "model/case_id.h"
 #include "model/symptom.h"
 #include "plan/plan.h"
+#include "results/coverage.h"
 #include "results/groups.h"
 #include "results/merge.h"
 #include "results/status.h"
@@ -69,7 +71,8 @@ std::optional<Shift> classify_failure(const Result* before, const Result& now) {
   return before->is_flaky() ? Shift::new_failure : Shift::on_trunk;
 }
 
-std::optional<Shift> classify(const Result* before, const Result& now, DiffEntry& entry) {
+// `was_watched` says that the earlier run would have noticed a fallback.
+std::optional<Shift> classify(const Result* before, const Result& now, bool was_watched, DiffEntry& entry) {
   if (is_failure(now.outcome)) {
     entry.note = now.rule.empty() ? symptom_of(now) : formatted("{} ({})", now.rule, now.issue);
     return classify_failure(before, now);
@@ -77,6 +80,10 @@ std::optional<Shift> classify(const Result* before, const Result& now, DiffEntry
   if (before == nullptr || !is_judged(before->outcome) || now.outcome == Outcome::not_run) return std::nullopt;
   if (now.outcome != Outcome::pass) {
     entry.note = formatted("now {}: {}", name_of(now.outcome), first_line(now.message).substr(0, 160));
+    return Shift::lost;
+  }
+  if (now.fell_back && !before->fell_back && before->outcome == Outcome::pass && was_watched) {
+    entry.note = "now it falls back to torch's own attention";
     return Shift::lost;
   }
   if (is_failure(before->outcome)) {
@@ -92,6 +99,15 @@ std::optional<Shift> classify(const Result* before, const Result& now, DiffEntry
     entry.share_now = now.checks[i].share();
   }
   return entry.share_now ? std::optional(Shift::growing) : std::nullopt;
+}
+
+// A case moves elsewhere when its lane's domain grows. One that only raised an error moves once that is learned.
+bool has_made_way(const Result& before, const Lane& earlier, const Lane& now) {
+  if (now.domain.empty() || before.is_test()) return false;
+  if (earlier.domain.empty())
+    return before.outcome == Outcome::error && now.domain.refuses_carriers_of(parse_case_id(before.case_id));
+  const bool is_wider = !traits_lost(now.domain, earlier.domain).empty();
+  return before.moved && is_wider && !now.domain.refuses_carriers_of(parse_case_id(before.case_id));
 }
 
 Strings lane_changes(const Report& base, const Report& now) {
@@ -121,6 +137,7 @@ Diff diff_reports(const Report& base, const Report& now) {
   for (const std::string& gap : now.run.unmet_requirements) {
     if (std::ranges::count(base.run.unmet_requirements, gist(gap), gist) == 0) diff.unmet.push_back(gap);
   }
+  for (const Lane& lane : now.lanes) std::ranges::move(losses_since(base, lane), std::back_inserter(diff.losses));
   std::map<std::pair<std::string_view, std::string_view>, const Result*> unmatched;
   for (const Result& result : base.results) unmatched[{result.lane, result.case_id}] = &result;
   ResultTable table(now);
@@ -135,7 +152,7 @@ Diff diff_reports(const Report& base, const Report& now) {
     if (result.verdict == Verdict::unexpected_pass && (before == nullptr || before->verdict != result.verdict))
       diff.entries[Shift::unexpected_pass].emplace_back(entry).note =
           formatted("the rule {} expects a failure", result.rule);
-    const auto shift = classify(before, result, entry);
+    const auto shift = classify(before, result, before != nullptr && !base.lane(result.lane).triggers.empty(), entry);
     if (!shift) continue;
     diff.entries[*shift].push_back(std::move(entry));
     if (result.verdict == Verdict::new_failure) failing.try_emplace(*shift, table.size()).first->second.set(row);
@@ -144,6 +161,7 @@ Diff diff_reports(const Report& base, const Report& now) {
   for (const auto& [key, before] : unmatched) {
     if (!is_judged(before->outcome) || !shard.holds(before->case_id) || is_in_missing_shard(now.run, *before)) continue;
     const bool has_lane = std::ranges::count(now.lanes, before->lane, &Lane::name) > 0;
+    if (has_lane && has_made_way(*before, base.lane(before->lane), now.lane(before->lane))) continue;
     diff.entries[Shift::lost].push_back({before->case_id, before->lane, before->outcome, std::nullopt,
                                          has_lane ? "no longer planned" : "the lane is gone"});
   }

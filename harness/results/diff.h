@@ -28,6 +28,7 @@ struct Diff {
   Strings lane_changes;
   Strings incomplete;  ///< Why the newer run cannot be green; one sentence each.
   Strings unmet;       ///< The requirements that only the newer run misses. They count as `lost`.
+  Strings losses;      ///< The ways in which less is asked of a lane. They count as `lost` too.
   size_t shared = 0;   ///< The pairs of case and lane that both have.
 
   size_t count(Shift shift) const { return entries.contains(shift) ? entries.at(shift).size() : 0; }

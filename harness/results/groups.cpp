@@ -105,6 +105,13 @@ Group make_group(const Report& report, ResultTable& table, const Cluster& cluste
   if (kinds.size() > max_other_kinds + 1) others.push_back(counted(kinds.size() - others.size() - 1, "other kind"));
   group.notes = {others.empty() ? "" : "also: " + joined(others, "; "), count_causes(table, cluster.rows),
                  suspect_switches(table.lane(first), example), suspect_gpu(table, cluster.rows)};
+  const Convention* convention = find_convention(example.convention);
+  if (convention != nullptr && std::ranges::count(table.results(cluster.rows), example.convention,
+                                                  &Result::convention) == std::ssize(group.cases)) {
+    group.title = formatted("{}, {}: {}", convention->name, convention->edge, group.title);
+    group.notes.insert(group.notes.begin(),
+                       formatted("if no caller depends on that edge, add --convention {}=any", convention->name));
+  }
   std::erase(group.notes, "");
   if (group.fault != Fault::infrastructure) group.command = repro_command(report, example);
   return group;

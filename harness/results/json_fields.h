@@ -12,6 +12,8 @@ void fields(ShardProblem& problem, auto&& field) { members_of(problem, field, {"
 void fields(RunInfo& run, auto&& field) { members_of(run, field); }
 void fields(Group& group, auto&& field) { members_of(group, field, {"lane", "cases"}); }
 
+void fields(Domain& domain, auto&& field) { members_of(domain, field); }
+
 void fields(Lane& lane, auto&& field) {
   field("name", lane.name, Required{});
   field("backend", lane.backend);
@@ -26,6 +28,10 @@ void fields(Lane& lane, auto&& field) {
   field("supports", lane.choice.supports);
   field("wrap", lane.choice.wrap);
   field("code", lane.code);
+  field("conventions", lane.conventions);
+  field("domain", lane.domain);
+  field("plan", lane.plan);
+  field("triggers", lane.triggers);
   field("gpus", lane.gpus);
   field("idle_gpus", lane.idle_gpus);
 }
@@ -50,6 +56,10 @@ void fields(Result& result, auto&& field) {
   field("fitting_class", result.diagnosis.fitting_class);
   field("compared", result.compared);
   field("refused", result.refused);
+  field("moved", result.moved);
+  field("convention", result.convention);
+  field("fell_back", result.fell_back);
+  field("reused_buffer", result.reused_buffer);
   field("pass_key", result.pass_key);
   field("judged_by", result.judged_by);
   field("first_judged_by", result.first_judged_by);

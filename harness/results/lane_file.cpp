@@ -17,9 +17,10 @@ void read_map(const YamlNode* map, Reader read) {
 
 Lane read_lane(const YamlNode& entry, const Vocabulary& vocabulary) {
   entry.expect_map("a lane",
-                   {"name", "backend",  "profile",   "platform", "arch",      "device",    "caps",   "versions",
-                    "env",  "numerics", "simulated", "version",  "precision", "arguments", "absent", "available",
-                    "hint", "settings", "supports",  "wrap",     "gpus",      "idle_gpus", "code"});
+                   {"name",      "backend",   "profile",     "platform",  "arch",     "device",    "caps",
+                    "versions",  "env",       "numerics",    "simulated", "version",  "precision", "arguments",
+                    "absent",    "available", "hint",        "settings",  "supports", "wrap",      "gpus",
+                    "idle_gpus", "code",      "conventions", "domain",    "plan",     "triggers"});
   Lane lane{.name = entry.optional_text("name"),
             .backend = entry.optional_text("backend"),
             .profile = entry.optional_text("profile"),

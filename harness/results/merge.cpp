@@ -45,6 +45,7 @@ class Merger {
     describe_run();
     restore_order();
     const ResultTable table(merged_);
+    count_triggers(merged_, table);
     add_unless_known(merged_.run.unmet_requirements, undeclared_refusals(merged_, table));
     merged_.groups = group_failures(merged_, table);
     return std::move(merged_);
@@ -81,7 +82,7 @@ class Merger {
         if (quota.lane == name) add_quota(quotas_, quota);
       }
     }
-    check_completeness(run, name, std::span(merged_.results).subspan(first));
+    check_completeness(run, lane, std::span(merged_.results).subspan(first));
   }
 
   void take_results(Report& shard, const Lane& lane) {
@@ -95,7 +96,7 @@ class Merger {
   }
 
   // A shard's label is not proof of what it holds.
-  void check_completeness(const RunInfo& run, const std::string& lane, std::span<const Result> results) {
+  void check_completeness(const RunInfo& run, const Lane& lane, std::span<const Result> results) {
     if (run.shard_count == 1) return;
     std::unordered_set<std::string_view> seen;
     std::vector<PlannedCase> planned;
@@ -103,13 +104,17 @@ class Merger {
       if (result.position) planned.push_back({result.case_id});
       seen.insert(result.case_id);
     }
-    if (seen.size() == results.size() && (run.plan.empty() || plan_digest(planned) == run.plan)) return;
+    const std::string& plan = lane.plan.empty() ? run.plan : lane.plan;
+    // A shard in which the lane was absent could not move its cases, and is incomplete as it is.
+    const bool is_unknown =
+        plan.empty() || (!lane.plan.empty() && std::ranges::count(results, Outcome::not_run, &Result::outcome) > 0);
+    if (seen.size() == results.size() && (is_unknown || plan_digest(planned) == plan)) return;
     problems_.push_back({ShardProblem::Kind::foreign,
                          1,
                          1,
-                         {lane},
-                         formatted("The shards of {} hold {}, which are not the cases of their run, once each.", lane,
-                                   counted(results.size(), "result"))});
+                         {lane.name},
+                         formatted("The shards of {} hold {}, which are not the cases of their run, once each.",
+                                   lane.name, counted(results.size(), "result"))});
   }
 
   void describe_run() {

@@ -14,6 +14,9 @@ namespace {
 
 constexpr double tolerated_share = 0.1;
 constexpr size_t max_terms_of_supports = 16;
+// Beyond this, a refusal may be for want of memory.
+constexpr int64_t modest_keys = 16384;
+constexpr size_t min_refusals_of_a_cap = 3;
 
 /// A hash for each of a case's parameters but its lengths and values.
 using CaseForm = std::vector<uint64_t>;
@@ -49,6 +52,15 @@ Bits rows_of_lane(const ResultTable& table, const Lane& lane, Predicate holds) {
 Bits refusals_of(const ResultTable& table, const Lane& lane) {
   return rows_of_lane(table, lane,
                       [](const Result& result) { return result.outcome == Outcome::unsupported && result.refused; });
+}
+
+// A suite has few long cases, so a kernel can refuse them all and stay under the tolerated share.
+bool refuses_long_keys(const ResultTable& table, const Lane& lane, const Bits& refused) {
+  int64_t longest = 0;
+  for (const size_t row : members(rows_of_lane(table, lane, was_taken)))
+    longest = std::max(longest, table.case_of(row)->kv_len);
+  const auto is_longer = [&](size_t row) { return table.case_of(row)->kv_len > longest; };
+  return longest < modest_keys && table.where(refused, is_longer).count() >= min_refusals_of_a_cap;
 }
 
 // It keeps every case that the kernel took, whatever became of it. Empty if no short one does.
@@ -103,7 +115,9 @@ Strings undeclared_refusals(const Report& report, const ResultTable& table) {
   for (const Lane& lane : report.lanes) {
     const Bits refused = refused_for_lengths_or_values(table, lane);
     const size_t otherwise_accepted = refused.count() + rows_of_lane(table, lane, was_taken).count();
-    if (static_cast<double>(refused.count()) <= tolerated_share * static_cast<double>(otherwise_accepted)) continue;
+    const bool are_many =
+        static_cast<double>(refused.count()) > tolerated_share * static_cast<double>(otherwise_accepted);
+    if (!are_many && !refuses_long_keys(table, lane, refused)) continue;
     const Result& example = table.result(refused.find_first());
     const std::string supports = supports_without(table, lane, refused);
     gaps.push_back(formatted(

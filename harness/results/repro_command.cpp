@@ -12,6 +12,7 @@ std::string repro_command(const Report& report, const Result& result) {
   arguments.insert(arguments.begin(), "repro");
   std::ranges::copy(lane.choice.stored(), std::back_inserter(arguments));
   if (result.cause == Cause::flaky) arguments.insert(arguments.end(), {"--repeat", "20"});
+  if (result.reused_buffer && result.cause != Cause::flaky) arguments.insert(arguments.end(), {"--repeat", "2"});
   if (result.outcome == Outcome::timeout && report.run.timeout)
     arguments.insert(arguments.end(), {"--timeout", shortest(*report.run.timeout)});
   if (result.outcome == Outcome::timeout && report.run.compile_timeout)

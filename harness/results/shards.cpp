@@ -20,10 +20,12 @@ std::string why_other_lane(const Lane& lane, const Lane& model) {
   if (std::tie(lane.settings, lane.choice.supports, lane.choice.wrap) !=
       std::tie(model.settings, model.choice.supports, model.choice.wrap))
     return "its profile, --supports or --wrap is another";
+  if (lane.choice.forbids_fallback != model.choice.forbids_fallback) return "only one of them has --forbid-fallback";
   if (!lane.absent.empty() || !model.absent.empty()) return "";
   const Strings differences = lane_differences(model, lane);
   if (!differences.empty()) return "from the others to it, " + joined(differences, ", ");
-  if (lane.code.empty() || model.code.empty() || lane.code == model.code) return "";
+  if (lane.code.empty() || model.code.empty() || lane.code == model.code)
+    return lane.plan == model.plan ? "" : "it found another domain, so its cases moved elsewhere";
   return formatted("it ran other code ({}, not {}; shards that each build the kernel can agree on a --code-id)",
                    lane.code, model.code);
 }

@@ -82,6 +82,7 @@ void judge_report(Report& report, const Expectations& expectations) {
   report.run.rules = formatted("{:016x}", digest);
   std::erase_if(report.run.shard_problems,
                 [](const ShardProblem& problem) { return problem.kind == ShardProblem::Kind::other_rules; });
+  count_triggers(report, table);
   report.run.quotas = measure_quotas(report, table, expectations.requirements);
   settle_quotas(report.run);
   for (std::string& gap : undeclared_refusals(report, table)) report.run.unmet_requirements.push_back(std::move(gap));

@@ -101,9 +101,9 @@ void Exchange::record(const Request& request, Answer& answer) {
   trace_.left_changed.merge(latest.left_changed);
   latest.left_changed = std::move(trace_.left_changed);
   latest.seconds += trace_.seconds;
+  if (trace_.fell_back) latest.fell_back = true;
   if (latest.kernel.empty()) latest.kernel = trace_.kernel;
   trace_ = std::move(latest);
-  raised_cleanly_ = answer.raised_cleanly;
 }
 
 std::optional<Judgement> Exchange::invoke(const Request& request) {

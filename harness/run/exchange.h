@@ -17,8 +17,6 @@ class Exchange {
 
   /// Of all calls so far.
   const Trace& trace() const { return trace_; }
-  /// Of the last call.
-  bool raised_cleanly() const { return raised_cleanly_; }
 
  private:
   void record(const Request& request, Answer& answer);
@@ -26,7 +24,6 @@ class Exchange {
   Worker& worker_;
   std::string case_id_;
   Trace trace_;
-  bool raised_cleanly_ = false;
 };
 
 }  // namespace attest

@@ -13,8 +13,7 @@ void CaseExecutor::prepare() {
 Result CaseExecutor::run_on(Worker& worker, const Lane& lane, Identity identity, const std::function<void()>& release) {
   prepare();
   if (!trial_) return joined_result(std::move(identity), Judgement{Outcome::unsupported, memory_.refusal(bytes_)});
-  Result result = joined_result(std::move(identity),
-                                trial_->run_on(worker, {lane.precision.begin(), lane.precision.end()}, release));
+  Result result = joined_result(std::move(identity), trial_->run_on(worker, lane, release));
   redact(result);
   return result;
 }

@@ -126,10 +126,13 @@ void Journal::begin(const std::vector<Lane*>& lanes) {
       refuse(formatted("it has no lane {} with this backend and profile", lane->name));
     if (found->second.choice.supports != lane->choice.supports || found->second.choice.wrap != lane->choice.wrap)
       refuse(formatted("{} had another --supports or --wrap", lane->name));
+    if (found->second.choice.forbids_fallback != lane->choice.forbids_fallback)
+      refuse(formatted("only one of the runs of {} has --forbid-fallback", lane->name));
     if (!found->second.absent.empty()) continue;
     if (!lane->absent.empty()) {
       lane->facts = found->second.facts;
       lane->code = found->second.code;
+      lane->conventions = found->second.conventions;
       continue;
     }
     if (const Strings differences = lane_differences(found->second, *lane); !differences.empty())

@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "expect/verdict.h"
 #include "model/case_id.h"
+#include "run/prober.h"
 #include "system/parallel.h"
 #include "worker/interrupt.h"
 
@@ -122,11 +123,13 @@ Result Runner::take_turn(CaseExecutor& executor, size_t lane, const Identity& id
 }
 
 // For a case that the journal lacks.
-Result Runner::settle(CaseExecutor& executor, size_t lane, const Identity& identity, const Rule* skip) try {
-  if (const std::string reason = why_not_run(lane); !reason.empty())
+Result Runner::settle(CaseExecutor& executor, const Assignment& assignment, const Identity& identity,
+                      const Rule* skip) try {
+  if (const std::string reason = why_not_run(assignment.lane); !reason.empty())
     return joined_result(identity, Judgement{Outcome::not_run, reason});
   if (skip != nullptr) return joined_result(identity, Judgement{Outcome::skipped, skip->reason});
-  return take_turn(executor, lane, identity);
+  if (!assignment.is_called) return joined_result(identity, Judgement{Outcome::unsupported, assignment.outside});
+  return take_turn(executor, assignment.lane, identity);
 } catch (const Interrupted& interrupt) {
   return joined_result(identity, Judgement{Outcome::not_run, interrupt.what()});
 } catch (const std::exception& error) {
@@ -142,6 +145,8 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, std::span<
       c, memory_, {options_.scrutiny, options_.with_digests, options_.known_passes, options_.gpu_oracle, &references_});
   Journal* const journal = options_.journal;
   for (size_t index = 0; index < specs_.size(); ++index) {
+    const std::optional<Assignment> assignment = planned.assignment_of(index);
+    if (!assignment) continue;
     const Lane& lane = specs_[index].lane;
     const Identity identity{planned.id, lane.name, planned.name};
     Result& result = results[index] = joined_result(identity);
@@ -149,8 +154,12 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, std::span<
     const Rule* skip = options_.run_skipped ? nullptr : skipping_rule(rules, subject);
     std::optional<Result> earlier;
     if (journal != nullptr && skip == nullptr) earlier = journal->take(planned.id, lane.name);
-    result = earlier ? *earlier : settle(executor, index, identity, skip);
+    result = earlier ? *earlier : settle(executor, *assignment, identity, skip);
+    if (assignment->is_moved) result.moved = true;
     result.join(ruling_on(result, matching_rules(rules, subject)));
+    if (result.verdict == Verdict::new_failure && !assignment->outside.empty() && raised_a_check(result, result))
+      result = joined_result(identity, Judgement{Outcome::unsupported, assignment->outside}, Seating(result),
+                             Ruling{Verdict::ok});
     if (result.verdict == Verdict::new_failure) failed_[index] = true;
     // A machine with more memory may resume the run.
     const bool is_lasting = skip == nullptr && result.outcome != Outcome::not_run && executor.fits();
@@ -170,8 +179,11 @@ std::vector<Result> Runner::run(const std::vector<PlannedCase>& plan, const Rule
     const std::span<Result> of_case = std::span(results).subspan(index * specs_.size(), specs_.size());
     run_case(plan[index], rules, of_case);
     const std::lock_guard lock(observing);
-    for (const Result& result : of_case) observe(result);
+    for (const Result& result : of_case) {
+      if (!result.lane.empty()) observe(result);
+    }
   });
+  std::erase_if(results, [](const Result& result) { return result.lane.empty(); });
   return results;
 }
 

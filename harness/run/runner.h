@@ -33,12 +33,13 @@ class Runner {
   Runner(std::vector<LaneSpec> specs, const RunOptions& options);
   ~Runner();
 
+  const std::vector<LaneSpec>& specs() const { return specs_; }
   std::vector<Lane> lanes() const { return lanes_of(specs_); }
   /// Whether that lane, or else any, would still run a case.
   bool can_run(const std::string& lane = "") const;
   /// If not empty, why no lane would.
   std::string why_stopped() const;
-  /// Exactly one result for each case and lane, in the plan's order, even after an interrupt.
+  /// Exactly one result for each case and each of its lanes, in the plan's order, even after an interrupt.
   std::vector<Result> run(const std::vector<PlannedCase>& plan, const Rules& rules, const Observer& observe,
                           const std::vector<size_t>& order);
   /// Summed over the jobs: start, inputs, wait (for a worker), copies, kernel and oracle.
@@ -47,7 +48,7 @@ class Runner {
  private:
   void start_lane(size_t index);
   void run_case(const PlannedCase& planned, const Rules& rules, std::span<Result> results);
-  Result settle(CaseExecutor& executor, size_t lane, const Identity& identity, const Rule* skip);
+  Result settle(CaseExecutor& executor, const Assignment& assignment, const Identity& identity, const Rule* skip);
   Result take_turn(CaseExecutor& executor, size_t lane, const Identity& identity);
   void spend(const char* stage, double seconds);
   std::string why_not_run(size_t lane) const;

@@ -7,6 +7,7 @@
 #include "call/presentation.h"
 #include "model/primer.h"
 #include "oracle/diagnose.h"
+#include "oracle/edges.h"
 #include "run/digest.h"
 #include "run/dropout_probe.h"
 
@@ -22,10 +23,11 @@ std::string why_unsupported(const Case& c, Worker& worker) {
 
 }  // namespace
 
-Measurement Trial::run_on(Worker& worker, const Precision& precision, const std::function<void()>& release) {
+Measurement Trial::run_on(Worker& worker, const Lane& lane, const std::function<void()>& release) {
+  conventions_ = lane.conventions;
   const bool is_wrapped = worker.is_wrapped();
   after_last_call_ = problem_.c.repeats == 1 && !is_wrapped ? release : nullptr;
-  Measurement measured = run_calls(worker, precision);
+  Measurement measured = run_calls(worker, {lane.precision.begin(), lane.precision.end()});
   if (!is_failure(measured.outcome)) measured.stderr_tail.clear();
   if (const std::optional<WrappedRun> wrapped = is_wrapped ? worker.finish_case() : std::nullopt) {
     if (std::optional<Judgement> finding = tool_judgement(*wrapped, measured)) {
@@ -37,6 +39,11 @@ Measurement Trial::run_on(Worker& worker, const Precision& precision, const std:
     measured.pass_key.clear();
     measured.judged_by.reset();
   }
+  for (const Convention& convention : all_conventions()) {
+    const bool is_at_edge = convention.leaves_out != nullptr && convention.leaves_out(problem_.c);
+    if (is_at_edge && is_failure(measured.outcome) && measured.convention.empty())
+      measured.convention = convention.name;
+  }
   return measured;
 }
 
@@ -46,6 +53,8 @@ Measurement Trial::run_calls(Worker& worker, const Precision& precision) {
     return {{Outcome::not_run, "its worker did not start again: " + absent}};
   if (std::string reason = why_unsupported(c, worker); !reason.empty())
     return {{Outcome::unsupported, std::move(reason)}};
+  if (const std::string name = convention_leaving_out(c, conventions_); !name.empty())
+    return {{Outcome::unsupported, formatted("the lane's convention is {}=any", name)}};
   if (c.invalid != Invalid::none) return try_invalid_call(worker);
   if (c.primed_by == Primer::none) return repeat(worker, precision);
 
@@ -65,7 +74,7 @@ Measurement Trial::try_invalid_call(Worker& worker) {
   if (!fault || fault->outcome == Outcome::mismatch)
     return {{Outcome::accepted_invalid, "the kernel accepted a call in which " + call.fault}, trace};
   const bool is_refusal =
-      fault->outcome == Outcome::unsupported || (fault->outcome == Outcome::error && exchange.raised_cleanly());
+      fault->outcome == Outcome::unsupported || (fault->outcome == Outcome::error && trace.raised_cleanly);
   return {is_refusal ? Judgement{Outcome::pass, "refused: " + first_line(fault->message)} : *fault, trace};
 }
 
@@ -76,6 +85,7 @@ Measurement Trial::prime(Worker& worker, const Precision& precision) {
     primer_->id_ = id_;
     primer_->options_.with_digests = false;
   }
+  primer_->conventions_ = conventions_;
   Measurement priming = primer_->run_calls(worker, precision);
   priming.message =
       formatted("in the priming call, which differs in {}: {}", name_of(problem_.c.primed_by), priming.message);
@@ -130,13 +140,17 @@ Judgement Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& 
   if (options_.scrutiny == Scrutiny::none) return {Outcome::pass};
   const auto start = Clock::now();
   Judgement judgement = decide(oracle, outputs, precision);
-  if (judgement.outcome == Outcome::mismatch && options_.scrutiny == Scrutiny::diagnose)
-    judgement.diagnosis = diagnose(oracle, outputs, precision);
+  if (is_failure(judgement.outcome) && options_.scrutiny == Scrutiny::diagnose) {
+    judgement.convention = excusing_convention(oracle, outputs, precision);
+    if (judgement.outcome == Outcome::mismatch) judgement.diagnosis = diagnose(oracle, outputs, precision);
+  }
   judging_seconds_ += seconds_since(start);
   return judgement;
 }
 
 Judgement Trial::decide(Oracle& oracle, const Outputs& outputs, const Precision& precision) const {
+  // Such a judgement holds for no other lane, so it is neither reused nor kept for reuse.
+  if (changes_demands(oracle.problem(), conventions_)) return oracle.judge(outputs, precision, conventions_);
   std::string key = pass_key(oracle.problem(), outputs, precision);
   std::optional<Judgement> pass;
   if (options_.known_passes != nullptr) pass = options_.known_passes->find(key);
@@ -144,6 +158,16 @@ Judgement Trial::decide(Oracle& oracle, const Outputs& outputs, const Precision&
   Judgement judgement = pass ? std::move(*pass) : oracle.judge(outputs, precision);
   judgement.pass_key = std::move(key);
   return judgement;
+}
+
+std::string Trial::excusing_convention(Oracle& oracle, const Outputs& outputs, const Precision& precision) const {
+  for (const Convention& convention : all_conventions()) {
+    if (!changes_demands(oracle.problem(), {{convention.name, "any"}})) continue;
+    Conventions looser = conventions_;
+    looser[convention.name] = "any";
+    if (!is_failure(oracle.judge(outputs, precision, looser).outcome)) return convention.name;
+  }
+  return "";
 }
 
 Judgement Trial::with_mixed_outputs(Judgement judgement, const Request& answered, const Precision& precision) {

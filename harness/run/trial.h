@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/case_id.h"
+#include "model/lane.h"
 #include "oracle/oracle.h"
 #include "run/exchange.h"
 #include "run/gpu_oracle.h"
@@ -28,7 +29,7 @@ class Trial {
 
   /// It may call `release` once it needs the worker no more, so that another case's kernel can run while this one is
   /// judged. Throws Interrupted.
-  Measurement run_on(Worker& worker, const Precision& precision, const std::function<void()>& release = {});
+  Measurement run_on(Worker& worker, const Lane& lane, const std::function<void()>& release = {});
 
   double judging_seconds() const { return judging_seconds_ + (primer_ ? primer_->judging_seconds_ : 0); }
 
@@ -40,6 +41,7 @@ class Trial {
   Measurement attempt(Worker& worker, const Precision& precision);
   Judgement judge(Oracle& oracle, const Outputs& outputs, const Precision& precision);
   Judgement decide(Oracle& oracle, const Outputs& outputs, const Precision& precision) const;
+  std::string excusing_convention(Oracle& oracle, const Outputs& outputs, const Precision& precision) const;
   Judgement with_mixed_outputs(Judgement judgement, const Request& answered, const Precision& precision);
   OutputBits bits_of(const Outputs& outputs);
 
@@ -47,6 +49,7 @@ class Trial {
   Problem problem_;
   Oracle oracle_;
   TrialOptions options_;
+  Conventions conventions_;  ///< Of the lane in hand.
   std::function<void()> after_last_call_;
   double judging_seconds_ = 0;
   Outputs first_outputs_;  ///< With digests: what later lanes are compared with.

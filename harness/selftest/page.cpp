@@ -23,7 +23,12 @@ std::string specimen_table(const std::vector<Specimen>& specimens, bool sound) {
 std::string selftest_conclusion(const std::vector<Specimen>& specimens) {
   std::string text;
   std::map<bool, size_t> total, right;
+  Strings unreached;
   for (const Specimen& specimen : specimens) {
+    if (specimen.out_of_reach) {
+      unreached.push_back(specimen.name);
+      continue;
+    }
     ++total[specimen.sound];
     right[specimen.sound] += specimen.as_it_should_be();
     if (specimen.as_it_should_be()) continue;
@@ -32,6 +37,9 @@ std::string selftest_conclusion(const std::vector<Specimen>& specimens) {
                 : formatted("Survived: {} ({}): {}\n", specimen.name, specimen.description,
                             specimen.ran == 0 ? "no case reaches it" : "it passes " + counted(specimen.ran, "case"));
   }
+  if (!unreached.empty())
+    text += formatted("{} cannot show within --supports: {}.\n", counted(unreached.size(), "mutant"),
+                      joined(unreached, ", "));
   return text + formatted("Killed {} of {} mutants. No alarm on {} of {} sound designs.\n", right[false], total[false],
                           right[true], total[true]);
 }

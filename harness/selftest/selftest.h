@@ -15,7 +15,9 @@ struct Specimen {
   std::map<std::string, int> flagged_by_peers;
   std::string first_case;  ///< The first that attest flags.
 
-  bool as_it_should_be() const { return sound ? flagged == 0 : flagged > 0; }
+  bool out_of_reach = false;  ///< Only cases that --supports leaves out could show its fault.
+
+  bool as_it_should_be() const { return sound ? flagged == 0 : flagged > 0 || out_of_reach; }
 };
 
 std::vector<Specimen> list_specimens(const Installation& installation);

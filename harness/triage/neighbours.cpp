@@ -6,9 +6,7 @@
 namespace attest {
 
 std::optional<Case> changed(const Case& c, const Alteration& change) {
-  Settings settings = settings_of(c);
-  for (const auto& [name, value] : change) settings.push_back({*find_parameter(name), value});
-  Case other = resolve(settings);
+  Case other = altered(c, change);
   return other == c || why_impossible(other) ? std::nullopt : std::optional(std::move(other));
 }
 

@@ -1,12 +1,10 @@
 #pragma once
 
 #include "model/parameter.h"
+#include "model/settings.h"
 
 // Cases that differ from a case in a parameter or two.
 namespace attest {
-
-/// New values by name; no value stands for the default.
-using Alteration = std::map<std::string, std::optional<Value>>;
 
 /// Empty if that is impossible, or the same case.
 std::optional<Case> changed(const Case& c, const Alteration& change);

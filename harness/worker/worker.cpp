@@ -145,7 +145,8 @@ void Worker::take_reply(Answer& answer) const {
   trace.kernel = redacted(reply.kernel);
   for (const std::string& step : reply.route) add_unique(trace.route, redacted(step));
   if (reply.status == Reply::Status::refused) trace.refused = true;
-  answer.raised_cleanly = reply.status == Reply::Status::error && !reply.fatal;
+  if (reply.fell_back) trace.fell_back = true;
+  trace.raised_cleanly = reply.status == Reply::Status::error && !reply.fatal;
 
   if (reply.status != Reply::Status::done) {
     const std::string message = redacted(reply.message);
@@ -157,6 +158,15 @@ void Worker::take_reply(Answer& answer) const {
         .outcome = Outcome::error,
         .message = formatted("the lane forces the kernel '{}', but '{}' ran", hello_.forced_kernel, trace.kernel),
         .blamed = Fault::harness};
+    answer.reply.reset();
+  } else if (reply.fell_back && (hello_.forbid_fallback || spec_.lane.choice.forbids_fallback)) {
+    answer.ending = {Outcome::error, "the call fell back to torch's own attention, which the lane forbids"};
+    answer.reply.reset();
+  } else if (!reply.reused.empty()) {
+    answer.ending = {
+        Outcome::corruption,
+        redacted(reply.reused) + " is in the buffer that an earlier call returned, so that result is overwritten"};
+    trace.reused_buffer = true;
     answer.reply.reset();
   }
 }

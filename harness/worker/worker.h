@@ -21,7 +21,6 @@ struct Answer {
   Judgement
       ending;  ///< Without a reply: a refusal, an error, a crash, a timeout, or `not_run` for want of a GPU or memory.
   Trace trace;
-  bool raised_cleanly = false;  ///< It ended in an error of the kernel's own, which left the worker usable.
 };
 
 /// One process of a lane at a time, replaced when it dies.

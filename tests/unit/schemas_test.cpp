@@ -82,6 +82,7 @@ TEST(Schemas, ThatOfCasesFollowsTheParameterTable) {
       "schemas/cases.schema.json",
       schema_file("attest cases",
                   {{"include", one_or_more(a_text("A case file or a folder, from this file's folder."))},
+                   {"move", described({{"type", "boolean"}}, "This file's cases may move into a lane's domain.")},
                    {"defaults", reference_to("settings")},
                    {"matrices", one_or_more(reference_to("matrix"))},
                    {"cases", one_or_more(any_of({reference_to("case"), a_text("A case id.")}))}},

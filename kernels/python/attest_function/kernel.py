@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 import re
 from typing import Any, Callable
@@ -11,6 +12,8 @@ from attest_worker import Task
 
 from attest_function.compile_watch import compile_watch
 from attest_function.device import context_is_lost
+from attest_function.earlier_results import EarlierResults
+from attest_function.fallback import fallback_watch
 from attest_function.signature import accepted_keywords, features, keywords_for, refuse_other_ranks
 from attest_function.tensors import Tensors
 
@@ -19,11 +22,13 @@ NO_AUTOGRAD = re.compile(r"derivative for .* is not implemented|requires? grad|n
 
 
 class FunctionKernel:
-    def __init__(self, function: Callable[..., Any], name: str, device: str) -> None:
+    def __init__(self, function: Callable[..., Any], name: str, device: str, is_users: bool) -> None:
         self._function = function
         self._name = name
         self._device = device
         self._accepted = accepted_keywords(function)
+        self._may_fall_back = is_users and function is not torch.nn.functional.scaled_dot_product_attention
+        self._earlier = EarlierResults()
 
     def hello(self, facts: dict[str, Any]) -> dict[str, Any]:
         """With what the function's attributes declare."""
@@ -34,6 +39,8 @@ class FunctionKernel:
             "precision": self._declared("precision", (list, tuple)),
             "supports": self._declared("supports", str),
             "forced_kernel": self._declared("forced_kernel", str),
+            "conventions": {str(name): str(value) for name, value in (self._declared("conventions", dict) or {}).items()},
+            "forbid_fallback": self._declared("forbid_fallback", bool),
         }
 
     def _declared(self, name: str, kind: Any) -> Any:
@@ -44,7 +51,7 @@ class FunctionKernel:
     def __call__(self, task: Task) -> None:
         task.reply["kernel"] = self._name
         try:
-            with compile_watch(task):
+            with compile_watch(task), fallback_watch(task) if self._may_fall_back else contextlib.nullcontext():
                 self._run(task)
         except (torch.cuda.OutOfMemoryError, MemoryError) as error:
             raise NotImplementedError(f"too large for the device's memory: {error}") from error
@@ -84,6 +91,8 @@ class FunctionKernel:
 
         out, lse = returned if "lse" in task.outputs and isinstance(returned, tuple) else (returned, None)
         usable = tensors.deliver("out", keywords.get("out") if out is None else out)
+        if usable and out is not None and self._earlier.is_reused(out, tensors.regions()):
+            task.reply["reused"] = "out"
         if "lse" in task.outputs:
             tensors.deliver("lse", lse)
         if leaves and usable:
@@ -94,7 +103,11 @@ class FunctionKernel:
     def _differentiate(out: torch.Tensor, leaves: dict[str, torch.Tensor], tensors: Tensors) -> None:
         if not out.requires_grad:
             raise NotImplementedError("the output has no autograd")
-        gradients = torch.autograd.grad(out, list(leaves.values()), tensors.inputs["grad_out"], allow_unused=True)
+        # What torch.autograd.grad calls, without its import of SymPy, which costs each worker half a second.
+        engine: Any = torch.autograd.Variable._execution_engine
+        gradients = engine.run_backward(
+            (out,), (tensors.inputs["grad_out"],), False, False, tuple(leaves.values()), True, accumulate_grad=False
+        )
         for (name, leaf), gradient in zip(leaves.items(), gradients):
             if gradient is None and name == "mask":
                 raise NotImplementedError("the function gives the mask no gradient")

@@ -48,6 +48,10 @@ class Tensors:
         self._lent.append((home, home.to(self._device)))
         return _view(self._lent[-1][1], dataclasses.replace(ref, storage_start=0))
 
+    def regions(self) -> list[torch.Tensor]:
+        """All the memory that the function was given."""
+        return [region for _, region in self._lent]
+
     def deliver(self, name: str, result: object) -> bool:
         """False if it is not the tensor that was asked for."""
         if result is None:

@@ -85,7 +85,8 @@ def main(backend: str) -> None:
         target = getattr(function, "attest_device", target)
         if reason := device.select(target):
             raise Absent(reason)
-        kernel = FunctionKernel(function, name, target)
+        is_shipped = os.path.isfile(os.path.join(os.path.dirname(attest_worker.__file__), source + ".py"))
+        kernel = FunctionKernel(function, name, target, is_users=not is_shipped)
     except Absent as absent:
         return attest_worker.report_absent(str(absent))
     hello = {**kernel.hello(device.facts(target)), "gpus": device.gpu_count(target), "code": code}

@@ -97,7 +97,8 @@ void SuiteRunner::run(const std::vector<size_t>& indices) {
   const ScratchFolder out;
   // Nothing is required of cases that are named by id.
   const bool is_whole = indices.size() == ids_.size();
-  Words arguments = {"run"};
+  // Each case is a test of that name, so none may move.
+  Words arguments = {"run", "--as-written"};
   if (is_whole) {
     arguments.insert(arguments.end(), suite_.cases.begin(), suite_.cases.end());
   } else {

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "model/case.h"
+
+namespace attest {
+
+/// A kind of thing that kernels get wrong. A case may be of several kinds.
+struct TriggerKind {
+  const char* name;
+  bool (*holds)(const Case&);
+};
+
+std::span<const TriggerKind> trigger_kinds();
+
+}  // namespace attest

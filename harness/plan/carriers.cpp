@@ -1,0 +1,50 @@
+#include "plan/carriers.h"
+
+namespace attest {
+
+std::vector<HeadSizes> rare_sizes() {
+  std::vector<HeadSizes> sizes;
+  for (int64_t size = 4; size <= 576; size += size < 64 ? 4 : 8) {
+    if (std::ranges::count(usual_sizes, HeadSizes{size, size}) == 0) sizes.push_back({size, size});
+  }
+  return sizes;
+}
+
+Alteration setting(DType type, HeadSizes sizes) {
+  return {{"dtype", static_cast<double>(type)},
+          {"head_dim", static_cast<double>(sizes.qk)},
+          {"v_head_dim", static_cast<double>(sizes.v)}};
+}
+
+Alteration setting(HeadCounts heads) {
+  return {{"q_heads", static_cast<double>(heads.q)}, {"kv_heads", static_cast<double>(heads.kv)}};
+}
+
+bool follows_carriers(const std::string& name) {
+  const std::optional<size_t> index = find_parameter(name);
+  return index && (parameters()[*index].role == Parameter::Role::carrier || name == "scale");
+}
+
+bool may_hold_after_a_move(const Condition& condition, const Subject& subject) {
+  return may_hold(condition.root(), subject,
+                  [&](const std::string& name) { return subject.has(name) && !follows_carriers(name); });
+}
+
+bool may_hold_at_some_carriers(const Condition& condition) {
+  const auto is_known = [](const std::string& name) {
+    return contains({"dtype", "head_dim", "q_heads", "kv_heads"}, name);
+  };
+  std::vector<HeadSizes> all_sizes = rare_sizes();
+  all_sizes.insert(all_sizes.end(), std::begin(usual_sizes), std::end(usual_sizes));
+  for (const DType type : usual_types) {
+    for (const HeadSizes sizes : all_sizes) {
+      for (const HeadCounts heads : usual_heads) {
+        const Case c{.q_heads = heads.q, .kv_heads = heads.kv, .head_dim = sizes.qk, .dtype = type};
+        if (may_hold(condition.root(), {&c}, is_known)) return true;
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace attest

@@ -1,0 +1,167 @@
+#include "plan/move.h"
+
+#include <cmath>
+
+#include "model/case_id.h"
+#include "model/hash.h"
+#include "model/impossible.h"
+#include "model/primer.h"
+
+namespace attest {
+namespace {
+
+// A move may make a case this large, and no larger.
+constexpr double max_moved_elements = 1 << 26;
+constexpr double max_moved_products = 0x1p34;
+constexpr size_t max_tried_heads = 4;
+
+double octaves_between(double a, double b) { return std::abs(std::log2(a / b)); }
+
+// Values that were chosen for one type's range would overflow a narrower one.
+bool keeps_its_values_in(const Case& c, DType type) {
+  const bool is_rescaled = c.q_exp != 0 || c.k_exp != 0 || c.v_exp != 0 || c.grad_exp != 0;
+  return !is_rescaled || largest_finite(type) > largest_finite(c.dtype) / 2;
+}
+
+bool has_grown_too_large(const Case& moved, const Case& c) {
+  const auto elements = [](const Case& x) {
+    return 1.0 * x.batch * (1.0 * x.q_heads * x.q_len + 1.0 * x.kv_heads * x.kv_len) * (x.head_dim + x.v_head_dim);
+  };
+  const auto products = [](const Case& x) { return 1.0 * x.batch * x.q_heads * x.q_len * x.kv_len * x.head_dim; };
+  return elements(moved) > std::max(max_moved_elements, elements(c)) ||
+         products(moved) > std::max(max_moved_products, products(c));
+}
+
+std::string refusal_of_call(const Case& c, Survey& survey) {
+  std::string refusal = survey.refusal_of_carriers(c);
+  if (refusal.empty()) refusal = survey.refusal_of_features(c);
+  if (refusal.empty() && c.primed_by != Primer::none) refusal = refusal_of_call(primer_of(c), survey);
+  return refusal;
+}
+
+/// Each list holds what the lane takes, the best first. That is the case's own value if it can be.
+class Mover {
+ public:
+  Mover(const Case& c, const Condition& where, Survey& survey)
+      : case_(c), where_(where), survey_(survey), luck_(hash_text(case_id(c))) {}
+
+  std::optional<Case> move() {
+    const std::vector<int64_t> all_pages = pages();
+    const std::vector<HeadCounts> all_heads = heads();
+    if (all_pages.empty() || all_heads.empty()) return std::nullopt;
+    for (const DType type : types()) {
+      if (std::optional<Case> moved = move_in(type, all_heads, all_pages.front())) return moved;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<Case> move_in(DType type, const std::vector<HeadCounts>& all_heads, int64_t page_size) {
+    for (const HeadSizes size : sizes(type)) {
+      for (const HeadCounts count : all_heads) {
+        Alteration change = setting(type, size);
+        change.merge(setting(count));
+        change["page_size"] = static_cast<double>(page_size);
+        Case moved = altered(case_, change);
+        if (why_impossible(moved) || moved.page_size != page_size) return std::nullopt;
+        if (moved.mask_dtype != type && !survey_.refusal_of_features(moved).empty()) moved.mask_dtype = type;
+        if (!survey_.refusal_of_features(moved).empty()) return std::nullopt;
+        const bool fits =
+            where_.holds({&moved}) && survey_.unmet_supports(moved).empty() && !has_grown_too_large(moved, case_);
+        if (fits && (moved.primed_by == Primer::none || refusal_of_call(moved, survey_).empty())) return moved;
+      }
+    }
+    return std::nullopt;
+  }
+
+  // If all went to the nearest value, the others would meet few triggers. So half of the cases go to any.
+  template <class T, class Distance>
+  void rank(std::vector<T>& values, Distance distance, uint64_t salt) const {
+    std::ranges::stable_sort(values, {}, distance);
+    const uint64_t luck = mix(luck_ ^ salt);
+    if (luck % 2 == 0 && !values.empty()) std::ranges::rotate(values, values.begin() + luck / 2 % values.size());
+  }
+
+  std::vector<DType> types() {
+    std::vector<DType> others;
+    for (const DType type : usual_types) {
+      // Few kernels are meant for float64, so it comes only where there is no other.
+      const bool is_wanted = type != case_.dtype && (type != DType::f64 || others.empty());
+      if (is_wanted && keeps_its_values_in(case_, type) && survey_.refusal_of(type).empty()) others.push_back(type);
+    }
+    rank(
+        others,
+        [&](DType type) { return std::abs(traits_of(type).fraction_bits - traits_of(case_.dtype).fraction_bits); }, 1);
+    if (survey_.refusal_of(case_.dtype).empty()) others.insert(others.begin(), case_.dtype);
+    return others;
+  }
+
+  std::vector<HeadSizes> sizes(DType type) {
+    const HeadSizes own{case_.head_dim, case_.v_head_dim};
+    const auto is_taken = [&](HeadSizes each) { return survey_.refusal_of(type, each).empty(); };
+    // A size of 0 is what its case is about.
+    if (own.qk == 0 || own.v == 0) return is_taken(own) ? std::vector{own} : std::vector<HeadSizes>();
+    std::vector<HeadSizes> equal, unequal, all;
+    for (const HeadSizes each : survey_.sizes_in(type)) (each.qk == each.v ? equal : unequal).push_back(each);
+    rank(equal, [&](HeadSizes each) { return octaves_between(each.qk, own.qk); }, 2);
+    if (is_taken(own)) all.push_back(own);
+    if (own.qk != own.v) {
+      if (!equal.empty() && is_taken({equal.front().qk, own.v})) all.push_back({equal.front().qk, own.v});
+      all.insert(all.end(), unequal.begin(), unequal.end());
+      if (is_taken({own.qk, own.qk})) all.push_back({own.qk, own.qk});
+    }
+    all.insert(all.end(), equal.begin(), equal.end());
+    if (all.empty()) return unequal;
+    return all;
+  }
+
+  std::vector<HeadCounts> heads() {
+    const HeadCounts own{case_.q_heads, case_.kv_heads};
+    const auto is_taken = [&](HeadCounts each) { return survey_.refusal_of(each).empty(); };
+    if (is_taken(own)) return {own};
+    if (own.q == 0) return {};
+    std::vector<HeadCounts> all = {{own.q, own.q}};
+    all.insert(all.end(), std::begin(usual_heads), std::end(usual_heads));
+    std::erase_if(all, std::not_fn(is_taken));
+    // Whether heads share keys matters most, then how many do.
+    std::ranges::stable_sort(all, {}, [&](HeadCounts each) {
+      return std::pair((each.q == each.kv) != (own.q == own.kv),
+                       2 * octaves_between(1.0 * each.q / each.kv, case_.group()) + octaves_between(each.q, own.q));
+    });
+    all.resize(std::min(all.size(), max_tried_heads));
+    return all;
+  }
+
+  std::vector<int64_t> pages() {
+    const auto is_taken = [&](int64_t size) { return survey_.refusal_of_pages(size).empty(); };
+    if (is_taken(case_.page_size)) return {case_.page_size};
+    std::vector<int64_t> all;
+    std::ranges::copy_if(usual_pages, std::back_inserter(all), is_taken);
+    rank(all, [&](int64_t size) { return octaves_between(size, case_.page_size == 0 ? 16 : case_.page_size); }, 3);
+    return all;
+  }
+
+  const Case& case_;
+  const Condition& where_;
+  Survey& survey_;
+  uint64_t luck_;
+};
+
+}  // namespace
+
+Fit fit_to_domain(const Case& c, const Condition& where, Survey& survey) {
+  if (!survey.finds_a_base()) return {c};
+  const std::string unmet = survey.unmet_supports(c), carriers = survey.refusal_of_carriers(c);
+  // A probe shows a feature in one form only, so a case whose feature it refused is still called.
+  if (unmet.empty() && carriers.empty()) return {c, {.outside = refusal_of_call(c, survey)}};
+  const auto may_be_met = [&](const Condition& each) { return may_hold_after_a_move(each, {&c}); };
+  if (std::ranges::all_of(survey.supports(), may_be_met)) {
+    if (const std::optional<Case> moved = Mover(c, where, survey).move()) return {*moved, {.is_moved = true}};
+  }
+  std::string reason = unmet;
+  // What no move could mend is the truer reason.
+  if (reason.empty() && survey.refusal_of_pages(c.page_size).empty()) reason = survey.refusal_of_features(c);
+  return {c, {.is_called = false, .outside = reason.empty() ? carriers : reason}};
+}
+
+}  // namespace attest

@@ -1,0 +1,242 @@
+#include "plan/survey.h"
+
+#include <utility>
+
+#include "base/format.h"
+#include "model/case_id.h"
+#include "model/impossible.h"
+
+namespace attest {
+namespace {
+
+constexpr int max_faults_in_search = 8;
+constexpr int64_t many_heads = 16;
+
+// The first is the plainest. The others are for kernels that insist on a length, a layout, heads or pages.
+constexpr const char* postures[] = {
+    "sdpa:batch=2",
+    "sdpa:batch=2,kv_len=256,q_len=256",
+    "sdpa:batch=2,kv_len=256,q_len=1",
+    "sdpa:batch=2,k_layout=bshd,q_layout=bshd,v_layout=bshd",
+    "sdpa:batch=2,kv_heads=2,q_heads=8",
+    "sdpa:batch=2,kv_heads=8,q_heads=32",
+    "sdpa:batch=2,q_heads=32",
+    "sdpa:batch=2,kv_heads=1,q_heads=16",
+    "sdpa:q_heads=1",
+    "sdpa:batch=2,varlen=true",
+    "sdpa:batch=2,kv_len=32,page_size=16,q_len=1",
+    "sdpa:batch=2,kv_len=32,page_size=16,varlen=true",
+    "sdpa:batch=2,kv_len=32,page_size=32,q_len=1",
+    "sdpa:batch=2,kv_len=32,page_size=64,q_len=1",
+    "sdpa:batch=2,kv_len=32,page_size=256,q_len=1",
+};
+
+std::vector<Case> candidates_for_base() {
+  std::vector<Case> candidates;
+  const auto add = [&](const std::string& posture, std::span<const HeadSizes> all_sizes) {
+    const Case plain = parse_case_id(posture);
+    for (const HeadSizes sizes : all_sizes) {
+      for (const DType type : usual_types) candidates.push_back(altered(plain, setting(type, sizes)));
+    }
+  };
+  for (const std::string posture : postures) {
+    add(posture, usual_sizes);
+    add(posture + ",causal=top_left", usual_sizes);
+  }
+  add(postures[0], rare_sizes());
+  return candidates;
+}
+
+// A kernel is built for a feature, and then takes any amount of it.
+bool is_an_amount(const Parameter& parameter) { return parameter.kind == Parameter::Kind::real || parameter.min < 0; }
+
+bool is_probed(const Parameter& parameter) {
+  if (parameter.name == "scale" || parameter.name == "mask_dtype") return true;
+  if (parameter.name == "op" || parameter.name == "primed_by") return false;
+  return !parameter.is_data &&
+         (parameter.role == Parameter::Role::feature || parameter.role == Parameter::Role::trigger);
+}
+
+// The base with that value, and with as little else of the case as the value needs to have an effect.
+Case probe_of_setting(const Case& base, const Parameter& parameter, const Value& value, const Case& c) {
+  Alteration change = {{parameter.name, value}};
+  if (parameter.name == "rank" && c.rank == 3) change["batch"] = 1.0;
+  // Many kernels have a window only beside the causal mask.
+  if (parameter.name.starts_with("window_")) change["causal"] = static_cast<double>(c.causal);
+  for (const Strings& needed : {Strings(), {"mask"}, {"backward"}, {"mask", "backward"}}) {
+    Alteration wider = change;
+    for (const std::string& name : needed) wider.emplace(name, parameters()[*find_parameter(name)].get(c));
+    if (parameter.name == "grads" && c.grads == Grads::none) wider.insert({{"mask_grad", 1.0}});
+    const Case probe = altered(base, wider);
+    if (parameter.get(probe) == value && !why_impossible(probe)) return probe;
+  }
+  return base;
+}
+
+}  // namespace
+
+const Reception& Survey::receive(const Case& probe) {
+  const std::string id = case_id(probe);
+  if (!receptions_.contains(id)) {
+    const std::string unmet = unmet_supports(probe);
+    receptions_[id] = unmet.empty() ? ask_(probe) : Reception{Reaction::refused, unmet};
+  }
+  return receptions_[id];
+}
+
+std::string Survey::unmet_supports(const Case& c) const {
+  const auto unmet = std::ranges::find_if(supports_, [&](const Condition& each) { return !each.holds({&c}); });
+  return unmet == supports_.end() ? "" : "the lane supports only " + unmet->text();
+}
+
+// As in `head_dim in [64, 128]`. The lane has then promised those values, so an error there is an error.
+bool Survey::is_listed(const std::string& parameter) const {
+  const auto lists_it = [&](const Term& term) {
+    return (term.kind == Term::Kind::equal || term.kind == Term::Kind::in) &&
+           term.operands[0].kind == Term::Kind::parameter && names_in(term) == Strings{parameter};
+  };
+  return std::ranges::any_of(supports_, [&](const Condition& each) {
+    const Term& root = each.root();
+    return root.kind == Term::Kind::logical_and ? std::ranges::any_of(root.operands, lists_it) : lists_it(root);
+  });
+}
+
+bool Survey::finds_a_base() {
+  if (std::exchange(has_searched_, true)) return base_.has_value();
+  static const std::vector<Case> candidates = candidates_for_base();
+  int faults = 0;
+  for (const Case& candidate : candidates) {
+    const Reaction reaction = receive(candidate).reaction;
+    if (reaction == Reaction::answered) base_ = candidate;
+    if (reaction == Reaction::fault) ++faults;
+    if (base_ || faults == max_faults_in_search) break;
+  }
+  return base_.has_value();
+}
+
+std::string Survey::refusal_in(const Case& probe, const Trait& trait, bool is_declared) {
+  if (why_impossible(probe)) return "";
+  const auto& [reaction, words] = receive(probe);
+  const bool is_refused = reaction == Reaction::refused || (reaction == Reaction::raised && !is_declared);
+  domain_.note(trait, !is_refused);
+  if (!is_refused) return "";
+  return reaction == Reaction::refused ? words
+                                       : formatted("outside the lane's domain by its {}: {}", trait.axis, words);
+}
+
+const std::optional<Case>& Survey::base_in(DType type) {
+  if (bases_.contains(type)) return bases_[type];
+  std::vector<HeadSizes> all_sizes = {{base_->head_dim, base_->v_head_dim}};
+  all_sizes.insert(all_sizes.end(), std::begin(usual_sizes), std::end(usual_sizes));
+  std::optional<Case>& found = bases_[type];
+  for (const HeadSizes sizes : all_sizes) {
+    const Case probe = altered(*base_, setting(type, sizes));
+    const Reaction reaction = receive(probe).reaction;
+    if (reaction == Reaction::answered) return found = probe;
+    if (!found && (reaction == Reaction::fault || (reaction == Reaction::raised && is_listed("dtype")))) found = probe;
+  }
+  return found;
+}
+
+std::string Survey::refusal_of(DType type) {
+  if (!base_in(type))
+    return refusal_in(altered(*base_, {{"dtype", static_cast<double>(type)}}), type_trait(type), false);
+  domain_.note(type_trait(type), true);
+  return "";
+}
+
+std::string Survey::refusal_of(DType type, HeadSizes sizes) {
+  const Trait trait = size_trait(type, sizes.qk, sizes.v);
+  const auto [known, is_new] = refusals_.try_emplace(trait.axis + " " + trait.value);
+  if (!is_new) return known->second;
+  known->second = refusal_of(type);
+  if (!known->second.empty()) return known->second;
+  const Case probe = altered(*base_, setting(type, sizes));
+  const bool is_declared = probe == base_in(type) || is_listed(sizes.qk == sizes.v ? "head_dim" : "v_head_dim");
+  known->second = refusal_in(probe, trait, is_declared);
+  return known->second;
+}
+
+std::string Survey::refusal_of(HeadCounts heads) {
+  const Trait trait = heads_trait(heads.q, heads.kv);
+  const auto [known, is_new] = refusals_.try_emplace(trait.axis + " " + trait.value);
+  if (!is_new) return known->second;
+  const Case probe = altered(*base_, setting(heads));
+  // With many heads, the base is large. A single token may do instead.
+  const Case small = altered(probe, {{"batch", 1.0}, {"q_len", 1.0}, {"kv_len", 1.0}});
+  const bool is_small_enough = heads.q > many_heads && receive(small).reaction == Reaction::answered;
+  known->second = refusal_in(is_small_enough ? small : probe, trait, is_listed("q_heads") && is_listed("kv_heads"));
+  return known->second;
+}
+
+std::string Survey::refusal_of_pages(int64_t page_size) {
+  const Trait trait = page_trait(page_size);
+  const auto [known, is_new] = refusals_.try_emplace(trait.axis + " " + trait.value);
+  if (is_new)
+    known->second =
+        refusal_in(altered(*base_, {{"page_size", static_cast<double>(page_size)}}), trait, is_listed("page_size"));
+  return known->second;
+}
+
+std::string Survey::refusal_of_carriers(const Case& c) {
+  std::string refusal = refusal_of_pages(c.page_size);
+  if (refusal.empty()) refusal = refusal_of(c.dtype, {c.head_dim, c.v_head_dim});
+  if (refusal.empty()) refusal = refusal_of(HeadCounts{c.q_heads, c.kv_heads});
+  return refusal;
+}
+
+std::string Survey::refusal_of_setting(const Parameter& parameter, const Case& c) {
+  // A layout is seldom a matter of type, and there are many.
+  const bool is_by_type = parameter.role != Parameter::Role::trigger;
+  const Case& base = is_by_type && base_in(c.dtype) ? *base_in(c.dtype) : *base_;
+  const bool is_amount = is_an_amount(parameter) && parameter.is_set_in(c);
+  Value value = parameter.is_set_in(c) ? parameter.get(c) : parameter.default_in(base);
+  if (is_amount) value = parameter.kind == Parameter::Kind::real ? 0.25 : 4.0;
+  const bool is_of_another_type = parameter.name == "mask_dtype" && base.dtype != c.dtype;
+  if (value == parameter.get(base) || is_of_another_type) return "";
+  const Trait trait{parameter.name, is_amount ? "true" : parameter.print(value)};
+  const auto [known, is_new] = refusals_.try_emplace(
+      formatted("{} {} {} {} {}", trait.axis, trait.value, name_of(base.dtype), name_of(c.mask), name_of(c.causal)));
+  if (!is_new) return known->second;
+  const Case probe = probe_of_setting(base, parameter, value, c);
+  if (probe != base) known->second = refusal_in(probe, trait, false);
+  return known->second;
+}
+
+// A worker without a cache gets a plain call, a causal one or a mask, by where the new tokens lie.
+std::string Survey::refusal_of_cache(const Case& c) {
+  const bool is_decode = std::ranges::max(c.step_lengths()) == 1, is_prefill = c.start_pos == 0 && c.steps.empty();
+  const Case probe = altered(base_in(c.dtype).value_or(*base_), {{"op", static_cast<double>(c.op)},
+                                                                 {"cache_len", 32.0},
+                                                                 {"q_len", is_decode ? 1.0 : 16.0},
+                                                                 {"start_pos", is_prefill ? 0.0 : 15.0}});
+  return refusal_in(probe, {"kv_cache", is_decode ? "decode" : is_prefill ? "prefill" : "chunk"}, false);
+}
+
+std::string Survey::refusal_of_features(const Case& c) {
+  static const std::vector<const Parameter*> probed = [] {
+    std::vector<const Parameter*> found;
+    for (const Parameter& parameter : parameters()) {
+      if (is_probed(parameter)) found.push_back(&parameter);
+    }
+    // Features first: a mask's shape is worth no probe if the lane takes no mask.
+    std::ranges::stable_partition(found, [](const Parameter* each) { return each->role == Parameter::Role::feature; });
+    return found;
+  }();
+  std::string refusal = c.has_cache() ? refusal_of_cache(c) : "";
+  for (const Parameter* parameter : probed) {
+    if (refusal.empty() && parameter->applies(c)) refusal = refusal_of_setting(*parameter, c);
+  }
+  return refusal;
+}
+
+const std::vector<HeadSizes>& Survey::sizes_in(DType type) {
+  if (sizes_.contains(type)) return sizes_[type];
+  std::vector<HeadSizes>& taken = sizes_[type];
+  const auto is_taken = [&](HeadSizes sizes) { return refusal_of(type, sizes).empty(); };
+  std::ranges::copy_if(usual_sizes, std::back_inserter(taken), is_taken);
+  if (taken.empty()) std::ranges::copy_if(rare_sizes(), std::back_inserter(taken), is_taken);
+  return taken;
+}
+
+}  // namespace attest

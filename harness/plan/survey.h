@@ -1,0 +1,62 @@
+#pragma once
+
+#include "model/domain.h"
+#include "plan/carriers.h"
+
+namespace attest {
+
+/// What a lane made of a probe. It `raised` an assertion or another clean error. A crash or a bad access is a `fault`.
+BOOST_DEFINE_ENUM_CLASS(Reaction, answered, refused, raised, fault);
+
+struct Reception {
+  Reaction reaction = Reaction::answered;
+  std::string words;
+};
+
+/// Learns a lane's domain. It finds one small call that the lane answers, the base, and then changes one thing at a
+/// time. It asks only what it is asked, and nothing twice.
+class Survey {
+ public:
+  using Ask = std::function<Reception(const Case&)>;
+  /// The lane takes only cases that meet all of `supports`.
+  Survey(Ask ask, std::vector<Condition> supports) : ask_(std::move(ask)), supports_(std::move(supports)) {}
+
+  /// If not, nothing is known of the lane, and the methods below must not be called.
+  bool finds_a_base();
+
+  // Each says why the lane does not take that, or nothing.
+  std::string refusal_of(DType type);
+  std::string refusal_of(DType type, HeadSizes sizes);
+  std::string refusal_of(HeadCounts heads);
+  std::string refusal_of_pages(int64_t page_size);
+  std::string refusal_of_carriers(const Case& c);
+  /// Of its features and layouts.
+  std::string refusal_of_features(const Case& c);
+  std::string unmet_supports(const Case& c) const;
+
+  /// The usual head sizes that it takes in that type, or else the rare ones.
+  const std::vector<HeadSizes>& sizes_in(DType type);
+  const std::vector<Condition>& supports() const { return supports_; }
+  const Domain& domain() const { return domain_; }
+
+ private:
+  const Reception& receive(const Case& probe);
+  bool is_listed(const std::string& parameter) const;
+  std::string refusal_in(const Case& probe, const Trait& trait, bool is_declared);
+  /// A probe of that type that the lane takes.
+  const std::optional<Case>& base_in(DType type);
+  std::string refusal_of_setting(const Parameter& parameter, const Case& c);
+  std::string refusal_of_cache(const Case& c);
+
+  Ask ask_;
+  std::vector<Condition> supports_;
+  bool has_searched_ = false;
+  std::optional<Case> base_;
+  Domain domain_;
+  std::map<std::string, Reception> receptions_;  ///< By the probe's id.
+  std::map<DType, std::optional<Case>> bases_;
+  std::map<DType, std::vector<HeadSizes>> sizes_;
+  std::map<std::string, std::string> refusals_;  ///< By what was asked.
+};
+
+}  // namespace attest

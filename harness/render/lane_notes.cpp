@@ -1,0 +1,104 @@
+#include "render/lane_notes.h"
+
+#include "base/format.h"
+#include "model/parameter.h"
+#include "model/trigger.h"
+
+namespace attest {
+namespace {
+
+constexpr size_t max_named_values = 8;
+
+Strings values_on(const std::map<std::string, Strings>& axes, const std::string& axis) {
+  Strings values = axes.contains(axis) ? axes.at(axis) : Strings();
+  std::erase_if(values, [](const std::string& value) { return value.starts_with('0') || value.ends_with("/0"); });
+  std::ranges::stable_sort(values, {},
+                           [](const std::string& value) { return parse_number(split(value, '/').front()); });
+  return values;
+}
+
+std::string describe_sizes(const Domain& domain, const std::string& type) {
+  Strings taken = values_on(domain.takes, "head_dim in " + type),
+          refused = values_on(domain.refuses, "head_dim in " + type);
+  const auto is_a_pair = [](const std::string& value) { return contains(value, "/"); };
+  const bool has_pairs = std::ranges::any_of(taken, is_a_pair);
+  const bool has_only_pairs = std::ranges::all_of(taken, is_a_pair);
+  if (!has_only_pairs) std::erase_if(taken, is_a_pair);
+  const bool needs_equal_sizes = std::erase_if(refused, is_a_pair) > 0 && !has_pairs;
+  const char* values = needs_equal_sizes ? ", the same in v" : "";
+  if (refused.empty()) return formatted("every head size tried{}", values);
+  if (taken.size() > max_named_values)
+    return formatted("{} head sizes from {} to {}{}", taken.size(), taken.front(), taken.back(), values);
+  return formatted("head size {}{}", joined(taken, ", "), values);
+}
+
+std::string describe_heads(const Domain& domain) {
+  const Strings taken = values_on(domain.takes, "heads"), refused = values_on(domain.refuses, "heads");
+  const auto is_grouped = [](const std::string& value) {
+    return split(value, '/').front() != split(value, '/').back();
+  };
+  if (refused.empty()) return "";
+  if (std::ranges::none_of(taken, is_grouped) && std::ranges::all_of(refused, is_grouped)) return "no grouped heads";
+  if (taken.size() > max_named_values)
+    return formatted("{} of {} head counts", taken.size(), taken.size() + refused.size());
+  return "heads " + joined(taken, ", ");
+}
+
+std::string describe_carriers(const Domain& domain) {
+  std::map<std::string, Strings> types_by_sizes;
+  for (const std::string& type : values_on(domain.takes, "dtype"))
+    types_by_sizes[describe_sizes(domain, type)].push_back(type);
+  Strings parts;
+  for (const auto& [sizes, types] : types_by_sizes) parts.push_back(joined(types, ", ") + " at " + sizes);
+  parts.push_back(describe_heads(domain));
+  if (const Strings pages = values_on(domain.takes, "page_size"); !pages.empty())
+    parts.push_back((domain.is_refused(page_trait(0)) ? "only pages of " : "pages of ") + joined(pages, ", "));
+  std::erase(parts, "");
+  return joined(parts, "; ");
+}
+
+std::string describe_refusals(const Domain& domain) {
+  Strings parts;
+  size_t layouts = 0;
+  for (const auto& [axis, values] : domain.refuses) {
+    const std::optional<size_t> index = find_parameter(axis);
+    const bool is_carrier = index ? parameters()[*index].role == Parameter::Role::carrier : axis != "kv_cache";
+    if (is_carrier) continue;
+    if (axis.ends_with("_layout") || axis.ends_with("_alias"))
+      layouts += values.size();
+    else if (values == Strings{"true"} || (!domain.takes.contains(axis) && values.size() > 1))
+      parts.push_back(axis);
+    else
+      parts.push_back(values.size() > 3 ? formatted("{} kinds of {}", values.size(), axis)
+                                        : axis + "=" + joined(values, "|"));
+  }
+  if (layouts > 0) parts.push_back(counted(layouts, "layout"));
+  return joined(parts, ", ");
+}
+
+}  // namespace
+
+Strings lane_notes(const Report& report, const Lane& lane) {
+  size_t moved = 0, compared = 0, fell_back = 0;
+  for (const Result& result : report.results) {
+    if (result.lane != lane.name) continue;
+    moved += result.moved.has_value();
+    compared += result.compared;
+    fell_back += result.compared && result.fell_back;
+  }
+  Strings notes, untested;
+  if (const std::string carriers = describe_carriers(lane.domain); !carriers.empty())
+    notes.push_back("takes: " + carriers + (moved > 0 ? formatted("; {} moved there", counted(moved, "case")) : ""));
+  if (const std::string refusals = describe_refusals(lane.domain); !refusals.empty())
+    notes.push_back("refuses: " + refusals);
+  for (const TriggerKind& kind : trigger_kinds()) {
+    if (lane.triggers.contains(kind.name) && lane.triggers.at(kind.name) == 0) untested.emplace_back(kind.name);
+  }
+  if (!untested.empty() && compared > 0) notes.push_back("not tested: " + joined(untested, ", "));
+  if (fell_back > 0)
+    notes.push_back(formatted("fallback: {} of {} ran torch's own attention; --forbid-fallback fails those", fell_back,
+                              counted(compared, "compared case")));
+  return notes;
+}
+
+}  // namespace attest

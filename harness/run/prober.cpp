@@ -1,0 +1,129 @@
+#include "run/prober.h"
+
+#include <unistd.h>
+
+#include "base/format.h"
+#include "base/json_input.h"
+#include "base/members.h"
+#include "base/user_folders.h"
+#include "call/features.h"
+#include "call/presentation.h"
+#include "expect/verdict.h"
+#include "lanes/installation.h"
+#include "model/case_id.h"
+#include "model/hash.h"
+#include "results/json_fields.h"
+#include "run/exchange.h"
+
+namespace attest {
+
+void fields(Reception& reception, auto&& field) { members_of(reception, field, {"reaction"}); }
+
+namespace {
+
+constexpr int max_timeouts = 2;
+constexpr size_t max_words = 300;
+
+// Any variable may choose what a kernel takes. These few change between two commands of one shell.
+uint64_t hash_of_environment() {
+  uint64_t sum = 0;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!contains({"_", "OLDPWD", "SHLVL"}, split(*entry, '=').front())) sum += hash_text(*entry);
+  }
+  return sum;
+}
+
+// One file for each lane, so that the folder does not grow with every edit of a kernel.
+Path cache_file_of(const Lane& lane) {
+  const uint64_t name = hash_text(formatted("{} {} {}", lane.name, lane.backend, lane.facts.arch));
+  return lane.code.empty() ? Path() : user_cache_folder() / "domains" / formatted("{:016x}.json", name);
+}
+
+std::string cache_key_of(const Lane& lane) {
+  return formatted("{:016x}", hash_text(dump(as_json(lane))) + hash_of_environment());
+}
+
+}  // namespace
+
+bool raised_a_check(const Judgement& ending, const Trace& trace) {
+  const std::string words = lowercase(ending.message);
+  const auto says = [&](const char* phrase) { return contains(words, phrase); };
+  return ending.outcome == Outcome::error && trace.raised_cleanly &&
+         std::ranges::none_of(
+             std::array{"illegal memory", "illegal address", "illegal instruction", "misaligned address", "device-side",
+                        "launch failure", "memory access fault", "out of bounds", "segmentation"},
+             says);
+}
+
+Prober::Prober(const LaneSpec& spec, const WorkerOptions& options, const Rules& rules)
+    : spec_(spec),
+      rules_(rules),
+      worker_(spec, options),
+      survey_([this](const Case& probe) { return ask(probe); },
+              {parse_supports(spec.lane.choice.supports, "--supports"),
+               parse_supports(spec.supports, "its worker's `supports`")}),
+      cache_file_(cache_file_of(spec.lane)) {
+  try {
+    const Json cache = parse_json(read_text_file(cache_file_));
+    if (const Json* own = find_member(cache, cache_key_of(spec.lane))) read_input(*own, answers_, "");
+  } catch (const InputError&) {
+    answers_.clear();  // There are none yet, or they are damaged.
+  }
+}
+
+Reception Prober::call(const Case& probe) {
+  const Hello& hello = worker_.start();
+  if (!hello.absent.empty() || timeouts_ == max_timeouts) return {Reaction::fault};
+  if (std::string lacking = why_not_taken(probe, hello); !lacking.empty()) return {Reaction::refused, lacking};
+  Exchange exchange(worker_, case_id(probe));
+  const std::optional<Judgement> ending =
+      exchange.invoke(presentation_of(probe, hello.features).encode(make_problem(probe), 0, hello.features));
+  if (!ending) return {Reaction::answered};
+  const std::string words = first_line(ending->message).substr(0, max_words);
+  if (ending->outcome == Outcome::unsupported)
+    return {Reaction::refused, words.empty() ? "the kernel refused it" : words};
+  if (raised_a_check(*ending, exchange.trace())) return {Reaction::raised, words};
+  if (ending->outcome == Outcome::timeout) ++timeouts_;
+  // However wrong the answer, the kernel took the call.
+  const bool has_answered = ending->outcome == Outcome::mismatch || ending->outcome == Outcome::corruption;
+  return {has_answered ? Reaction::answered : Reaction::fault};
+}
+
+Reception Prober::ask(const Case& probe) {
+  // What a rule knows of is a bug, and stays in the domain so that its fix shows.
+  const Subject subject{&probe, &spec_.lane};
+  if (skipping_rule(rules_, subject) != nullptr) return {Reaction::fault};
+  const std::string id = case_id(probe);
+  if (!answers_.contains(id)) {
+    Reception reception = call(probe);
+    // An error that does not come again was no check of the arguments.
+    if (reception.reaction == Reaction::raised) reception = call(probe);
+    if (reception.reaction == Reaction::fault) return reception;
+    answers_[id] = std::move(reception);
+    has_new_answers_ = true;
+  }
+  const Reception& reception = answers_[id];
+  if (reception.reaction != Reaction::raised) return reception;
+  const Result error = joined_result(Judgement{Outcome::error, reception.words});
+  return ruling_on(error, matching_rules(rules_, subject)).verdict == Verdict::known ? Reception{Reaction::fault}
+                                                                                     : reception;
+}
+
+void Prober::rest() {
+  worker_.stop();
+  if (std::exchange(has_new_answers_, false) && !cache_file_.empty())
+    write_if_possible(cache_file_, dump({{cache_key_of(spec_.lane), as_json(answers_)}}));
+}
+
+Probers::Probers(const std::vector<LaneSpec>& specs, const WorkerOptions& options, const Rules& rules) {
+  for (const LaneSpec& spec : specs)
+    surveys_.push_back(spec.lane.absent.empty() ? &probers_.emplace_back(spec, options, rules).survey() : nullptr);
+}
+
+std::vector<PlannedCase> Probers::fit(const Selection& selection) {
+  std::vector<PlannedCase> plan = make_fitted_plan(selection, Installation().suites(), surveys_);
+  for (Prober& prober : probers_) prober.rest();
+  return plan;
+}
+
+}  // namespace attest
