@@ -3,9 +3,6 @@
 namespace attest {
 namespace {
 
-constexpr size_t score_causes = 3;
-constexpr size_t weight_causes = 2;
-
 Matrix scaled(const Matrix& a, double factor) {
   return tabulate(a.rows, a.columns, [&](int64_t i) { return [=, row = a[i]](int64_t j) { return row[j] * factor; }; });
 }
@@ -31,6 +28,7 @@ Backward::Backward(const Context& context, size_t rows, size_t heads)
   dv_ = {"dv", c_.dtype, v_shape(c_), dk_.drift};
   if (c_.mask_grad) dmask_ = {"dmask", c_.mask_dtype, context.problem.mask->shape};
   if (context.coherent()) {
+    const size_t score_causes = context.coherent_q() ? 4 : 3, weight_causes = context.coherent_q() ? 3 : 2;
     dq_.coherent.resize(score_causes);
     dmask_.coherent.resize(score_causes);
     dk_.coherent.resize(score_causes + 1);
@@ -128,6 +126,7 @@ void Backward::add_dv(const Block& block, const ScoreGradient& gradient) {
   c_.dropout > 0 ? add(v_sum_.running(), block.dropped()) : add(v_sum_.running(), block.p);
   add_over_queries(v_sum_.variance, block.variances(model_, sums), gradient.d_out2, block.keys);
   if (context_.coherent()) add(v_sum_.coherent[0], block.rounding_errors(model_));
+  if (context_.coherent_q()) add(v_sum_.coherent[2], block.stretch_errors());
   // Rows with equal scores have the same log-sum-exp, and so the same error in it.
   if (context_.coherent() && std::ranges::any_of(block.of_row, &RowWeights::equal_scores)) {
     add(v_sum_.coherent[1], block.map([&](int64_t i, BlockRow r) {

@@ -6,7 +6,8 @@ Forward::Forward(const Context& context, size_t rows) : context_(context) {
   const Case& c = context.problem.c;
   out_ = {"out", c.dtype, out_shape(c), context.drift(c.kv_len)};
   lse_ = {"lse", lse_dtype(c), lse_shape(c)};
-  if (context.coherent()) out_.coherent.resize(1);
+  if (context.coherent()) out_.coherent.resize(context.coherent_q() ? 2 : 1);
+  if (context.coherent_q()) lse_.coherent.resize(1);
   out_.reserve(rows);
 }
 
@@ -20,7 +21,9 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
   const Matrix spread = sum_over_keys(block.variances(model, a), keys.v2, block.keys);
   const bool rounds_each_sum = model.f16_roundings(static_cast<double>(c.kv_len)) > 0;
   const Matrix terms = rounds_each_sum ? sum_over_keys(block.squares(), keys.v2, block.keys) : Matrix();
-  const Matrix coherent = context_.coherent() ? sum_over_keys(block.rounding_errors(model), v, block.keys) : Matrix();
+  std::vector<Matrix> coherent;
+  if (context_.coherent()) coherent.push_back(sum_over_keys(block.rounding_errors(model), v, block.keys));
+  if (context_.coherent_q()) coherent.push_back(sum_over_keys(block.stretch_errors(), v, block.keys));
 
   const bool sum_may_overflow = keys.v.largest * static_cast<double>(c.kv_len) > model.largest_sum;
   for (int64_t i = 0; i < block.p.rows; ++i) {
@@ -38,7 +41,8 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
       for (int64_t d = 0; d < c.v_head_dim; ++d)
         out_.variance[at + d] += roundings * (model.r * (square(output.o(i, d)) + terms(i, d)) + model.t);
     }
-    if (context_.coherent()) std::ranges::copy(coherent.row(i), out_.coherent[0].data() + at);
+    for (size_t cause = 0; cause < coherent.size(); ++cause)
+      std::ranges::copy(coherent[cause].row(i), out_.coherent[cause].data() + at);
     for (const auto [j, d] : keys.v.nonfinite) {
       raise(out_.demand[at + d], block.weight(i, j) > material_weight ? Demand::nonfinite : Demand::value_or_nonfinite);
       raise(worst, out_.demand[at + d]);
@@ -56,6 +60,7 @@ void Forward::add_lse(const Keys& keys, const Block& block) {
     // Libraries disagree on the sum of no key: -inf, +inf or 0.
     const size_t at = lse_.add_row(keys.batch, block.head, block.rows[i], row.empty ? Demand::anything : row.demand);
     lse_.value[at] = row.lse;
+    if (context_.coherent_q()) lse_.coherent[0][at] = row.lse_stretch;
     lse_.variance[at] = row.w - model.r * (1 - sum_of_squares(block.p.row(i))) + model.acc(context_.problem.c.kv_len) +
                         square(2 * model.u32 * row.lse);
   }

@@ -12,6 +12,8 @@ struct Context {
   Roundoff model;
 
   bool coherent() const { return options.kernel_out.has_value(); }
+  /// Whether the errors that do not average out include those of a rounded q.
+  bool coherent_q() const { return coherent() && model.q_roundoff() > 0; }
   /// The relative bias of a result that sums so many terms. A kernel may round 1/(1 - dropout) once for all weights.
   double drift(int64_t terms) const {
     const double m = 1 / (1 - problem.c.dropout);

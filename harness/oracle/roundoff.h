@@ -49,6 +49,10 @@ struct Roundoff {
   double weight_variance(int64_t keys) const { return r + square(2 * u32 * (1 + std::log(keys))); }
   /// The relative variance that the classes add to each term of q·k.
   double operand_variance() const { return r_product + (has(PrecisionClass::prescaled_q) ? r : 0); }
+  /// The largest relative error that the classes allow in an element of q.
+  double q_roundoff() const {
+    return (r_product > 0 ? 0x1p-10 : 0) + (has(PrecisionClass::prescaled_q) ? std::sqrt(3 * (r - r_product)) : 0);
+  }
   double rounding_error(double x) const { return error_of_rounding(dtype, x); }
   Matrix rounding_errors(const Matrix& a) const;
   /// How many times a sum of that many tiles is stored and read back, under `stored_accumulators`. Without the cap,

@@ -44,15 +44,21 @@ void finish_row(const Context& context, const Block& block, const Matrix& o, int
   result.may_overflow |= largest_of(width, [=](int64_t j) { return ds[j]; }) > largest_ds;
 }
 
-std::vector<Matrix> coherent_errors(const Roundoff& model, const Block& block, const Matrix& ds, const Matrix& lead,
+std::vector<Matrix> coherent_errors(const Context& context, const Block& block, const Matrix& ds, const Matrix& lead,
                                     const std::vector<double>& big_delta) {
+  const Roundoff& model = context.model;
   Matrix shift =
       block.map([&](int64_t i, BlockRow r) { return [=, by = big_delta[i]](int64_t j) { return r.p[j] * by; }; });
   const Matrix shifted =
       block.map([&](int64_t i, BlockRow) { return [x = ds[i], by = shift[i]](int64_t j) { return x[j] - by[j]; }; });
-  const Matrix e_p = model.rounding_errors(block.p);
-  return {std::move(shift), model.rounding_errors(shifted),
-          block.map([&](int64_t i, BlockRow) { return [e = e_p[i], x = lead[i]](int64_t j) { return e[j] * x[j]; }; })};
+  const auto times_lead = [&](const Matrix& errors) {
+    return block.map(
+        [&](int64_t i, BlockRow) { return [e = errors[i], x = lead[i]](int64_t j) { return e[j] * x[j]; }; });
+  };
+  std::vector<Matrix> causes{std::move(shift), model.rounding_errors(shifted),
+                             times_lead(model.rounding_errors(block.p))};
+  if (context.coherent_q()) causes.push_back(times_lead(block.stretch));
+  return causes;
 }
 
 }  // namespace
@@ -78,7 +84,7 @@ ScoreGradient score_gradient(const Context& context, const Keys& keys, const Mat
   }
   if (context.coherent())
     result.coherent =
-        coherent_errors(context.model, block, result.ds, lead, delta_errors(context, keys, block, d_out, output.o));
+        coherent_errors(context, block, result.ds, lead, delta_errors(context, keys, block, d_out, output.o));
   return result;
 }
 

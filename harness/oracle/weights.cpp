@@ -84,6 +84,24 @@ Matrix kept_factors(const Problem& problem, const Keys& keys, const Block& block
   });
 }
 
+// Elements of equal size round alike, which stretches all of a row's products by one factor. A kernel may fold
+// log2(e) into the scale first, so the factor is not known, and is taken at its largest.
+void add_stretch(const Context& context, const Keys& keys, Block& block) {
+  block.stretch = product_by_key(block.q, transposed(keys.k.values), block.keys);
+  for (int64_t i = 0; i < block.q.rows; ++i) {
+    const auto q = block.q.row(i);
+    const bool rounds_alike = std::ranges::all_of(q, [&](double x) { return std::abs(x) == std::abs(q.front()); });
+    const double factor = rounds_alike ? context.model.q_roundoff() * context.problem.c.scale : 0;
+    double& mean = block.of_row[i].lse_stretch;
+    for (int64_t j = 0; j < block.keys.size(); ++j) {
+      const bool counts = rounds_alike && block.p(i, j) > 0;
+      block.stretch(i, j) = counts ? factor * block.stretch(i, j) * (block.slope.empty() ? 1 : block.slope(i, j)) : 0;
+      mean += block.p(i, j) * block.stretch(i, j);
+    }
+    for (int64_t j = 0; j < block.keys.size(); ++j) block.stretch(i, j) = block.p(i, j) * (block.stretch(i, j) - mean);
+  }
+}
+
 }  // namespace
 
 Matrix Block::dropped() const {
@@ -99,6 +117,10 @@ Matrix Block::rounding_errors(const Roundoff& model) const {
   for (int64_t i = 0; i < p.rows; ++i)
     for_each_index(p.columns, [e = errors[i], m = row(i).m](int64_t j) { e[j] *= m[j]; });
   return errors;
+}
+
+Matrix Block::stretch_errors() const {
+  return map([&](int64_t i, BlockRow r) { return [=, e = stretch[i]](int64_t j) { return e[j] * r.m[j]; }; });
 }
 
 Magnitudes Block::variances(const Roundoff& model, double sums) const {
@@ -125,6 +147,7 @@ Block weigh(const Context& context, const Keys& keys, int64_t head, std::span<co
       keys.k2_t.wide.empty() ? Matrix() : product_by_key(Magnitudes(squared(block.q)), keys.k2_t, block.keys);
   for (int64_t i = 0; i < count; ++i)
     softmax_row(context, keys, block, i, score_row(context, keys, block, mask, i), term_squares);
+  if (context.coherent_q()) add_stretch(context, keys, block);
   return block;
 }
 

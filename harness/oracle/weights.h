@@ -9,6 +9,7 @@ struct RowWeights {
   double w = 0;        ///< Relative variance of one weight.
   double w_score = 0;  ///< The part of it that comes from the scores.
   double lse = 0;
+  double lse_stretch = 0;  ///< The error of `lse` that goes with Block::stretch.
   double sum_p2 = 0;
   bool empty = false;         ///< No key is visible.
   bool equal_scores = false;  ///< Then the scores' error is the same for all keys.
@@ -32,6 +33,7 @@ struct Block {
   Matrix visible;  ///< L
   Matrix kept;     ///< 0 or 1/(1 - dropout); without dropout, one row of ones.
   Matrix slope;    ///< The derivative of the softcap; empty without one.
+  Matrix stretch;  ///< eQ: the weights' error if a row of q rounds alike. Empty unless Context::coherent_q().
   std::vector<RowWeights> of_row;
 
   BlockRow row(int64_t i) const { return {p[i], p2[i], visible[i], kept[i % kept.rows], of_row[i].w}; }
@@ -51,6 +53,8 @@ struct Block {
   Magnitudes squares() const;
   /// eP, after dropout.
   Matrix rounding_errors(const Roundoff& model) const;
+  /// eQ, after dropout.
+  Matrix stretch_errors() const;
   /// The variances of the weights after dropout, in a sum that adds the relative variance `sums`.
   Magnitudes variances(const Roundoff& model, double sums) const;
 };

@@ -76,6 +76,15 @@ TEST_F(Features, AnUnwrittenRowOfTheCallersBufferShows) {
   EXPECT_EQ(outcomes(), (std::vector{pass, nonfinite}));
 }
 
+TEST_F(Features, ADeclaredRoundingOfQIsAllowedWhereAllOfARowRoundsAlike) {
+  const std::string needles = "sdpa:backward=true,inputs=needle,kv_len=300,lse=true,q_len=70";
+  for (const char* size : {"40", "80", "128"}) {
+    EXPECT_EQ(run_mutant("prescaled_q", needles + ",dtype=bf16,head_dim=" + size).outcome, pass) << size;
+    EXPECT_EQ(run_mutant("tf32", needles + ",head_dim=" + size).outcome, pass) << size;
+  }
+  EXPECT_EQ(run_mutant("undeclared_tf32", needles).outcome, mismatch);
+}
+
 TEST_F(Features, SideEffectsHaveOutcomesOfTheirOwn) {
   const std::string cached = "sdpa_with_kv_cache:cache_len=32,q_len=3,start_pos=2";
   EXPECT_EQ(run_mutant("writes_past_end", "sdpa:head_dim=20").outcome, corruption);
