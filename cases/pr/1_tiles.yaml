@@ -114,7 +114,7 @@ matrices:
   - name: degenerate_corners
     defaults: {q_heads: 1, q_len: 1}
     axes:
-      corner: [{kv_len: 1}, {kv_len: 2}, {kv_len: 64}, {kv_len: 129}, {kv_len: 65, batch: 2}, {kv_len: 65, q_heads: 2}, {kv_len: 1, q_len: 65}]
+      corner: [{kv_len: 1}, {kv_len: 2}, {kv_len: 128}, {kv_len: 129}, {kv_len: 65, batch: 2}, {kv_len: 65, q_heads: 2}, {kv_len: 1, q_len: 65}]
       dtype: [f32, f16, bf16]
       backward: [false, true]
 

@@ -118,7 +118,7 @@ std::string Survey::refusal_in(const Case& probe, const Trait& trait, bool is_de
   if (why_impossible(probe)) return "";
   const auto& [reaction, words] = receive(probe);
   const bool is_refused = reaction == Reaction::refused || (reaction == Reaction::raised && !is_declared);
-  domain_.note(trait, !is_refused);
+  if (reaction != Reaction::excused) domain_.note(trait, !is_refused);
   if (!is_refused) return "";
   return reaction == Reaction::refused ? words
                                        : formatted("outside the lane's domain by its {}: {}", trait.axis, words);
@@ -133,16 +133,15 @@ const std::optional<Case>& Survey::base_in(DType type) {
     const Case probe = altered(*base_, setting(type, sizes));
     const Reaction reaction = receive(probe).reaction;
     if (reaction == Reaction::answered) return found = probe;
-    if (!found && (reaction == Reaction::fault || (reaction == Reaction::raised && is_listed("dtype")))) found = probe;
+    const bool is_refused = reaction == Reaction::refused || (reaction == Reaction::raised && !is_listed("dtype"));
+    if (!found && !is_refused) found = probe;
   }
   return found;
 }
 
 std::string Survey::refusal_of(DType type) {
-  if (!base_in(type))
-    return refusal_in(altered(*base_, {{"dtype", static_cast<double>(type)}}), type_trait(type), false);
-  domain_.note(type_trait(type), true);
-  return "";
+  const Case probe = base_in(type).value_or(altered(*base_, {{"dtype", static_cast<double>(type)}}));
+  return refusal_in(probe, type_trait(type), base_in(type).has_value());
 }
 
 std::string Survey::refusal_of(DType type, HeadSizes sizes) {

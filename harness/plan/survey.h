@@ -6,7 +6,8 @@
 namespace attest {
 
 /// What a lane made of a probe. It `raised` an assertion or another clean error. A crash or a bad access is a `fault`.
-BOOST_DEFINE_ENUM_CLASS(Reaction, answered, refused, raised, fault);
+/// If a rule skips it or knows its error, it is `excused`, and says nothing of the domain.
+BOOST_DEFINE_ENUM_CLASS(Reaction, answered, refused, raised, fault, excused);
 
 struct Reception {
   Reaction reaction = Reaction::answered;

@@ -31,7 +31,7 @@ Strings infrastructure_problems(const Report& report);
 /// What the run should have compared and did not; one sentence each.
 Strings coverage_gaps(const Report& report);
 
-/// Such as "28 of 3775 cases compared on 1 lane".
+/// Such as "28 of 3832 cases compared on 1 lane".
 std::string describe_comparisons(const Report& report);
 
 int exit_status(const Report& report);

@@ -90,9 +90,9 @@ Reception Prober::call(const Case& probe) {
 }
 
 Reception Prober::ask(const Case& probe) {
-  // What a rule knows of is a bug, and stays in the domain so that its fix shows.
+  // What a rule knows of is a bug. Its cases stay where they are, so that a fix shows.
   const Subject subject{&probe, &spec_.lane};
-  if (skipping_rule(rules_, subject) != nullptr) return {Reaction::fault};
+  if (skipping_rule(rules_, subject) != nullptr) return {Reaction::excused};
   const std::string id = case_id(probe);
   if (!answers_.contains(id)) {
     Reception reception = call(probe);
@@ -105,7 +105,7 @@ Reception Prober::ask(const Case& probe) {
   const Reception& reception = answers_[id];
   if (reception.reaction != Reaction::raised) return reception;
   const Result error = joined_result(Judgement{Outcome::error, reception.words});
-  return ruling_on(error, matching_rules(rules_, subject)).verdict == Verdict::known ? Reception{Reaction::fault}
+  return ruling_on(error, matching_rules(rules_, subject)).verdict == Verdict::known ? Reception{Reaction::excused}
                                                                                      : reception;
 }
 

@@ -8,7 +8,8 @@ using enum Outcome;
 using LaneOption = Sandbox;
 
 TEST_F(LaneOption, TheSummarySuggestsTheConditionThatMakesAPickyKernelGreen) {
-  const std::string run = "attest run smoke --filter 'v_head_dim == head_dim' --backend python:picky.py:half_only ";
+  const std::string run =
+      "attest run smoke --as-written --filter 'v_head_dim == head_dim' --backend python:picky.py:half_only ";
   const std::string output = expect_status(1, run);
   EXPECT_TRUE(mentions(output, {"AssertionError: assert q.dtype == torch.float16"}));
   const auto passes = std::ranges::count(outcomes(), pass);

@@ -80,7 +80,8 @@ TEST_F(Running, AFunctionGetsOnlyTheKeywordsThatAreNotDefault) {
                 "attest run --jobs 1 --backend python:bad.py:logs_keywords sdpa sdpa:causal=top_left,scale=0.5 "
                 "sdpa:kv_heads=1 sdpa:causal=bottom_right,q_len=3");
   EXPECT_EQ(read("keywords.txt"), "[]\n['is_causal', 'scale']\n['enable_gqa']\n['attn_mask']\n");
-  EXPECT_EQ(report().results.back().route, Strings{"explicit mask for bottom_right"});
+  EXPECT_EQ(report().results.back().route,
+            (Strings{"explicit mask for bottom_right", "fallback: torch's own attention"}));
 }
 
 TEST_F(Running, TheExampleFunctionPassesWhatItSupports) {

@@ -22,7 +22,7 @@ INSTANTIATE_TEST_SUITE_P(On, WebGpu, testing::Values("wgpu", "dawn"), [](const a
 
 TEST_P(WebGpu, PassesSmokeWithNoEnvironment) {
   expect_status(0, "env -i \"$(command -v attest)\" run --backend webgpu-" + GetParam());
-  EXPECT_EQ(std::ranges::count(outcomes(), pass), 330);
+  EXPECT_EQ(std::ranges::count(outcomes(), pass), 348);
 }
 
 TEST_P(WebGpu, PassesPr) {

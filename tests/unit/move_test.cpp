@@ -72,6 +72,18 @@ TEST(Moving, CasesSpreadOverTheDomainWithFewSpecialisations) {
   for (const auto& [specialisation, count] : counts) EXPECT_GT(count, 150);
 }
 
+TEST(Moving, WhatARuleExcusesNeitherEndsTheSearchNorJoinsTheDomain) {
+  Survey survey(
+      [](const Case& c) {
+        if (c.dtype != DType::bf16) return Reception{Reaction::excused};
+        return c.head_dim == 160 ? Reception() : Reception{Reaction::raised, "no"};
+      },
+      {});
+  EXPECT_EQ(fit_to_domain(parse_case_id("sdpa:dtype=bf16"), {}, survey).c.head_dim, 160);
+  EXPECT_EQ(case_id(fit_to_domain(parse_case_id("sdpa"), {}, survey).c), "sdpa");
+  EXPECT_FALSE(survey.domain().is_taken(type_trait(DType::f32)));
+}
+
 TEST(Moving, AFilterHoldsOfTheCaseThatRuns) {
   const Takes takes = [](const Case& c) { return c.dtype == DType::bf16 && c.head_dim == 160; };
   EXPECT_TRUE(cases_inside(takes, "dtype == f16").empty());

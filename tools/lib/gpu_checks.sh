@@ -36,15 +36,15 @@ check_tf32() {
 
 check_triton() {
   configure
-  local kernel=$root/examples/triton_kernel.py supports='dtype == f16 and head_dim in [64, 128] and head_dim == v_head_dim'
-  local run=("$attest" run smoke --python "$python" --device cuda --jobs 4 --out "$folder/triton")
+    local kernel=$root/examples/triton_kernel.py
+  local run=("$attest" run --python "$python" --device cuda --out "$folder/triton")
   # With an empty cache, compiling takes longer than this timeout.
   rm -rf "$folder/triton-cache"
   export TRITON_CACHE_DIR=$folder/triton-cache
-  expect 0 OK "${run[@]}" --backend "python:$kernel:sdpa" --supports "$supports" --timeout 0.5
-  expect 1 "--supports '$supports'" "${run[@]}" --backend "python:$kernel:sdpa"
+  expect 0 OK "${run[@]}" smoke --jobs 4 --backend "python:$kernel:sdpa" --timeout 0.5
+  expect 0 OK "${run[@]}" pr --backend "python:$kernel:sdpa" --forbid-fallback
   seed_fault "$kernel" "$folder/leaky.py" '<= queries,' '<= queries + 1,'
-  expect 1 'causal mask leaks one future key' "${run[@]}" --backend "python:$folder/leaky.py:sdpa" --supports "$supports"
+  expect 1 'causal mask leaks one future key' "${run[@]}" smoke --backend "python:$folder/leaky.py:sdpa"
 }
 
 check_sanitizer() {
