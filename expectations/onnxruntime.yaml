@@ -15,7 +15,8 @@ rules:
     when: >-
       kernel == "attention" and (mask_pattern in [rows, all] or mask_pattern == leading and causal != none
       or q_len > kv_len and (causal == bottom_right or window_left >= 0 or window_right >= 0)
-      or special_in == k and special != none and causal != none)
+      or special_in == k and special != none and causal != none
+      or special_in == mask and special == "-inf" and special_at == first and causal == top_left)
     expect: [mismatch, nonfinite]
     sometimes: true
     signature: "out: "
