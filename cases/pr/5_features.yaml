@@ -32,6 +32,13 @@ matrices:
       mode: [{}, {backward: true}, {inputs: census}, {inputs: bait}]
       dtype: [f32, f16, bf16]
 
+  # FlashAttention's way to say a causal window.
+  - name: windows_that_end_at_the_diagonal
+    axes:
+      window: [{window_left: 31, window_right: 0}, {window_right: 0}]
+      lengths: [{q_len: 70, kv_len: 70}, {q_len: 33, kv_len: 200}]
+      dtype: [f32, f16, bf16]
+
   - name: one_feature
     cover: pairs
     axes:
@@ -82,6 +89,23 @@ matrices:
       kv_heads: [1, 4]
       pool: [{}, {k_layout: bshd, v_layout: bshd}]
       dtype: [f32, f16, bf16]
+
+  # Kernels split the keys of a decode by its head size and group.
+  - name: grouped_decodes
+    defaults: {q_heads: 8, kv_heads: 2}
+    cover: pairs
+    axes:
+      head_dim: [64, 128, 256]
+      lengths: [{q_len: 1, kv_len: 2049}, {q_len: 4, kv_len: 2563}, {q_len: 1, kv_len: 4101}]
+      dtype: [f16, bf16]
+      inputs: [census, needle]
+
+  - name: wide_groups
+    defaults: {kv_heads: 2, head_dim: 64, kv_len: 70}
+    axes:
+      q_heads: [34, 64]
+      q_len: [1, 17]
+      dtype: [f16, bf16]
 
   # Heads and sizes from the models' published configurations, at short lengths.
   - name: open_models

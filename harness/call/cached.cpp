@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "call/binding.h"
+#include "call/padding.h"
 #include "inputs/geometry.h"
 #include "inputs/layout.h"
 #include "inputs/pattern.h"
@@ -22,12 +23,10 @@ Tokens tokens_of(const Case& c, size_t step) {
   return {std::reduce(lengths.begin(), lengths.begin() + step), lengths[step]};
 }
 
-// The op's tensors are [B,S,H,D], so there `contiguous` means that order.
-Layout in_memory(Layout layout) { return layout == Layout::contiguous ? Layout::bshd : layout; }
-
 // Rows from `first` of `source`, in a new tensor of `rows` rows whose rest is bait.
 Tensor excerpt(const Tensor& source, int64_t first, int64_t count, int64_t rows, Layout layout) {
-  Tensor copy = allocate(source.dtype, {source.shape[0], source.shape[1], rows, source.shape[3]}, in_memory(layout));
+  Tensor copy =
+      allocate(source.dtype, {source.shape[0], source.shape[1], rows, source.shape[3]}, with_tokens_first(layout));
   fill_rows(copy, [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {
     if (s < count)
       source.read_row(b, h, first + s, row);
@@ -44,7 +43,7 @@ Problem step_problem(const Problem& whole, int64_t first, int64_t length) {
   c.op = Op::sdpa;
   c.q_len = length;
   c.kv_len = c.start_pos + first + length;
-  c.out_layout = in_memory(c.out_layout);
+  c.out_layout = with_tokens_first(c.out_layout);
   step.q = excerpt(whole.q, first, length, length, c.q_layout);
   return step;
 }

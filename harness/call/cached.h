@@ -12,6 +12,7 @@ class ComposedCall : public DenseCall {
   Request encode(const Problem& problem, size_t step, const Strings& features) const override;
   std::optional<Judgement> decode(const Problem& problem, size_t step, const Request& answered,
                                   Outputs& outputs) const override;
+  bool keeps_shapes() const override { return false; }
   double size(const Case& c) const override { return size_with_keys(c, 3 * c.cache_len); }
 };
 

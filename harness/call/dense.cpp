@@ -1,6 +1,7 @@
 #include "call/dense.h"
 
 #include "call/features.h"
+#include "call/padding.h"
 #include "inputs/geometry.h"
 #include "inputs/layout.h"
 #include "inputs/mask.h"
@@ -88,9 +89,10 @@ Request DenseCall::encode(const Problem& problem, size_t /*step*/, const Strings
   if (c.window_left >= 0) request.attributes.window_left = c.window_left;
   if (c.window_right >= 0) request.attributes.window_right = c.window_right;
   for (const Parameter& parameter : parameters()) {
-    if (!parameter.worker_feature.empty() && parameter.is_set_in(c))
+    if (!parameter.worker_feature.empty() && parameter.kind != Parameter::Kind::text && parameter.is_set_in(c))
       request.attributes.features[parameter.name] = std::get<double>(parameter.get(c));
   }
+  if (c.is_serving_step()) request.attributes.features["varlen"] = 1;
   add_mask(problem, features, request);
   if (c.alibi) request.inputs["alibi_slopes"] = vector_of(DType::f32, problem.slopes);
   if (c.sinks) request.inputs["sinks"] = vector_of(DType::f32, problem.sinks);
@@ -104,13 +106,13 @@ double DenseCall::size_with_keys(const Case& c, int64_t stored_keys) {
 
 Request PaddedCall::encode(const Problem& problem, size_t step, const Strings& features) const {
   Request request = DenseCall::encode(problem, step, features);
-  std::vector<double> q_lens, kv_lens;
-  for (int64_t b = 0; b < problem.c.batch; ++b) {
-    q_lens.push_back(sequence_lengths(problem.c, b).queries);
-    kv_lens.push_back(sequence_lengths(problem.c, b).keys);
+  const Case& c = problem.c;
+  request.inputs["q_lens"] = lengths_of(c, &Lengths::queries);
+  request.inputs["kv_lens"] = lengths_of(c, &Lengths::keys);
+  if (c.unused == Unused::nan && c.page_size == 0) {
+    request.inputs["k"].tensor = padded_copy(problem.k, c, &Lengths::keys, c.k_layout);
+    request.inputs["v"].tensor = padded_copy(problem.v, c, &Lengths::keys, c.v_layout);
   }
-  request.inputs["q_lens"] = vector_of(DType::i32, q_lens);
-  request.inputs["kv_lens"] = vector_of(DType::i32, kv_lens);
   return request;
 }
 

@@ -6,6 +6,41 @@
 
 namespace attest {
 
+namespace {
+
+// Kernels of that kind take for granted that a token's heads are dense, and engines pass nothing else.
+bool has_engine_layouts(const Case& c) {
+  const auto is_usual = [](Layout each) { return each == Layout::contiguous || each == Layout::bshd; };
+  const auto is_usual_or_fused = [&](Layout each) { return is_usual(each) || each == Layout::packed; };
+  return std::ranges::all_of(std::array{c.q_layout, c.k_layout, c.v_layout}, is_usual_or_fused) &&
+         is_usual(c.grad_layout) && is_usual(c.out_layout) &&
+         std::ranges::count(std::array{c.q_alias, c.k_alias, c.v_alias, c.grad_alias}, Alias::none) == 4;
+}
+
+std::string beyond_flash_vocabulary(const Case& c, const Strings& features) {
+  const auto any_sequence = [&](auto holds) { return std::ranges::any_of(all_lengths(c), holds); };
+  if (c.mask != Mask::none) return "explicit mask";
+  if (c.invalid != Invalid::none) return "invalid call";
+  if (c.rank != 4 || c.dropout > 0) return "dropout, and no other rank";
+  if (c.has_cache() && !contains(features, "kv_cache")) return "cache to append to";
+  if (c.has_window() && !contains(features, "window")) return "window here";
+  if (!has_engine_layouts(c)) return "such layout";
+  if (c.causal == Causal::top_left && any_sequence([](Lengths each) { return each.queries != each.keys; }))
+    return "causal mask at the top left";
+  if (!contains(features, "packed") && any_sequence([&](Lengths each) { return each.queries != c.q_len; }))
+    return "ragged queries without cu_seqlens_q";
+  if (gets_new_keys_apart(c, features) && any_sequence([](Lengths each) { return each.queries > each.keys; }))
+    return "query without a new key";
+  return "";
+}
+
+}  // namespace
+
+bool gets_new_keys_apart(const Case& c, const Strings& features) {
+  return contains(features, "new_keys") && c.page_size > 0 &&
+         std::ranges::any_of(all_lengths(c), [](Lengths each) { return each.queries != 1; });
+}
+
 Strings needs_explicit_mask(const Case& c, const Strings& features) {
   Strings lacking;
   if (c.causal == Causal::bottom_right) lacking.emplace_back("bottom_right");
@@ -24,6 +59,10 @@ std::string why_not_taken(const Case& c, const Hello& hello) {
   for (const Parameter& parameter : parameters()) {
     const std::string& feature = parameter.worker_feature;
     if (!feature.empty() && parameter.is_set_in(c) && !contains(features, feature)) return lack(feature);
+  }
+  if (contains(features, "packed") || contains(features, "tokens_first")) {
+    const std::string lacking = beyond_flash_vocabulary(c, features);
+    return lacking.empty() ? "" : "FlashAttention's vocabulary has no " + lacking;
   }
   if (c.invalid == Invalid::cache_overflow && !contains(features, "kv_cache")) return lack("kv_cache");
   if (needs_explicit_mask(c, features).empty()) return "";

@@ -2,11 +2,22 @@
 
 #include <numeric>
 
+#include "call/features.h"
+#include "call/page_pool.h"
 #include "inputs/layout.h"
 #include "inputs/pattern.h"
 #include "inputs/random.h"
 
 namespace attest {
+
+Request PagedStep::encode(const Problem& problem, size_t step, const Strings& features) const {
+  const Case& c = problem.c;
+  Request request = PaddedCall::encode(problem, step, features);
+  if (c.seqs.have_equal_queries()) request.inputs.erase("q_lens");
+  // A window that arrives as a mask does not tell the kernel which pages to leave alone.
+  PagePool(problem, {.may_free_pages = needs_explicit_mask(c, features).empty()}).add_with_table(request);
+  return request;
+}
 
 Request PagedCall::encode(const Problem& problem, size_t step, const Strings& features) const {
   const Case& c = problem.c;

@@ -12,4 +12,10 @@ class PagedCall : public PaddedCall {
   double size(const Case& c) const override { return size_with_keys(c, 2 * c.kv_len + 3 * c.page_size); }
 };
 
+/// The same for a serving step, whose pages lie in a PagePool.
+class PagedStep : public PagedCall {
+ public:
+  Request encode(const Problem& problem, size_t step, const Strings& features) const override;
+};
+
 }  // namespace attest

@@ -1,6 +1,7 @@
 #include "call/presentation.h"
 
 #include "call/cached.h"
+#include "call/packed.h"
 #include "call/paged.h"
 
 namespace attest {
@@ -9,6 +10,9 @@ const Presentation& presentation_of(const Case& c, const Strings& features) {
   static const DenseCall dense;
   static const PaddedCall padded;
   static const PagedCall paged;
+  static const PagedStep paged_step;
+  static const TokensFirstCall by_token;
+  static const PackedCall packed;
   static const CachedCall cached;
   static const ComposedCall composed;
   if (c.has_cache()) {
@@ -16,6 +20,9 @@ const Presentation& presentation_of(const Case& c, const Strings& features) {
     if (is_native) return cached;
     return composed;
   }
+  if (contains(features, "packed")) return packed;
+  if (contains(features, "tokens_first")) return by_token;
+  if (c.page_size > 0 && c.is_serving_step()) return paged_step;
   if (c.page_size > 0) return paged;
   if (c.varlen) return padded;
   return dense;

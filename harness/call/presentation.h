@@ -23,6 +23,9 @@ class Presentation {
     return std::nullopt;
   }
 
+  /// Whether the outputs of its calls have the shapes of the problem's own.
+  virtual bool keeps_shapes() const { return true; }
+
   /// The bytes of one copy of its tensors, at most. It is a double because sizes can overflow.
   virtual double size(const Case& c) const = 0;
 };

@@ -16,7 +16,10 @@ inline const Form tokens_first = {0, 2, 1, 3};
 struct Operand {
   Tensor tensor;
   Form form = {0, 1, 2, 3};
+  /// The kernel sees so many more pages in front of a pool's own. They are a hole in the arena.
+  int64_t untouched_pages = 0;
 
+  int64_t hole_bytes() const { return untouched_pages * tensor.strides[0] * size_of(tensor.dtype); }
   /// As the kernel sees it, with its storage at the start of the arena.
   TensorRef view() const;
 };

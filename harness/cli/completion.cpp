@@ -13,6 +13,7 @@ Strings values_of(const Option& option) {
   if (option.name == "--backend") return Backends().names();
   if (option.name == "--profile") return profile_names({});
   if (option.name == "--precision") return names_of<PrecisionClass>();
+  if (option.name == "--promise") return names_of<Promise>();
   if (option.name == "--convention") {
     Strings settings;
     for (const Convention& convention : all_conventions()) {

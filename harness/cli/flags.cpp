@@ -150,6 +150,8 @@ std::vector<Option> LaneFlags::options() {
                  "What every lane does at an edge, such as empty_rows=any; repeatable"});
   all.push_back(
       {"--forbid-fallback", &lanes.forbids_fallback, "", "Fail a python: call that runs torch's own attention"});
+  all.push_back(
+      {"--promise", &lanes.promises, "NAME", "Hold every lane's bits to it: " + joined(names_of<Promise>(), ", ")});
   all.push_back({"--wrap", &lanes.wrap, "COMMAND",
                  "Run each case under a tool, such as compute-sanitizer, and report what it finds"});
   all.push_back(
@@ -172,6 +174,7 @@ Strings LaneFlags::arguments() const {
   add("--device", {lanes.device == "cpu" ? "" : lanes.device});
   add("--supports", {lanes.supports});
   add("--convention", lanes.conventions);
+  add("--promise", lanes.promises);
   if (lanes.forbids_fallback) arguments.emplace_back("--forbid-fallback");
   add("--wrap", {lanes.wrap});
   if (timeout != WorkerOptions().timeout) add("--timeout", {shortest(timeout)});

@@ -79,6 +79,7 @@ void export_script(const Path& path, const Report& report, const Strings& ids, c
     if (is_exportable(lane) && (seen == nullptr || (is_failure(result->outcome) && !is_failure(seen->outcome))))
       seen = result;
   }
+  if (seen == nullptr) throw InputError("--export needs a function in torch's vocabulary");
   write_file_atomically(path, standalone_script(ids, report.lane(seen->lane), *seen, installation));
   const std::string caveat = is_failure(seen->outcome) ? script_caveat(*seen) : "the case did not fail here";
   const std::string said = formatted("Wrote {} for {}.{}\n", path.string(), seen->lane,

@@ -15,6 +15,7 @@ Index mask_shape(const Case& c) {
 
 Lengths sequence_lengths(const Case& c, int64_t batch) {
   if (!c.varlen) return {c.q_len, c.kv_len};
+  if (c.is_serving_step()) return c.seqs[batch];
   const RandomRow random(c.seed, Stream::lengths, batch, 0, 0);
   const auto up_to = [&](int64_t most, int64_t i) { return most == 0 ? 0 : 1 + random.below(most, i); };
   switch (batch % 5) {
@@ -27,6 +28,12 @@ Lengths sequence_lengths(const Case& c, int64_t batch) {
     default:
       return {up_to(c.q_len, 0), up_to(c.kv_len, 1)};
   }
+}
+
+std::vector<Lengths> all_lengths(const Case& c) {
+  std::vector<Lengths> all(c.batch);
+  for (int64_t b = 0; b < c.batch; ++b) all[b] = sequence_lengths(c, b);
+  return all;
 }
 
 int64_t diagonal(const Case& c, int64_t batch, int64_t query) {

@@ -16,13 +16,10 @@ inline Index score_shape(const Case& c) { return {c.batch, c.q_heads, c.q_len, c
 Index mask_shape(const Case& c);
 inline DType lse_dtype(const Case& c) { return traits_of(c.dtype).accumulator; }
 
-struct Lengths {
-  int64_t queries = 0;
-  int64_t keys = 0;
-};
-
 /// Of one sequence of the batch; with `varlen`, the rest of its rows are padding.
 Lengths sequence_lengths(const Case& c, int64_t batch);
+
+std::vector<Lengths> all_lengths(const Case& c);
 
 /// The key at a query's own position, from which causality, windows and ALiBi count.
 int64_t diagonal(const Case& c, int64_t batch, int64_t query);

@@ -1,5 +1,7 @@
 #include "inputs/mask.h"
 
+#include <set>
+
 #include "inputs/layout.h"
 #include "inputs/random.h"
 
@@ -10,6 +12,14 @@ double fill_value(const Case& c) {
   if (c.mask_fill == MaskFill::minus_1e4) return -1e4;
   if (c.mask_fill == MaskFill::minus_1e9) return -1e9;
   return c.mask_fill == MaskFill::min ? -largest_finite(c.mask_dtype) : -HUGE_VAL;
+}
+
+// A draft token and its ancestors. Each has one of the earlier drafts as its parent.
+std::set<int64_t> path_to_root(const Case& c, int64_t b, int64_t draft) {
+  const RandomRow parents(c.seed, Stream::mask_choice, b, 0, 0);
+  std::set<int64_t> path = {draft};
+  while (draft > 0) path.insert(draft = parents.below(draft, draft));
+  return path;
 }
 
 // Sets each entry to 1 if its key is visible, else to 0. Only `rows` and `all` hide a whole row.
@@ -42,6 +52,11 @@ void choose_visible(const Case& c, int64_t b, int64_t h, int64_t s, std::span<do
           [&](int64_t key) { return key / 32 == s / 32 % ((keys + 31) / 32) || of_block.uniform(key / 32) < 0.4; });
     case MaskPattern::single:
       return set([&](int64_t key) { return key == of_row.below(keys, 0); });
+    case MaskPattern::tree: {
+      const std::set<int64_t> path = path_to_root(c, b, s);
+      const int64_t first_draft = diagonal(c, b, 0);
+      return set([&](int64_t key) { return key < first_draft || path.contains(key - first_draft); });
+    }
     case MaskPattern::all:
       return set([](int64_t) { return false; });
   }

@@ -8,8 +8,11 @@ namespace {
 
 using Row = std::span<double>;
 
+// The sequence whose values a key has.
+int64_t owner_of(const Case& c, int64_t b, int64_t key) { return key < c.shared_prefix ? 0 : b; }
+
 void draw(const Case& c, Stream stream, int64_t b, int64_t h, int64_t s, Row row) {
-  const RandomRow random(c.seed, stream, b, h, s);
+  const RandomRow random(c.seed, stream, stream == Stream::q ? b : owner_of(c, b, s), h, s);
   c.inputs == Pattern::uniform ? random.fill_uniform(row) : random.fill_normal(row);
   if (c.inputs == Pattern::sharp && stream != Stream::v) {
     for (double& x : row) x *= 3;
@@ -72,7 +75,8 @@ int64_t bait_key(const Problem& problem, int64_t b, int64_t h, int64_t s) {
 
 void make_q(const Problem& problem, int64_t b, int64_t h, int64_t s, Row row) {
   const Case& c = problem.c;
-  if (c.inputs == Pattern::census || c.inputs == Pattern::flat) {
+  const bool is_padding = c.is_serving_step() && s >= c.seqs[b].queries;
+  if (c.inputs == Pattern::census || c.inputs == Pattern::flat || is_padding) {
     std::ranges::fill(row, 0);
     return;
   }
@@ -91,6 +95,10 @@ void make_q(const Problem& problem, int64_t b, int64_t h, int64_t s, Row row) {
 }
 
 void make_k(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {
+  if (c.is_serving_step() && s >= c.seqs[b].keys) {
+    std::ranges::fill(row, bait_value);
+    return;
+  }
   draw(c, Stream::k, b, h, s, row);
   if (score_offset(c.inputs) == 0 || row.empty()) return;
   const bool sloped = c.inputs == Pattern::rising || c.inputs == Pattern::falling;
@@ -104,7 +112,7 @@ void make_v(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {
     std::ranges::fill(row, 1);
   } else if (c.inputs == Pattern::census) {
     std::ranges::fill(row, 0);
-    if (!row.empty()) row[(s + h + b) % c.v_head_dim] = s / c.v_head_dim % 2 == 0 ? 1 : -1;
+    if (!row.empty()) row[(s + h + owner_of(c, b, s)) % c.v_head_dim] = s / c.v_head_dim % 2 == 0 ? 1 : -1;
   } else {
     draw(c, Stream::v, b, h, s, row);
   }
@@ -141,7 +149,10 @@ void fill_inputs(const Problem& problem) {
   const Case& c = problem.c;
   fill_scaled(problem.q, c.q_alias, c.q_exp, [&](auto... at) { make_q(problem, at...); });
   fill_scaled(problem.k, c.k_alias, c.k_exp, [&](auto... at) { make_k(c, at...); });
-  fill_scaled(problem.v, c.v_alias, c.v_exp, [&](auto... at) { make_v(c, at...); });
+  if (c.pool == Pool::latent)
+    fill_rows(problem.v, [&](auto... at) { problem.k.read_row(at...); });
+  else
+    fill_scaled(problem.v, c.v_alias, c.v_exp, [&](auto... at) { make_v(c, at...); });
   if (problem.grad_out)
     fill_scaled(*problem.grad_out, c.grad_alias, c.grad_exp, [&](auto... at) { make_grad_out(c, at...); });
 }

@@ -70,7 +70,9 @@ Problem make_problem(const Case& c) {
   const RandomRow sinks(c.seed, Stream::sinks, 0, 0, 0);
   for (int64_t head = 0; head < c.q_heads; ++head) {
     if (c.alibi) problem.slopes.push_back(alibi_slope(c, head));
-    if (c.sinks) problem.sinks.push_back(round_to(DType::f32, 2 + 2 * sinks.normal(head)));
+    // Some serving kernels take their sinks as bfloat16.
+    if (c.sinks)
+      problem.sinks.push_back(round_to(c.is_serving_step() ? DType::bf16 : DType::f32, 2 + 2 * sinks.normal(head)));
   }
   return problem;
 }

@@ -34,6 +34,8 @@ LaneSpec resolve_backend(const std::string& backend, const LaneOptions& options,
   choice.precision = options.precision;
   choice.conventions = options.conventions;
   choice.forbids_fallback = options.forbids_fallback;
+  choice.promises = options.promises;
+  parse_promises(choice.promises);
   spec.lane.conventions = parse_conventions(options.conventions);
   if (options.device != "cpu") choice.device = options.device;
   choice.supports = trimmed(options.supports);
@@ -140,7 +142,9 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
   std::ranges::copy(here.precision, std::back_inserter(choice.precision));
   std::ranges::copy(here.conventions, std::back_inserter(choice.conventions));
   choice.forbids_fallback |= here.forbids_fallback;
+  std::ranges::copy(here.promises, std::back_inserter(choice.promises));
   parse_conventions(choice.conventions);
+  parse_promises(choice.promises);
   const LaneOptions options{.python = choice.python,
                             .device = unless_given(choice.device, "cpu"),
                             .precision = here.precision,

@@ -16,6 +16,7 @@ struct LaneOptions {
   std::string wrap;
   Strings conventions;  ///< Each is NAME=VALUE, or several with commas.
   bool forbids_fallback = false;
+  Strings promises;
 };
 
 /// The parts of [NAME=]BACKEND[@PROFILE].

@@ -11,4 +11,12 @@ std::vector<int64_t> Case::step_lengths() const {
   return lengths;
 }
 
+void Case::set_sequences(const std::vector<Lengths>& lengths) {
+  seqs = Sequences(lengths);
+  batch = seqs.size();
+  q_len = seqs.longest().queries;
+  kv_len = seqs.longest().keys;
+  varlen = true;
+}
+
 }  // namespace attest

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/choices.h"
+#include "model/sequences.h"
 #include "protocol/messages.h"
 
 namespace attest {
@@ -9,6 +10,7 @@ namespace attest {
 /// parameter_table.cpp describes each field.
 struct Case {
   Op op = Op::sdpa;
+  Sequences seqs;
   int64_t batch = 1;
   int64_t q_heads = 2;
   int64_t kv_heads = 2;
@@ -39,6 +41,15 @@ struct Case {
   bool varlen = false;
   int64_t page_size = 0;
   bool lse = false;
+
+  int64_t shared_prefix = 0;
+  Unused unused = Unused::bait;
+  int64_t spare_rows = 0;
+  bool loose_maxima = false;
+  Pool pool = Pool::separate;
+  PageIds page_ids = PageIds::low;
+  int64_t spare_columns = 0;
+  bool freed_pages = false;
 
   bool backward = false;
   Grads grads = Grads::qkv;
@@ -79,11 +90,14 @@ struct Case {
   /// Query heads per KV head.
   int64_t group() const { return kv_heads == 0 ? 1 : q_heads / kv_heads; }
   bool has_cache() const { return op == Op::sdpa_with_kv_cache; }
+  bool is_serving_step() const { return !seqs.empty(); }
   bool has_window() const { return window_left >= 0 || window_right >= 0; }
   /// For 'q', 'k' or 'v'.
   bool needs_grad(char input) const { return backward && name_of(grads).find(input) != std::string::npos; }
   /// The tokens of each call of a replay; {q_len} if there is only one.
   std::vector<int64_t> step_lengths() const;
+  /// Makes it a serving step of those sequences, with the sizes that follow from them.
+  void set_sequences(const std::vector<Lengths>& lengths);
 };
 
 }  // namespace attest

@@ -17,7 +17,7 @@ constexpr auto enum_names(MaskShape) {
                    "q1", "11", "k", "1");
 }
 
-BOOST_DEFINE_ENUM_CLASS(MaskPattern, random, dense, raised, rows, leading, middle, trailing, blocks, single, all);
+BOOST_DEFINE_ENUM_CLASS(MaskPattern, random, dense, raised, rows, leading, middle, trailing, blocks, single, all, tree);
 
 BOOST_DEFINE_ENUM_CLASS(MaskBias, random, zero);
 
@@ -43,8 +43,14 @@ BOOST_DEFINE_ENUM_CLASS(Layout, contiguous, bshd, sbhd, hbsd, packed, padded, pa
 
 BOOST_DEFINE_ENUM_CLASS(Alias, none, batch, heads, rows, columns, all, unfold, unfold_half, unfold_heads);
 
+BOOST_DEFINE_ENUM_CLASS(Pool, separate, fused, transposed, latent);
+
+BOOST_DEFINE_ENUM_CLASS(PageIds, low, high, far);
+
+BOOST_DEFINE_ENUM_CLASS(Unused, bait, nan);
+
 BOOST_DEFINE_ENUM_CLASS(Primer, none, values, scale, causal, dtype, batch, heads, kv_heads, q_len, kv_len, head_dim,
-                        layout, mask, mask_shape, backward);
+                        layout, mask, mask_shape, backward, lengths);
 
 BOOST_DEFINE_ENUM_CLASS(Invalid, none, v_longer, v_shorter, k_head_dim, k_batch, zero_k_heads, uneven_groups, k_dtype,
                         mask_size, cache_overflow);

@@ -38,7 +38,11 @@ Strings traits_lost(const Domain& before, const Domain& now) {
   for (auto [axis, values] : before.takes) {
     std::erase_if(values, [&](const std::string& value) { return !now.is_refused({axis, value}); });
     if (values.size() > max_listed) values = {formatted("{} and {} more", values.front(), values.size() - 1)};
-    if (!values.empty()) lost.push_back(values == Strings{"true"} ? axis : axis + " " + joined(values, ", "));
+    if (values.empty()) continue;
+    // The values go before the type of an axis such as "head_dim in bf16".
+    Strings phrase = words(axis);
+    if (values != Strings{"true"}) phrase.insert(phrase.begin() + 1, joined(values, ", "));
+    lost.push_back(joined(phrase, " "));
   }
   return lost;
 }

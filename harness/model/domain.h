@@ -36,7 +36,7 @@ struct Domain {
   bool refuses_carriers_of(const Case& c) const;
 };
 
-/// What it took before and refuses now, such as "dtype f16" and "head_dim in bf16 64, 256".
+/// What it took before and refuses now, such as "dtype f16" and "head_dim 64, 256 in bf16".
 Strings traits_lost(const Domain& before, const Domain& now);
 
 }  // namespace attest

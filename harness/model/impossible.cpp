@@ -6,10 +6,35 @@
 
 namespace attest {
 
+namespace {
+
+Impossibility because(Strings parameters, std::string reason) { return {std::move(parameters), std::move(reason)}; }
+
+std::optional<Impossibility> why_no_such_step(const Case& c) {
+  if (c.dropout > 0 || c.mask_grad || c.rank != 4 || c.invalid != Invalid::none) {
+    return because({"seqs", "dropout", "mask_grad", "rank", "invalid"},
+                   "a serving step is a valid call at rank 4, with no dropout and no mask_grad");
+  }
+  if (c.q_alias != Alias::none || c.k_alias != Alias::none || c.v_alias != Alias::none)
+    return because({"q_alias", "k_alias", "v_alias"}, "a serving step shares memory by shared_prefix or pool only");
+  if (c.page_size > 0 && (c.k_layout != Layout::contiguous || c.v_layout != Layout::contiguous))
+    return because({"k_layout", "v_layout"}, "in a paged serving step, pool says how k and v lie");
+  if (c.pool == Pool::latent && c.v_head_dim > c.head_dim) {
+    return because({"pool", "v_head_dim"},
+                   formatted("under pool: latent, v is a part of k, so v_head_dim ({}) must not exceed head_dim ({})",
+                             c.v_head_dim, c.head_dim));
+  }
+  if (c.special != Special::none && (c.shared_prefix > 0 || c.pool == Pool::latent))
+    return because({"special"}, "a special value cannot be one element where sequences or tensors share memory");
+  return std::nullopt;
+}
+
+}  // namespace
+
 std::optional<Impossibility> why_impossible(const Case& c) {
-  const auto because = [](Strings parameters, std::string reason) {
-    return Impossibility{std::move(parameters), std::move(reason)};
-  };
+  if (auto reason = c.is_serving_step() ? why_no_such_step(c) : std::nullopt) return reason;
+  if (c.primed_by == Primer::lengths && !c.is_serving_step())
+    return because({"primed_by"}, "primed_by: lengths needs seqs");
   if (c.q_heads != c.kv_heads && (c.kv_heads == 0 || c.q_heads == 0 || c.q_heads % c.kv_heads != 0)) {
     return because({"q_heads", "kv_heads"},
                    formatted("q_heads ({}) must be a multiple of kv_heads ({})", c.q_heads, c.kv_heads));

@@ -14,6 +14,7 @@ TextMap comparable_facts(const Lane& lane) {
   for (const PrecisionClass allowed : lane.precision) classes.insert(name_of(allowed));
   facts["precision"] = joined({classes.begin(), classes.end()}, ",");
   for (const auto& [name, value] : lane.conventions) facts["convention." + name] = value;
+  for (const Promise promise : parse_promises(lane.choice.promises)) facts["promise." + name_of(promise)] = "made";
   return facts;
 }
 
@@ -27,6 +28,7 @@ Strings LaneChoice::stored() const {
   add("--backend", backend);
   for (const std::string& classes : precision) add("--precision", classes);
   for (const std::string& settings : conventions) add("--convention", settings);
+  for (const std::string& list : promises) add("--promise", list);
   add("--device", device);
   add("--supports", supports);
   add("--wrap", wrap);
@@ -39,11 +41,13 @@ Strings LaneChoice::stored() const {
 void LaneChoice::restore(const Strings& flags) {
   precision.clear();
   conventions.clear();
+  promises.clear();
   forbids_fallback = contains(flags, "--forbid-fallback");
   for (size_t i = 0; i + 1 < flags.size(); i += 2) {
     if (flags[i] == "--backend") backend = flags[i + 1];
     if (flags[i] == "--precision") precision.push_back(flags[i + 1]);
     if (flags[i] == "--convention") conventions.push_back(flags[i + 1]);
+    if (flags[i] == "--promise") promises.push_back(flags[i + 1]);
     if (flags[i] == "--device") device = flags[i + 1];
     if (flags[i] == "--python") python = flags[i + 1];
     if (flags[i] == "--profile") profile = flags[i + 1];
@@ -94,6 +98,10 @@ Strings lane_losses(const Lane& before, const Lane& now) {
     if (value == "any" && !(before.conventions.contains(name) && before.conventions.at(name) == value))
       losses.push_back(
           formatted("{} has the new convention {}=any, so that edge is no longer checked.", now.name, name));
+  }
+  for (const Promise promise : parse_promises(before.choice.promises)) {
+    if (!parse_promises(now.choice.promises).contains(promise))
+      losses.push_back(formatted("{} is no longer held to the promise {}.", now.name, name_of(promise)));
   }
   return losses;
 }

@@ -4,6 +4,7 @@
 #include "model/convention.h"
 #include "model/domain.h"
 #include "model/precision.h"
+#include "model/promise.h"
 #include "protocol/messages.h"
 
 namespace attest {
@@ -16,6 +17,7 @@ struct LaneChoice {
   std::string device;
   Strings precision;
   Strings conventions;
+  Strings promises;
   bool forbids_fallback = false;
   std::string supports;
   std::string wrap;
@@ -60,7 +62,7 @@ TextMap profile_settings(const Lane& lane, std::string_view prefix);
 Strings lane_differences(const Lane& before, const Lane& now);
 
 /// A sentence for each way in which less is now asked of the lane: a smaller domain, a wider bound, a looser
-/// convention.
+/// convention, a promise less.
 Strings lane_losses(const Lane& before, const Lane& now);
 
 /// Such as "env.A=1 and numerics.tf32=true".

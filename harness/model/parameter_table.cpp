@@ -27,6 +27,11 @@ class Row {
       parameter_.kind = Kind::text;
       parameter_.get = [field](const Case& c) { return c.*field; };
       parameter_.set = [field](Case& c, const Value& value) { c.*field = std::get<T>(value); };
+    } else if constexpr (std::is_same_v<T, Sequences>) {
+      parameter_.kind = Kind::text;
+      parameter_.get = [field](const Case& c) { return (c.*field).text(); };
+      parameter_.set = [field](Case& c, const Value& value) { c.*field = T::parse(std::get<std::string>(value)); };
+      parameter_.canonical = [](std::string_view text, const Location& where) { return T::parse(text, where).text(); };
     } else {
       using Number = std::conditional_t<std::is_enum_v<T>, int, T>;
       parameter_.get = [field](const Case& c) { return as_number(c.*field); };
@@ -118,14 +123,24 @@ std::string canonical_steps(std::string_view text, const Location& where) {
 }
 
 int64_t default_q_len(const Case& c) {
+  if (c.is_serving_step()) return c.seqs.longest().queries;
   const auto steps = c.step_lengths();
   return c.steps.empty() ? Case().q_len : std::reduce(steps.begin(), steps.end());
+}
+
+int64_t default_kv_len(const Case& c) {
+  if (c.is_serving_step()) return c.seqs.longest().keys;
+  return c.has_cache() ? c.start_pos + c.q_len : Case().kv_len;
 }
 
 std::vector<Parameter> make_table() {
   using enum Parameter::Role;
   const Scope plain = {"op: sdpa", [](const Case& c) { return !c.has_cache(); }};
   const Scope cached = {"op: sdpa_with_kv_cache", [](const Case& c) { return c.has_cache(); }};
+  const Scope no_step = {"a case without seqs", [](const Case& c) { return !c.is_serving_step(); }};
+  const Scope dense = {"op: sdpa, without seqs", [](const Case& c) { return !c.has_cache() && !c.is_serving_step(); }};
+  const Scope step = {"seqs", [](const Case& c) { return c.is_serving_step(); }};
+  const Scope paged_step = {"seqs and page_size", [](const Case& c) { return c.is_serving_step() && c.page_size > 0; }};
   const Scope masked = {"a mask", [](const Case& c) { return c.mask != Mask::none; }};
   const Scope additive = {"mask: float", [](const Case& c) { return c.mask == Mask::additive; }};
   const Scope backward = {"backward", [](const Case& c) { return c.backward; }};
@@ -133,7 +148,14 @@ std::vector<Parameter> make_table() {
   const TextMap none_if_false = {{"false", "none"}};
   return {
       Row("op", &Case::op, "The operation.").is_a(feature),
-      Row("batch", &Case::batch, "Batch size.").is_data(),
+      Row("seqs", &Case::seqs, "A serving step: the queries and keys of each sequence, such as `5/77+3x1/300`.")
+          .is_data()
+          .taken_with("varlen")
+          .needs(plain),
+      Row("batch", &Case::batch, "Batch size.")
+          .is_data()
+          .defaults_to("1, or the number of seqs", [](const Case& c) { return std::max<int64_t>(c.seqs.size(), 1); })
+          .needs(no_step),
       Row("q_heads", &Case::q_heads, "Query heads.").is_a(carrier),
       Row("kv_heads", &Case::kv_heads, "Key and value heads. It divides `q_heads`.")
           .is_a(carrier)
@@ -144,14 +166,14 @@ std::vector<Parameter> make_table() {
           .needs(cached),
       Row("q_len", &Case::q_len, "Queries per sequence.")
           .is_data()
-          .defaults_to("16, or the sum of steps", default_q_len),
+          .defaults_to("16, the sum of steps, or the most in seqs", default_q_len)
+          .needs(no_step),
       Row("cache_len", &Case::cache_len, "Rows of each cache.").is_data().needs(cached),
       Row("start_pos", &Case::start_pos, "Tokens already in the cache.").is_data().needs(cached),
       Row("kv_len", &Case::kv_len, "Keys per sequence.")
           .is_data()
-          .defaults_to("16; with a cache, start_pos + q_len",
-                       [](const Case& c) { return c.has_cache() ? c.start_pos + c.q_len : Case().kv_len; })
-          .needs(plain),
+          .defaults_to("16; with a cache, start_pos + q_len; or the most in seqs", default_kv_len)
+          .needs(dense),
       Row("head_dim", &Case::head_dim, "Size of a query or key.").is_a(carrier),
       Row("v_head_dim", &Case::v_head_dim, "Size of a value.").is_a(carrier).defaults_to("head_dim", &Case::head_dim),
       Row("dtype", &Case::dtype, "Type of q, k, v and the outputs.").is_a(carrier),
@@ -209,13 +231,43 @@ std::vector<Parameter> make_table() {
       Row("varlen", &Case::varlen, "Each sequence has lengths of its own, up to `q_len` and `kv_len`.")
           .is_a(feature)
           .taken_with("varlen")
-          .needs(plain),
+          .defaults_to("false; with seqs, true", &Case::is_serving_step)
+          .needs(dense),
       Row("page_size", &Case::page_size, "k and v lie in shuffled pages of so many tokens; 0 for none.")
           .is_a(carrier)
           .taken_with("paged")
           .range(0, 1 << 20)
           .needs(plain),
       Row("lse", &Case::lse, "Also checks each row's log-sum-exp.").is_a(feature).taken_with("lse").needs(plain),
+
+      Row("shared_prefix", &Case::shared_prefix,
+          "All sequences start with so many equal tokens, and share their pages.")
+          .is_data()
+          .needs(step),
+      Row("unused", &Case::unused, "What memory holds that belongs to no sequence.")
+          .is_data()
+          .also_spelled({{".nan", "nan"}})
+          .needs(step),
+      Row("spare_rows", &Case::spare_rows, "Packed tensors have so many rows after their last sequence.")
+          .is_data()
+          .range(0, 1 << 16)
+          .needs(step),
+      Row("loose_maxima", &Case::loose_maxima, "`max_seqlen_q` and `max_seqlen_k` are only upper bounds.")
+          .is_data()
+          .needs(step),
+      Row("pool", &Case::pool, "How the pools of k and v lie in memory.").needs(paged_step),
+      Row("page_ids", &Case::page_ids, "Where the pages lie in a pool that is otherwise untouched.")
+          .is_data()
+          .taken_with("holes")
+          .needs(paged_step),
+      Row("spare_columns", &Case::spare_columns, "The block table is so much wider than any sequence needs.")
+          .is_data()
+          .range(0, 1 << 16)
+          .needs(paged_step),
+      Row("freed_pages", &Case::freed_pages, "Pages behind the window were given back.")
+          .is_data()
+          .needs({"seqs, page_size and window_left",
+                  [](const Case& c) { return c.is_serving_step() && c.page_size > 0 && c.window_left >= 0; }}),
 
       Row("backward", &Case::backward, "Also checks gradients.").is_a(feature).taken_with("backward").needs(plain),
       Row("grads", &Case::grads, "Which of q, k and v need gradients.").needs(backward),

@@ -2,12 +2,28 @@
 
 namespace attest {
 
+namespace {
+
+std::vector<Lengths> priming_lengths(std::vector<Lengths> all, Primer property) {
+  // The same sizes and maxima, so that a plan which is kept by those seems to fit.
+  if (property == Primer::lengths) std::ranges::reverse(all);
+  if (property == Primer::batch) all.push_back(all.front());
+  for (auto& [queries, keys] : all) {
+    if (property == Primer::q_len) queries = (queries + 1) / 2;
+    if (property == Primer::kv_len) keys = std::max((keys + 1) / 2, std::min(queries, keys));
+  }
+  return all;
+}
+
+}  // namespace
+
 Case primer_of(Case c) {
   const Primer property = c.primed_by;
   c.primed_by = Primer::none;
   c.repeats = 1;
   switch (property) {
     case Primer::none:
+    case Primer::lengths:
       break;
     case Primer::values:
       ++c.seed;
@@ -61,6 +77,7 @@ Case primer_of(Case c) {
       c.mask_grad = false;
       break;
   }
+  if (c.is_serving_step()) c.set_sequences(priming_lengths(c.seqs.all(), property));
   return c;
 }
 

@@ -19,6 +19,8 @@ bool has_alias(const Case& c) {
 
 bool is_about_empty_rows(const Case& c) {
   const bool hides_rows = c.mask_pattern == MaskPattern::rows || c.mask_pattern == MaskPattern::all;
+  if (c.is_serving_step() && std::ranges::any_of(c.seqs.all(), [](Lengths each) { return each.queries > each.keys; }))
+    return true;
   return (hides_rows && c.mask_fill == MaskFill::minus_infinity) ||
          (c.q_len > c.kv_len && (c.causal == Causal::bottom_right || c.kv_len == 0));
 }
@@ -48,6 +50,9 @@ constexpr TriggerKind kinds[] = {
     {"lse", [](C c) { return c.lse; }},
     {"ragged", [](C c) { return c.varlen; }},
     {"paged", [](C c) { return c.page_size > 0; }},
+    {"serving_steps", [](C c) { return c.is_serving_step(); }},
+    {"unused_nan", [](C c) { return c.unused == Unused::nan; }},
+    {"high_page_ids", [](C c) { return c.page_ids != PageIds::low; }},
     {"kv_cache", [](C c) { return c.has_cache(); }},
     {"repeats", [](C c) { return c.repeats > 1; }},
     {"stale_plans", [](C c) { return c.primed_by != Primer::none; }},

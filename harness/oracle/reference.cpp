@@ -48,6 +48,12 @@ Scope scope_of(const Case& c, const ReferenceOptions& options) {
           sample(c, c.q_len, c.backward ? c.q_len : c.checked_rows)};
 }
 
+// Most rows of a step with a long chunk beside decodes are padding.
+std::span<const int64_t> without_padding(const Case& c, int64_t batch, std::span<const int64_t> rows) {
+  if (!c.is_serving_step() || c.backward) return rows;
+  return {rows.begin(), std::ranges::lower_bound(rows, c.seqs[batch].queries)};
+}
+
 // With gradients, the steps must be those of whole units.
 Reference compute_steps(const Context& context, const Scope& scope, size_t begin, size_t end) {
   const Case& c = context.problem.c;
@@ -65,7 +71,9 @@ Reference compute_steps(const Context& context, const Scope& scope, size_t begin
       const int64_t head = context.options.misreading.interleaved_groups ? member * c.kv_heads + keys.head
                                                                          : keys.head * c.group() + member;
       const size_t first = step % scope.blocks() * block_rows, count = std::min(block_rows, scope.rows.size() - first);
-      const Block block = weigh(context, keys, head, std::span(scope.rows).subspan(first, count));
+      const std::span<const int64_t> block_of_rows = without_padding(c, keys.batch, {&scope.rows[first], count});
+      if (block_of_rows.empty()) continue;
+      const Block block = weigh(context, keys, head, block_of_rows);
       const BlockOutput output = forward.add(keys, block);
       if (backward) backward->add(keys, block, output);
       if (backward && first + count == scope.rows.size()) backward->end_query_head();

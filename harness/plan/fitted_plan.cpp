@@ -23,6 +23,13 @@ LaneCase fit_one(const WrittenCase& written, const Condition& filter, Survey* su
   return {case_id(fit.c), std::move(fit.assignment)};
 }
 
+// A wrapper that falls back to torch takes every case, so none would move, and its own kernel would meet few.
+LaneCase fit_to_own_kernel(const WrittenCase& written, const Condition& filter, Survey* survey) {
+  Survey* const own = survey != nullptr ? survey->of_own_kernel() : nullptr;
+  LaneCase moved = own != nullptr ? fit_one(written, filter, own) : LaneCase();
+  return moved.assignment.is_moved ? moved : LaneCase();
+}
+
 // A case that the user named is called whatever a suite would make of it.
 void assign(PlannedCase& planned, Assignment assignment) {
   const auto earlier = std::ranges::find(planned.assignments, assignment.lane, &Assignment::lane);
@@ -43,18 +50,19 @@ std::vector<PlannedCase> fit_cases(const std::vector<WrittenCase>& written, cons
   std::vector<std::vector<LaneCase>> by_lane(surveys.size());
   const auto fit_lane = [&](size_t lane, size_t /*thread*/) {
     for (const WrittenCase& each : written) by_lane[lane].push_back(fit_one(each, filter, surveys[lane]));
+    for (const WrittenCase& each : written) by_lane[lane].push_back(fit_to_own_kernel(each, filter, surveys[lane]));
   };
   // The fuzzer's single cases are worth no thread.
   for (size_t lane = 0; written.size() == 1 && lane < surveys.size(); ++lane) fit_lane(lane, 0);
   if (written.size() > 1) parallel_for(surveys.size(), core_count(), fit_lane);
   std::vector<PlannedCase> plan;
   std::unordered_map<std::string, size_t> positions;
-  for (size_t i = 0; i < written.size(); ++i) {
+  for (size_t i = 0; i < 2 * written.size(); ++i) {
     for (size_t lane = 0; lane < surveys.size(); ++lane) {
       LaneCase& own = by_lane[lane][i];
       if (own.id.empty()) continue;
       const auto [position, is_new] = positions.try_emplace(own.id, plan.size());
-      if (is_new) plan.push_back({own.id, written[i].matrix->name});
+      if (is_new) plan.push_back({own.id, written[i % written.size()].matrix->name});
       own.assignment.lane = lane;
       assign(plan[position->second], std::move(own.assignment));
     }

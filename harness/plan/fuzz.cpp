@@ -7,6 +7,8 @@
 
 namespace attest {
 
+constexpr size_t max_varied_sequences = 16;
+
 Fuzzer::Fuzzer(const Selection& selection, const Path& suites, uint64_t seed)
     : matrices_(read_sources(selection.sources, suites)),
       filter_(parse_filter(selection.filter, matrices_)),
@@ -32,6 +34,14 @@ void Fuzzer::vary_sizes(Settings& settings) {
   set("kv_len", c.q_len == c.kv_len ? q_len : near(c.kv_len));
   set("start_pos", start_pos);
   set("cache_len", std::max(c.cache_len, start_pos + q_len));
+  std::vector<Lengths> lengths = c.seqs.all();
+  for (auto& [queries, keys] : lengths) {
+    const int64_t context = keys - queries;
+    queries = near(queries);
+    keys = std::max<int64_t>(queries + near(context), 0);
+  }
+  // Many sequences, each with lengths of its own, would make a long id.
+  if (lengths.size() <= max_varied_sequences) settings.push_back({*find_parameter("seqs"), Sequences(lengths).text()});
   if (c.head_dim >= 16 && below(3) == 0) set("head_dim", (near(c.head_dim) + 7) / 8 * 8);
   set("seed", 1 + static_cast<int64_t>(below(999'999)));
 }

@@ -55,6 +55,9 @@ class Mover {
     return std::nullopt;
   }
 
+  /// Why the lane refused a feature of the moved case, if it did.
+  const std::string& obstacle() const { return obstacle_; }
+
  private:
   std::optional<Case> move_in(DType type, const std::vector<HeadCounts>& all_heads, int64_t page_size) {
     for (const HeadSizes size : sizes(type)) {
@@ -65,7 +68,8 @@ class Mover {
         Case moved = altered(case_, change);
         if (why_impossible(moved) || moved.page_size != page_size) return std::nullopt;
         if (moved.mask_dtype != type && !survey_.refusal_of_features(moved).empty()) moved.mask_dtype = type;
-        if (!survey_.refusal_of_features(moved).empty()) return std::nullopt;
+        obstacle_ = survey_.refusal_of_features(moved);
+        if (!obstacle_.empty()) return std::nullopt;
         const bool fits =
             where_.holds({&moved}) && survey_.unmet_supports(moved).empty() && !has_grown_too_large(moved, case_);
         if (fits && (moved.primed_by == Primer::none || refusal_of_call(moved, survey_).empty())) return moved;
@@ -138,6 +142,8 @@ class Mover {
     std::vector<int64_t> all;
     std::ranges::copy_if(usual_pages, std::back_inserter(all), is_taken);
     rank(all, [&](int64_t size) { return octaves_between(size, case_.page_size == 0 ? 16 : case_.page_size); }, 3);
+    // A step's lengths are worth testing without pages too.
+    if (all.empty() && case_.is_serving_step() && is_taken(0)) return {0};
     return all;
   }
 
@@ -145,6 +151,7 @@ class Mover {
   const Condition& where_;
   Survey& survey_;
   uint64_t luck_;
+  std::string obstacle_;
 };
 
 }  // namespace
@@ -155,11 +162,12 @@ Fit fit_to_domain(const Case& c, const Condition& where, Survey& survey) {
   // A probe shows a feature in one form only, so a case whose feature it refused is still called.
   if (unmet.empty() && carriers.empty()) return {c, {.outside = refusal_of_call(c, survey)}};
   const auto may_be_met = [&](const Condition& each) { return may_hold_after_a_move(each, {&c}); };
+  Mover mover(c, where, survey);
   if (std::ranges::all_of(survey.supports(), may_be_met)) {
-    if (const std::optional<Case> moved = Mover(c, where, survey).move()) return {*moved, {.is_moved = true}};
+    if (const std::optional<Case> moved = mover.move()) return {*moved, {.is_moved = true}};
   }
-  std::string reason = unmet;
   // What no move could mend is the truer reason.
+  std::string reason = mover.obstacle().empty() ? unmet : mover.obstacle();
   if (reason.empty() && survey.refusal_of_pages(c.page_size).empty()) reason = survey.refusal_of_features(c);
   return {c, {.is_called = false, .outside = reason.empty() ? carriers : reason}};
 }

@@ -24,11 +24,20 @@ constexpr const char* postures[] = {
     "sdpa:batch=2,kv_heads=1,q_heads=16",
     "sdpa:q_heads=1",
     "sdpa:batch=2,varlen=true",
+    "sdpa:batch=2,page_size=16",
+    "sdpa:batch=2,page_size=256",
+    "sdpa:batch=2,page_size=1",
+    "sdpa:batch=2,page_size=64",
+    "sdpa:batch=2,page_size=32",
+    "sdpa:batch=2,page_size=128",
+    "sdpa:batch=2,kv_heads=1,page_size=64,q_heads=16",
     "sdpa:batch=2,kv_len=32,page_size=16,q_len=1",
     "sdpa:batch=2,kv_len=32,page_size=16,varlen=true",
     "sdpa:batch=2,kv_len=32,page_size=32,q_len=1",
     "sdpa:batch=2,kv_len=32,page_size=64,q_len=1",
     "sdpa:batch=2,kv_len=32,page_size=256,q_len=1",
+    "sdpa:seqs=2x16/16",
+    "sdpa:page_size=16,seqs=2x16/16",
 };
 
 std::vector<Case> candidates_for_base() {
@@ -42,6 +51,7 @@ std::vector<Case> candidates_for_base() {
   for (const std::string posture : postures) {
     add(posture, usual_sizes);
     add(posture + ",causal=top_left", usual_sizes);
+    if (contains(posture, "q_len=1") || contains(posture, "varlen")) add(posture + ",causal=bottom_right", usual_sizes);
   }
   add(postures[0], rare_sizes());
   return candidates;
@@ -52,7 +62,7 @@ bool is_an_amount(const Parameter& parameter) { return parameter.kind == Paramet
 
 bool is_probed(const Parameter& parameter) {
   if (parameter.name == "scale" || parameter.name == "mask_dtype") return true;
-  if (parameter.name == "op" || parameter.name == "primed_by") return false;
+  if (contains({"op", "primed_by", "pool"}, parameter.name)) return false;
   return !parameter.is_data &&
          (parameter.role == Parameter::Role::feature || parameter.role == Parameter::Role::trigger);
 }
@@ -61,8 +71,9 @@ bool is_probed(const Parameter& parameter) {
 Case probe_of_setting(const Case& base, const Parameter& parameter, const Value& value, const Case& c) {
   Alteration change = {{parameter.name, value}};
   if (parameter.name == "rank" && c.rank == 3) change["batch"] = 1.0;
-  // Many kernels have a window only beside the causal mask.
-  if (parameter.name.starts_with("window_")) change["causal"] = static_cast<double>(c.causal);
+  // Many kernels have a window, or ragged batches, only beside one kind of causal mask.
+  if (parameter.name.starts_with("window_") || parameter.name == "varlen")
+    change["causal"] = static_cast<double>(c.causal);
   for (const Strings& needed : {Strings(), {"mask"}, {"backward"}, {"mask", "backward"}}) {
     Alteration wider = change;
     for (const std::string& name : needed) wider.emplace(name, parameters()[*find_parameter(name)].get(c));
@@ -73,6 +84,13 @@ Case probe_of_setting(const Case& base, const Parameter& parameter, const Value&
   return base;
 }
 
+bool lists(const Term& term, const std::string& parameter) {
+  if (term.kind == Term::Kind::logical_and)
+    return std::ranges::any_of(term.operands, [&](const Term& each) { return lists(each, parameter); });
+  return (term.kind == Term::Kind::equal || term.kind == Term::Kind::in) &&
+         term.operands[0].kind == Term::Kind::parameter && names_in(term) == Strings{parameter};
+}
+
 }  // namespace
 
 const Reception& Survey::receive(const Case& probe) {
@@ -80,8 +98,19 @@ const Reception& Survey::receive(const Case& probe) {
   if (!receptions_.contains(id)) {
     const std::string unmet = unmet_supports(probe);
     receptions_[id] = unmet.empty() ? ask_(probe) : Reception{Reaction::refused, unmet};
+    if (receptions_[id].reaction == Reaction::answered) fallbacks_seen_.insert(receptions_[id].fell_back);
   }
   return receptions_[id];
+}
+
+Survey* Survey::of_own_kernel() {
+  if (!of_own_kernel_ && fallbacks_seen_.size() == 2) {
+    const auto ask = [this](const Case& probe) {
+      return receive(probe).fell_back ? Reception{Reaction::refused, "it falls back"} : receive(probe);
+    };
+    of_own_kernel_ = std::make_unique<Survey>(ask, supports_);
+  }
+  return of_own_kernel_.get();
 }
 
 std::string Survey::unmet_supports(const Case& c) const {
@@ -91,14 +120,7 @@ std::string Survey::unmet_supports(const Case& c) const {
 
 // As in `head_dim in [64, 128]`. The lane has then promised those values, so an error there is an error.
 bool Survey::is_listed(const std::string& parameter) const {
-  const auto lists_it = [&](const Term& term) {
-    return (term.kind == Term::Kind::equal || term.kind == Term::Kind::in) &&
-           term.operands[0].kind == Term::Kind::parameter && names_in(term) == Strings{parameter};
-  };
-  return std::ranges::any_of(supports_, [&](const Condition& each) {
-    const Term& root = each.root();
-    return root.kind == Term::Kind::logical_and ? std::ranges::any_of(root.operands, lists_it) : lists_it(root);
-  });
+  return std::ranges::any_of(supports_, [&](const Condition& each) { return lists(each.root(), parameter); });
 }
 
 bool Survey::finds_a_base() {
@@ -116,7 +138,7 @@ bool Survey::finds_a_base() {
 
 std::string Survey::refusal_in(const Case& probe, const Trait& trait, bool is_declared) {
   if (why_impossible(probe)) return "";
-  const auto& [reaction, words] = receive(probe);
+  const auto& [reaction, words, fell_back] = receive(probe);
   const bool is_refused = reaction == Reaction::refused || (reaction == Reaction::raised && !is_declared);
   if (reaction != Reaction::excused) domain_.note(trait, !is_refused);
   if (!is_refused) return "";
@@ -212,6 +234,21 @@ std::string Survey::refusal_of_cache(const Case& c) {
   return refusal_in(probe, {"kv_cache", is_decode ? "decode" : is_prefill ? "prefill" : "chunk"}, false);
 }
 
+// A kernel for decodes or drafts may take no sequences with unequal queries.
+std::string Survey::refusal_of_step(const Case& c) {
+  const bool is_even = c.seqs.have_equal_queries();
+  const Case probe =
+      altered(base_in(c.dtype).value_or(*base_),
+              {{"seqs", is_even ? "1/9+1/16" : "1/9+5/16"},
+               {"causal", static_cast<double>(base_->causal == Causal::none ? Causal::none : Causal::bottom_right)},
+               {"page_size", static_cast<double>(c.page_size)},
+               {"k_layout", std::nullopt},
+               {"v_layout", std::nullopt}});
+  std::string refusal = refusal_in(probe, {"seqs", is_even ? "even" : "ragged"}, false);
+  if (!refusal.empty() || c.pool == Pool::separate) return refusal;
+  return refusal_in(altered(probe, {{"pool", static_cast<double>(c.pool)}}), {"pool", name_of(c.pool)}, false);
+}
+
 std::string Survey::refusal_of_features(const Case& c) {
   static const std::vector<const Parameter*> probed = [] {
     std::vector<const Parameter*> found;
@@ -222,7 +259,7 @@ std::string Survey::refusal_of_features(const Case& c) {
     std::ranges::stable_partition(found, [](const Parameter* each) { return each->role == Parameter::Role::feature; });
     return found;
   }();
-  std::string refusal = c.has_cache() ? refusal_of_cache(c) : "";
+  std::string refusal = c.has_cache() ? refusal_of_cache(c) : c.is_serving_step() ? refusal_of_step(c) : "";
   for (const Parameter* parameter : probed) {
     if (refusal.empty() && parameter->applies(c)) refusal = refusal_of_setting(*parameter, c);
   }

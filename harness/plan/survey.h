@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <set>
+
 #include "model/domain.h"
 #include "plan/carriers.h"
 
@@ -12,6 +15,7 @@ BOOST_DEFINE_ENUM_CLASS(Reaction, answered, refused, raised, fault, excused);
 struct Reception {
   Reaction reaction = Reaction::answered;
   std::string words;
+  bool fell_back = false;  ///< It was answered by torch's own attention.
 };
 
 /// Learns a lane's domain. It finds one small call that the lane answers, the base, and then changes one thing at a
@@ -37,6 +41,9 @@ class Survey {
 
   /// The usual head sizes that it takes in that type, or else the rare ones.
   const std::vector<HeadSizes>& sizes_in(DType type);
+  /// Of the part of the domain where a wrapper runs its own kernel. Null unless some probes so far fell back to torch,
+  /// and some did not.
+  Survey* of_own_kernel();
   const std::vector<Condition>& supports() const { return supports_; }
   const Domain& domain() const { return domain_; }
 
@@ -48,12 +55,15 @@ class Survey {
   const std::optional<Case>& base_in(DType type);
   std::string refusal_of_setting(const Parameter& parameter, const Case& c);
   std::string refusal_of_cache(const Case& c);
+  std::string refusal_of_step(const Case& c);
 
   Ask ask_;
   std::vector<Condition> supports_;
   bool has_searched_ = false;
   std::optional<Case> base_;
   Domain domain_;
+  std::set<bool> fallbacks_seen_;
+  std::unique_ptr<Survey> of_own_kernel_;
   std::map<std::string, Reception> receptions_;  ///< By the probe's id.
   std::map<DType, std::optional<Case>> bases_;
   std::map<DType, std::vector<HeadSizes>> sizes_;

@@ -27,8 +27,12 @@ std::byte* Arena::map(int64_t bytes) {
   return base_ = static_cast<std::byte*>(base);
 }
 
+void Arena::clear(int64_t begin, int64_t end) {
+  fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, begin, end - begin);
+}
+
 void Arena::release_beyond(int64_t bytes) {
-  if (mapped_ > bytes) fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, bytes, mapped_ - bytes);
+  if (mapped_ > bytes) clear(bytes, mapped_);
 }
 
 }  // namespace attest

@@ -22,6 +22,8 @@ class Arena {
   int descriptor() const { return file_.get(); }
   /// The first `bytes` bytes. Pointers from earlier calls become invalid.
   std::byte* map(int64_t bytes);
+  /// Sets that range to zeros, which take no memory.
+  void clear(int64_t begin, int64_t end);
   /// Gives the pages past `bytes` back to the system.
   void release_beyond(int64_t bytes);
 

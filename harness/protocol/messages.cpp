@@ -13,6 +13,7 @@ void fields(Hello& hello, auto&& field) {
   field("precision", hello.precision);
   field("default_numerics", hello.default_numerics);
   field("supports", hello.supports);
+  field("skip_probes", hello.skip_probes);
   field("gpus", hello.gpus);
   field("dtypes", hello.dtypes);
   field("code", hello.code);
@@ -39,6 +40,8 @@ void fields(Attributes& attributes, auto&& field) {
   field("window_left", attributes.window_left);
   field("window_right", attributes.window_right);
   field("start_pos", attributes.start_pos);
+  field("max_seqlen_q", attributes.max_seqlen_q);
+  field("max_seqlen_k", attributes.max_seqlen_k);
   field("features", attributes.features);
 }
 
@@ -50,6 +53,7 @@ void fields(Call& call, auto&& field) {
   field("outputs", call.outputs);
   field("input_bytes", call.input_bytes);
   field("arena_bytes", call.arena_bytes);
+  field("holes", call.holes);
 }
 
 void fields(Produced& produced, auto&& field) {

@@ -36,6 +36,7 @@ struct Hello {
   std::vector<std::string> precision;  ///< The precision classes that it needs.
   TextMap default_numerics;            ///< Its flags before the profile or the kernel's own code set any.
   std::string supports;                ///< If not empty, a condition: other cases are unsupported, and are not sent.
+  bool skip_probes = false;            ///< `supports` and `features` say all that it takes, so no probe is called.
   int gpus = 0;                        ///< How many it could have chosen from, if it runs on one.
   /// The floating-point types that it knows. It gets no other, and may still refuse these.
   std::vector<std::string> dtypes = {"f64", "f32", "f16", "bf16"};
@@ -64,6 +65,8 @@ struct Attributes {
   std::optional<int64_t> window_left;
   std::optional<int64_t> window_right;
   std::optional<int64_t> start_pos;
+  std::optional<int64_t> max_seqlen_q;  ///< Of a packed call. Both may be only upper bounds.
+  std::optional<int64_t> max_seqlen_k;
   std::map<std::string, double> features;  ///< The value of each parameter that needs a feature of the hello's.
 };
 
@@ -75,6 +78,8 @@ struct Call {
   std::map<std::string, TensorRef> outputs;
   int64_t input_bytes = 0;  ///< The inputs lie in the arena's first bytes, the outputs after them.
   int64_t arena_bytes = 0;
+  /// The first and the end byte of each range of the inputs that holds only zeros. Copying one would take gigabytes.
+  std::vector<Shape> holes;
 };
 
 /// What the kernel returned under one name. A worker writes the values only if this is what the call asked for.

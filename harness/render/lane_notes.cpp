@@ -66,7 +66,8 @@ std::string describe_refusals(const Domain& domain) {
     if (is_carrier) continue;
     if (axis.ends_with("_layout") || axis.ends_with("_alias"))
       layouts += values.size();
-    else if (values == Strings{"true"} || (!domain.takes.contains(axis) && values.size() > 1))
+    else if (values == Strings{"true"} ||
+             (!domain.takes.contains(axis) && values.size() > 1 && !contains(values, "none")))
       parts.push_back(axis);
     else
       parts.push_back(values.size() > 3 ? formatted("{} kinds of {}", values.size(), axis)

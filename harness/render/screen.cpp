@@ -13,6 +13,7 @@ constexpr ptrdiff_t screen_lines = 40;
 constexpr ptrdiff_t lines_kept_for_failures = 14;
 constexpr size_t max_lines_of_a_group = 12;
 constexpr size_t max_refusals = 4;
+constexpr size_t max_reason = 110;
 
 std::string lane_counts(Tally tally) {
   Strings parts = {formatted("{} passed", tally.passed())};
@@ -32,8 +33,9 @@ std::string lane_counts(Tally tally) {
 std::string commonest_refusals(const Report& report, const Lane& lane) {
   std::map<std::string, size_t> counts;
   for (const Result& result : report.results) {
-    if (result.outcome == Outcome::unsupported && result.lane == lane.name)
-      ++counts[first_line(result.message).substr(0, 110)];
+    if (result.outcome != Outcome::unsupported || result.lane != lane.name) continue;
+    const std::string reason = first_line(result.message);
+    ++counts[reason.size() > max_reason ? reason.substr(0, reason.rfind(' ', max_reason)) + " ..." : reason];
   }
   std::vector<std::pair<std::string, size_t>> reasons(counts.begin(), counts.end());
   std::ranges::stable_sort(reasons, std::greater(), [](const auto& reason) { return reason.second; });

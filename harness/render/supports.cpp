@@ -34,6 +34,13 @@ std::string suggest_for(const Report& report, const Lane& lane) {
     cases.push_back(parse_case_id(result.case_id));
     accepted.push_back(result.compared);
   }
+  const bool could_have_moved =
+      !report.run.stage_seconds.contains("probes") && !contains(report.run.arguments, "--as-written");
+  if (accepted.none() && could_have_moved && !report.run.spot_check)
+    return printable(
+        formatted("\nOn {}, {} read like checks of the arguments. Cases move to the types and sizes that a lane "
+                  "takes only if their file says `move: true`.\n",
+                  lane.name, counted(errors, "error")));
   if (accepted.none()) return "";
   std::vector<Subject> rows;
   rows.reserve(cases.size());

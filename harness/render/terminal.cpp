@@ -49,6 +49,7 @@ std::string describe_lane(const Lane& lane) {
   for (const auto& [library, version] : lane.facts.versions) text += formatted(", {} {}", library, version);
   for (const PrecisionClass allowed : lane.precision) text += ", allows " + name_of(allowed);
   for (const auto& [name, value] : lane.conventions) text += formatted(", {}={}", name, value);
+  for (const Promise promise : parse_promises(lane.choice.promises)) text += ", promises " + name_of(promise);
   if (lane.gpus.size() > 1) text += ", on " + counted(lane.gpus.size(), "GPU");
   if (!lane.choice.wrap.empty()) text += ", under " + lane.choice.wrap;
   if (trimmed(text).empty()) text = "no facts";

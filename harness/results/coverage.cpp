@@ -54,6 +54,10 @@ void count_triggers(Report& report, const ResultTable& table) {
   for (Lane& lane : report.lanes) {
     std::vector<size_t> counts(trigger_kinds().size());
     bool has_cases = false;
+    // What torch did for a wrapper says nothing of the wrapper's own kernel.
+    const bool has_own_kernel = std::ranges::any_of(report.results, [&](const Result& result) {
+      return result.lane == lane.name && result.compared && !result.fell_back;
+    });
     for (size_t row = 0; row < table.size(); ++row) {
       const Case* c = table.case_of(row);
       if (c == nullptr || &table.lane(row) != &lane) continue;
@@ -61,7 +65,7 @@ void count_triggers(Report& report, const ResultTable& table) {
       // An invalid call and an empty output are judged without a value to compare.
       const Result& result = table.result(row);
       const bool has_no_values = c->invalid != Invalid::none || has_zero_size(*c);
-      if (!result.compared && !is_judged(result.outcome)) continue;
+      if ((!result.compared && !is_judged(result.outcome)) || (result.fell_back && has_own_kernel)) continue;
       for (size_t kind = 0; kind < counts.size(); ++kind) {
         const TriggerKind& trigger = trigger_kinds()[kind];
         const bool counts_for_it =
@@ -87,22 +91,27 @@ Strings losses_since(const Report& before, const Lane& now) {
 }
 
 Strings lost_since(const Report& baseline, const Report& report) {
-  std::set<std::pair<std::string_view, std::string_view>> passed;
+  std::map<std::pair<std::string_view, std::string_view>, const Result*> passed;
   for (const Result& result : baseline.results) {
-    if (result.outcome == Outcome::pass && result.compared) passed.emplace(result.lane, result.case_id);
+    if (result.outcome == Outcome::pass && result.compared) passed[{result.lane, result.case_id}] = &result;
   }
-  std::map<std::pair<std::string, Outcome>, std::vector<const Result*>> lost;
+  std::map<std::pair<std::string, std::string>, std::vector<const Result*>> lost;
   for (const Result& result : report.results) {
-    const bool uncompared = result.outcome == Outcome::unsupported || result.outcome == Outcome::inconclusive;
-    if (uncompared && passed.contains({result.lane, result.case_id}))
-      lost[{result.lane, result.outcome}].push_back(&result);
+    const auto before = passed.find({result.lane, result.case_id});
+    if (before == passed.end()) continue;
+    if (result.outcome == Outcome::unsupported || result.outcome == Outcome::inconclusive)
+      lost[{result.lane, name_of(result.outcome)}].push_back(&result);
+    // A report without triggers is from before fallbacks were noticed.
+    else if (result.fell_back && !before->second->fell_back && !baseline.lane(result.lane).triggers.empty())
+      lost[{result.lane, "a fallback to torch's own attention"}].push_back(&result);
   }
   Strings gaps;
   for (const Lane& lane : report.lanes) std::ranges::move(losses_since(baseline, lane), std::back_inserter(gaps));
   for (const auto& [key, results] : lost) {
-    gaps.push_back(formatted("{} lost {} that passed in the baseline: now {}, such as {} ({}).", key.first,
-                             counted(results.size(), "case"), name_of(key.second), results[0]->case_id,
-                             first_line(results[0]->message).substr(0, 200)));
+    const std::string reason = first_line(results[0]->message).substr(0, 200);
+    gaps.push_back(formatted("{} lost {} that passed in the baseline: now {}, such as {}{}.", key.first,
+                             counted(results.size(), "case"), key.second, results[0]->case_id,
+                             reason.empty() ? "" : " (" + reason + ")"));
   }
   return gaps;
 }

@@ -4,11 +4,29 @@
 #include "expect/verdict.h"
 #include "expr/clauses.h"
 #include "model/hash.h"
+#include "model/symptom.h"
 #include "results/coverage.h"
 #include "results/groups.h"
 #include "results/refusals.h"
 
 namespace attest {
+namespace {
+
+// An error that ordinary calls raise too has nothing to do with the edge at which it also shows.
+void drop_idle_conventions(Report& report) {
+  const auto is_a_fault = [](const Result& result) {
+    return is_failure(result.outcome) && !has_wrong_values(result.outcome);
+  };
+  std::set<std::pair<std::string, std::string>> ordinary;
+  for (const Result& result : report.results) {
+    if (is_a_fault(result) && result.convention.empty()) ordinary.emplace(result.lane, symptom_of(result));
+  }
+  for (Result& result : report.results) {
+    if (is_a_fault(result) && ordinary.contains({result.lane, symptom_of(result)})) result.convention.clear();
+  }
+}
+
+}  // namespace
 namespace {
 
 // A verdict depends only on the first rule that matches and the first that decides, so only those are collected.
@@ -82,6 +100,7 @@ void judge_report(Report& report, const Expectations& expectations) {
   report.run.rules = formatted("{:016x}", digest);
   std::erase_if(report.run.shard_problems,
                 [](const ShardProblem& problem) { return problem.kind == ShardProblem::Kind::other_rules; });
+  drop_idle_conventions(report);
   count_triggers(report, table);
   report.run.quotas = measure_quotas(report, table, expectations.requirements);
   settle_quotas(report.run);

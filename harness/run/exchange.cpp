@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "call/binding.h"
+#include "call/presentation.h"
 
 namespace attest {
 namespace {
@@ -14,21 +15,24 @@ constexpr std::byte guard_byte = traits_of(DType::f32).nan_byte;
 struct ArenaLayout {
   struct Range {
     std::string name;
-    int64_t start = 0;
+    int64_t start = 0;  ///< After its hole, if it has one.
   };
 
   std::map<Storage*, Range> ranges;
+  std::vector<Shape> holes;
   int64_t end = guard_bytes;
 
   TensorRef place(const std::string& name, const Operand& operand) {
     const Tensor& tensor = operand.tensor;
-    const auto [entry, fresh] = ranges.emplace(tensor.storage.get(), Range{name, end});
+    const int64_t hole = operand.hole_bytes();
+    const auto [entry, fresh] = ranges.emplace(tensor.storage.get(), Range{name, end + hole});
+    if (fresh && hole > 0) holes.push_back({end, end + hole});
     if (fresh)
-      end += std::ssize(*tensor.storage);
+      end += hole + std::ssize(*tensor.storage);
     else if (entry->second.name != name)
       entry->second.name += " or " + name;
     TensorRef ref = operand.view();
-    ref.storage_start = entry->second.start;
+    ref.storage_start = entry->second.start - hole;
     return ref;
   }
 };
@@ -106,6 +110,17 @@ void Exchange::record(const Request& request, Answer& answer) {
   trace_ = std::move(latest);
 }
 
+Presented Exchange::present(const Problem& problem) {
+  const Presentation& presentation = presentation_of(problem.c, features());
+  Presented done;
+  for (size_t step = 0; step < presentation.steps(problem.c) && !done.fault; ++step) {
+    done.last_call = presentation.encode(problem, step, features());
+    done.fault = invoke(done.last_call);
+    if (!done.fault) done.fault = presentation.decode(problem, step, done.last_call, done.outputs);
+  }
+  return done;
+}
+
 std::optional<Judgement> Exchange::invoke(const Request& request) {
   Call call{case_id_, request.op, request.attributes};
   ArenaLayout placement;
@@ -113,8 +128,10 @@ std::optional<Judgement> Exchange::invoke(const Request& request) {
   call.input_bytes = placement.end;
   for (const auto& [name, operand] : request.outputs) call.outputs[name] = placement.place(name, operand);
   call.arena_bytes = placement.end;
+  call.holes = placement.holes;
 
   std::byte* arena = worker_.arena().map(call.arena_bytes);
+  for (const Shape& hole : call.holes) worker_.arena().clear(hole[0], hole[1]);
   std::fill_n(arena, guard_bytes, guard_byte);
   for (const auto& [storage, range] : placement.ranges)
     std::memcpy(arena + range.start, storage->data(), storage->size());

@@ -5,6 +5,13 @@
 
 namespace attest {
 
+/// What a kernel gave for a problem.
+struct Presented {
+  std::optional<Judgement> fault;  ///< If it gave no usable outputs.
+  Outputs outputs;                 ///< In the problem's own shapes.
+  Request last_call;
+};
+
 /// The calls that one attempt at a case makes of a started worker.
 class Exchange {
  public:
@@ -14,6 +21,9 @@ class Exchange {
 
   /// Runs the request, and fills in its output tensors. Returns the fault if the kernel gave no usable outputs.
   std::optional<Judgement> invoke(const Request& request);
+
+  /// Makes the calls of the presentation that suits the worker.
+  Presented present(const Problem& problem);
 
   /// Of all calls so far.
   const Trace& trace() const { return trace_; }

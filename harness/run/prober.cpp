@@ -75,9 +75,11 @@ Reception Prober::call(const Case& probe) {
   const Hello& hello = worker_.start();
   if (!hello.absent.empty() || timeouts_ == max_timeouts) return {Reaction::fault};
   if (std::string lacking = why_not_taken(probe, hello); !lacking.empty()) return {Reaction::refused, lacking};
+  if (hello.skip_probes) return {Reaction::answered};
   Exchange exchange(worker_, case_id(probe));
   const std::optional<Judgement> ending =
       exchange.invoke(presentation_of(probe, hello.features).encode(make_problem(probe), 0, hello.features));
+  if (exchange.trace().fell_back) return {.reaction = Reaction::answered, .fell_back = true};
   if (!ending) return {Reaction::answered};
   const std::string words = first_line(ending->message).substr(0, max_words);
   if (ending->outcome == Outcome::unsupported)

@@ -10,6 +10,7 @@
 #include "oracle/edges.h"
 #include "run/digest.h"
 #include "run/dropout_probe.h"
+#include "run/promises.h"
 
 namespace attest {
 namespace {
@@ -25,6 +26,7 @@ std::string why_unsupported(const Case& c, Worker& worker) {
 
 Measurement Trial::run_on(Worker& worker, const Lane& lane, const std::function<void()>& release) {
   conventions_ = lane.conventions;
+  promises_ = parse_promises(lane.choice.promises);
   const bool is_wrapped = worker.is_wrapped();
   after_last_call_ = problem_.c.repeats == 1 && !is_wrapped ? release : nullptr;
   Measurement measured = run_calls(worker, {lane.precision.begin(), lane.precision.end()});
@@ -113,26 +115,26 @@ Measurement Trial::repeat(Worker& worker, const Precision& precision) {
 Measurement Trial::attempt(Worker& worker, const Precision& precision) {
   const Case& c = problem_.c;
   Exchange exchange(worker, id_);
-  const Presentation& presentation = presentation_of(c, exchange.features());
-  Outputs outputs;
-  Request request;
-  for (size_t step = 0; step < presentation.steps(c); ++step) {
-    request = presentation.encode(problem_, step, exchange.features());
-    std::optional<Judgement> fault = exchange.invoke(request);
-    if (!fault) fault = presentation.decode(problem_, step, request, outputs);
-    if (fault) return {std::move(*fault), exchange.trace()};
-  }
+  const auto [fault, outputs, request] = exchange.present(problem_);
+  if (fault) return {*fault, exchange.trace()};
+  const auto is_taken = [&](const Case& other) { return why_unsupported(other, worker).empty(); };
+  const std::optional<Judgement> broken = broken_promise(promises_, problem_, outputs, exchange, is_taken);
+  // A wrong value is the graver fault.
+  const auto measured = [&](Judgement judgement) -> Measurement {
+    return {broken && !is_failure(judgement.outcome) ? *broken : std::move(judgement), exchange.trace(),
+            bits_of(outputs)};
+  };
   if (c.dropout == 0) {
+    const bool keeps_shapes = presentation_of(c, exchange.features()).keeps_shapes();
     Judgement judgement = judge(oracle_, outputs, precision);
-    if (!c.has_cache()) judgement = with_mixed_outputs(std::move(judgement), request, precision);
-    return {std::move(judgement), exchange.trace(), bits_of(outputs)};
+    return measured(keeps_shapes ? with_mixed_outputs(std::move(judgement), request, precision) : std::move(judgement));
   }
   const std::variant<Tensor, Judgement> mask = recover_dropout_mask(problem_, exchange);
-  if (const auto* fault = std::get_if<Judgement>(&mask)) return {*fault, exchange.trace()};
+  if (const auto* unfair = std::get_if<Judgement>(&mask)) return {*unfair, exchange.trace()};
   Problem dropped = problem_;
   dropped.keep = std::get<Tensor>(mask);
   Oracle oracle(dropped);
-  return {judge(oracle, outputs, precision), exchange.trace(), bits_of(outputs)};
+  return measured(judge(oracle, outputs, precision));
 }
 
 Judgement Trial::judge(Oracle& oracle, const Outputs& outputs, const Precision& precision) {

@@ -50,6 +50,7 @@ class Trial {
   Oracle oracle_;
   TrialOptions options_;
   Conventions conventions_;  ///< Of the lane in hand.
+  Promises promises_;
   std::function<void()> after_last_call_;
   double judging_seconds_ = 0;
   Outputs first_outputs_;  ///< With digests: what later lanes are compared with.

@@ -31,6 +31,8 @@ class Boundary {
     std::vector<const Parameter*> features = features_of(case_);
     if (case_.dtype == Case().dtype) features.push_back(&parameters()[*find_parameter("dtype")]);
     for (const Parameter* feature : features) {
+      // Without it, the step's other parameters would go too.
+      if (feature->name == "seqs") continue;
       if (const std::string need = describe(*feature); !need.empty()) found.push_back("only when " + need);
     }
     std::erase(found, "");

@@ -11,11 +11,11 @@ std::optional<Case> changed(const Case& c, const Alteration& change) {
 }
 
 std::vector<Size> sizes_of(const Case& c) {
-  const std::pair<bool, Size> all[] = {{true, {"batch", c.batch}},
+  const std::pair<bool, Size> all[] = {{!c.is_serving_step(), {"batch", c.batch}},
                                        {c.kv_heads != c.q_heads, {"kv_heads", c.kv_heads}},
                                        {true, {"q_heads", c.q_heads}},
-                                       {c.steps.empty(), {"q_len", c.q_len}},
-                                       {!c.has_cache(), {"kv_len", c.kv_len}},
+                                       {c.steps.empty() && !c.is_serving_step(), {"q_len", c.q_len}},
+                                       {!c.has_cache() && !c.is_serving_step(), {"kv_len", c.kv_len}},
                                        {c.has_cache(), {"start_pos", c.start_pos, 0}},
                                        {c.has_cache(), {"cache_len", c.cache_len}},
                                        {true, {"head_dim", c.head_dim}},
@@ -49,6 +49,10 @@ std::vector<const Parameter*> features_of(const Case& c) {
 Alteration without_feature(const Case& c, const std::string& name) {
   Alteration change = {{name, std::nullopt}};
   if (name == "steps" || name == "op") change.merge(resized("q_len", c.q_len));
+  if (name == "seqs") {
+    change.merge(resized("q_len", c.q_len, "kv_len", c.kv_len));
+    change.merge(resized("batch", c.batch));
+  }
   if (name == "op") {
     change.merge(resized("kv_len", c.kv_len));
     change["causal"] = static_cast<double>(Causal::bottom_right);

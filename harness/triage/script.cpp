@@ -145,6 +145,7 @@ void require_exportable(const std::string& id) {
 }
 
 bool is_exportable(const Lane& lane) {
+  if (lane.facts.caps.contains("flash_vocabulary")) return false;
   const Strings parts = split(lane.backend, '-');
   return lane.backend.starts_with("python:") || (parts.size() == 3 && parts[0] == "torch");
 }

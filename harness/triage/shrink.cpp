@@ -11,6 +11,8 @@ namespace attest {
 namespace {
 
 constexpr double fully_checkable_bytes = 1e8;
+// A fault that needs more sequences than this is about their number, and trying each would take hundreds of calls.
+constexpr int64_t most_stretches = 16;
 
 // Small sizes, those around tile edges, and those with the same tail as `value`. Faults are seldom monotonic in a size.
 std::set<int64_t> ladder(int64_t least, int64_t value) {
@@ -73,6 +75,7 @@ class Shrinker {
       for (const Size& size : sizes_of(case_)) {
         if (size.value > size.least) take(resized(size.name, size.least));
       }
+      shorten_sequences();
       lower_together();
       for (const Size& listed : sizes_of(case_)) {
         const auto sizes = sizes_of(case_);
@@ -107,8 +110,38 @@ class Shrinker {
   void lower_together() {
     if (const int64_t group = case_.group(); group > 1)
       lower(1, case_.kv_heads, [&](int64_t n) { return resized("kv_heads", n, "q_heads", n * group); });
-    if (case_.q_len == case_.kv_len && !case_.has_cache())
+    if (case_.q_len == case_.kv_len && !case_.has_cache() && !case_.is_serving_step())
       lower(1, case_.q_len, [&](int64_t n) { return resized("q_len", n, "kv_len", n); });
+  }
+
+  // Drops ever smaller stretches of them, and then lowers the lengths of those that are left.
+  void shorten_sequences() {
+    const auto step_of = [](const std::vector<Lengths>& all) { return Alteration{{"seqs", Sequences(all).text()}}; };
+    for (int64_t stretch = (case_.seqs.size() + 1) / 2; stretch > 0; stretch /= 2) {
+      for (int64_t first = 0; first + stretch <= case_.seqs.size() && stretch < case_.seqs.size();) {
+        std::vector<Lengths> fewer = case_.seqs.all();
+        fewer.erase(fewer.begin() + first, fewer.begin() + first + stretch);
+        if (!take(step_of(fewer))) first += stretch;
+        if (case_.seqs.size() / stretch > most_stretches) break;
+      }
+    }
+    if (case_.seqs.size() > most_stretches) {
+      const auto decodes = [&](int64_t n) { return step_of(std::vector<Lengths>(n, {1, 1})); };
+      lower(1, case_.seqs.size() + 1, decodes);
+      return;
+    }
+    for (int64_t b = 0; b < case_.seqs.size(); ++b) {
+      const auto with = [&](Lengths lengths) {
+        std::vector<Lengths> all = case_.seqs.all();
+        all[b] = lengths;
+        return step_of(all);
+      };
+      // Fewer keys than queries would be an edge, and so perhaps another fault.
+      const Lengths before = case_.seqs[b];
+      lower(1, before.queries, [&](int64_t n) { return with({n, before.keys}); });
+      const int64_t queries = case_.seqs[b].queries;
+      lower(std::max<int64_t>(queries, 1), before.keys, [&](int64_t n) { return with({queries, n}); });
+    }
   }
 
   void shorten_steps() {

@@ -21,6 +21,13 @@ int64_t sequence_keys(const Operands& x, Fault fault, int64_t b) {
   return fault == varlen_reads_padding ? std::min((count + 7) / 8 * 8, x.keys) : count;
 }
 
+// The pages behind the window may have been given back, and hold anything.
+int64_t first_kept_key(const Operands& x, int64_t b, int64_t keys) {
+  if (!x.block_table || !x.attributes.window_left || x.attributes.causal == Causal::top_left) return 0;
+  const int64_t queries = x.q_lens ? static_cast<int64_t>(x.q_lens->at(0, 0, 0, b)) : x.queries;
+  return std::max<int64_t>(keys - queries - *x.attributes.window_left, 0) / x.k.shape[2] * x.k.shape[2];
+}
+
 uint64_t scramble(uint64_t x) {
   for (int round = 0; round < 2; ++round) x = (x ^ x >> 32) * 0xd6e8feb86659fd93;
   return x ^ x >> 32;
@@ -65,7 +72,7 @@ Keys::Keys(const Operands& x, const Design& design, int64_t b, int64_t kv_head)
       k_t(k.width, count),
       v(count, x.v.shape[3]),
       v_t(x.grad_out ? v.width : 0, count) {
-  for (int64_t j = 0; j < count; ++j) {
+  for (int64_t j = first_kept_key(x, b, count); j < count; ++j) {
     int64_t outer = b, row = j;
     if (x.block_table) {
       const int64_t size = x.k.shape[2], looked_up = (design.fault == pages_assumed_adjacent ? j / 64 * 64 : j) / size;

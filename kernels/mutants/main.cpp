@@ -5,6 +5,7 @@
 #include "head.h"
 #include "protocol/channel.h"
 #include "protocol/json_fields.h"
+#include "serving.h"
 
 namespace attest::mutants {
 namespace {
@@ -44,10 +45,13 @@ void run(const Entry& entry, Task& task) {
   }
 }
 
-Hello hello_of(const Design& design) {
+Hello hello_of(const Entry& entry) {
+  const Design& design = entry.design;
   Hello hello{.facts = cpu_facts(),
               .features = {"bottom_right", "causal_with_mask", "window", "backward", "dropout", "softcap", "alibi",
-                           "sinks", "varlen", "paged", "lse", "any_rank", "kv_cache"}};
+                           "sinks", "varlen", "paged", "holes", "lse", "any_rank", "kv_cache"}};
+  // Serving steps have kernels of their own. Other suites' rules are measured against these three.
+  if (entry.name != "tiled" && entry.name != "math" && entry.name != "naive") hello.supports = "seqs == ''";
   if (design.prescales_q) hello.precision.emplace_back("prescaled_q");
   if (design.stores_scores) hello.precision.emplace_back("stored_scores");
   if (design.stores_accumulators) hello.precision.emplace_back("stored_accumulators");
@@ -63,11 +67,17 @@ int main(int argc, char** argv) {
   const std::string wanted = argc == 2 ? argv[1] : "";
   Json list = Json::array();
   for (const mutants::Entry& entry : mutants::catalog()) {
-    if (entry.name == wanted)
-      return serve(mutants::hello_of(entry.design), [&](Task& task) { mutants::run(entry, task); });
+    if (entry.name == wanted) return serve(mutants::hello_of(entry), [&](Task& task) { mutants::run(entry, task); });
     list.push_back({{"name", entry.name},
                     {"description", entry.description},
                     {"sound", entry.design.fault == mutants::Fault::none}});
+  }
+  for (const mutants::ServingEntry& entry : mutants::serving_catalog()) {
+    if (entry.name == wanted)
+      return serve(mutants::serving_hello(entry.design), [&](Task& task) { mutants::serve_step(entry.design, task); });
+    list.push_back({{"name", entry.name},
+                    {"description", entry.description},
+                    {"sound", entry.design.slip == mutants::Slip::sound}});
   }
   if (wanted == "--list" && Channel(Descriptor(channel_descriptor)).send(dump(list))) return 0;
   std::fputs("Run this through `attest selftest`, or `attest run --backend 'exec:attest-mutants NAME'`.\n", stderr);

@@ -143,13 +143,13 @@ TEST_F(NarrowLane, ADomainThatShrinksIsLostCoverageAndOneThatGrowsIsNot) {
   expect_status(0, "SIZES=96,160 attest run smoke --out wide" + lane("sound"));
   EXPECT_TRUE(
       mentions(expect_status(1, "sleep 1; SIZES=160 attest run smoke --baseline wide --out narrow" + lane("sound")),
-               {"no longer takes head_dim in bf16 96"}));
+               {"no longer takes head_dim 96 in bf16"}));
   EXPECT_TRUE(mentions(expect_status(1, "attest diff wide narrow"), {"smaller domain"}));
   expect_status(0, "SIZES=160 attest run smoke --out narrow" + lane("sound"));
   expect_status(0, "attest diff narrow wide");
   expect_status(0, "attest history add wide narrow");
   EXPECT_TRUE(
-      mentions(expect_status(0, "attest history show"), {"Lost coverage", "no longer takes head_dim in bf16 96"}));
+      mentions(expect_status(0, "attest history show"), {"Lost coverage", "no longer takes head_dim 96 in bf16"}));
 }
 
 TEST_F(NarrowLane, FuzzedCasesMoveToo) {
@@ -226,7 +226,29 @@ TEST_F(FirstScreen, CountsFallbacksWhichALaneMayForbid) {
   EXPECT_EQ(report().find("sdpa:dtype=bf16,head_dim=128,kv_len=513,q_len=1", "k")->route,
             Strings{"fallback: torch's own attention"});
   EXPECT_TRUE(mentions(expect_status(1, "attest diff own attest-out"), {"now it falls back"}));
+  EXPECT_TRUE(mentions(expect_status(1, run + "--baseline own"), {"now a fallback to torch's own attention"}));
   EXPECT_TRUE(mentions(expect_status(1, run + "--forbid-fallback"), {"7 FAILED", "which the lane forbids"}));
+}
+
+TEST_F(FirstScreen, CasesMoveToTheKernelBehindAFallback) {
+  write("c.yaml", "version: 1\nmove: true\ncases: [{kv_len: 300}]\n");
+  EXPECT_TRUE(
+      mentions(expect_status(1, "attest run smoke c.yaml" + lane("hides_a_fault_behind_a_fallback")), {"fallback: "}));
+  const Report run = report();
+  EXPECT_TRUE(run.find("sdpa:kv_len=300", "k")->fell_back);
+  EXPECT_EQ(run.find("sdpa:dtype=bf16,head_dim=128,kv_len=300", "k")->outcome, Outcome::mismatch);
+}
+
+TEST_F(FirstScreen, SaysWhichCausalMasksAreRefusedAndHowAFileMoves) {
+  EXPECT_TRUE(
+      mentions(expect_status(0, "attest run smoke" + lane("only_causal")), {"refuses: causal=none|bottom_right"}));
+  write_seeded_cases(3);
+  EXPECT_TRUE(mentions(expect_status(1, "attest run c.yaml" + lane("sound")), {"`move: true`"}));
+}
+
+TEST_F(FirstScreen, AFaultOfEveryCallIsNotBlamedOnAnEdge) {
+  EXPECT_FALSE(contains(expect_status(1, "attest run sdpa sdpa:batch=0 sdpa:q_heads=0" + lane("always_raises")),
+                        "--convention"));
 }
 
 TEST_F(FirstScreen, AResultThatALaterCallOverwritesFailsAndReplays) {

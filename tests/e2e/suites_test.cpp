@@ -53,7 +53,7 @@ TEST_F(Suites, PrFindsTheMaskedFirstBlockOfTorch23) {
 
 TEST_F(Suites, PrKillsEveryMutantAndPassesEverySoundDesign) {
   if (!runs_heavy_tests()) GTEST_SKIP() << "it takes minutes, so only in tools/dev test --full";
-  EXPECT_TRUE(mentions(expect_status(0, "attest selftest --quick"), {"Killed 76 of 76 mutants", "13 of 13 sound"}));
+  EXPECT_TRUE(mentions(expect_status(0, "attest selftest --quick"), {"Killed 112 of 112 mutants", "18 of 18 sound"}));
 }
 
 TEST_F(Suites, SelftestNamesWhatAWeakSuiteMisses) {

@@ -80,6 +80,17 @@ def falls_back(q, k, v):
     return _attend(q, k, v)
 
 
+def hides_a_fault_behind_a_fallback(q, k, v):
+    if q.dtype == torch.bfloat16 and q.shape[-1] == v.shape[-1] == 128 and q.shape[1] == k.shape[1]:
+        return _attend(q, k[:, :, :256], v[:, :, :256])
+    return torch.ops.aten.scaled_dot_product_attention(q, k, v)
+
+
+def only_causal(q, k, v, is_causal=False):
+    assert is_causal
+    return _attend(q, k, v, is_causal)
+
+
 _buffers = {}
 
 

@@ -21,6 +21,7 @@ class Property : public testing::Test {
     using Kind = Parameter::Kind;
     if (parameter.kind == Kind::choice) return static_cast<double>(below(parameter.choices.size()));
     if (parameter.kind == Kind::boolean) return static_cast<double>(below(2));
+    if (parameter.name == "seqs") return formatted("{}/{}+{}x1/1..{}", below(9), below(99), 2 + below(9), 2 + below(9));
     if (parameter.kind == Kind::text) return formatted("{}+{}", 1 + below(9), 1 + below(3));
     const double size = std::ldexp(static_cast<double>(below(1 << 30)), static_cast<int>(below(40)) - 45);
     const double value = below(4) == 0 ? -size : size;

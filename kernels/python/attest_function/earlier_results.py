@@ -36,5 +36,7 @@ class EarlierResults:
             return False
         if any(_overlap(own, earlier) for earlier, _ in (*self._small, *self._large)):
             return True
-        (self._small if result.untyped_storage().nbytes() <= SMALL_BYTES else self._large).append((own, result.detach()))
+        (self._small if result.untyped_storage().nbytes() <= SMALL_BYTES else self._large).append(
+            (own, result.detach())
+        )
         return False

@@ -14,6 +14,8 @@ from attest_function.compile_watch import compile_watch
 from attest_function.device import context_is_lost
 from attest_function.earlier_results import EarlierResults
 from attest_function.fallback import fallback_watch
+from attest_function.flash_signature import CONVENTIONS, FlashSignature, is_flash, with_spare_rows
+from attest_function.holes import hole_guard
 from attest_function.signature import accepted_keywords, features, keywords_for, refuse_other_ranks
 from attest_function.tensors import Tensors
 
@@ -29,17 +31,26 @@ class FunctionKernel:
         self._accepted = accepted_keywords(function)
         self._may_fall_back = is_users and function is not torch.nn.functional.scaled_dot_product_attention
         self._earlier = EarlierResults()
+        self._flash = FlashSignature(function) if is_flash(function) else None
 
     def hello(self, facts: dict[str, Any]) -> dict[str, Any]:
         """With what the function's attributes declare."""
         facts["versions"].update(self._declared("versions", dict) or {})
+        supports = self._declared("supports", str)
+        conventions = {str(name): str(value) for name, value in (self._declared("conventions", dict) or {}).items()}
+        if self._flash:
+            facts["caps"]["flash_vocabulary"] = True
+            conventions = {**CONVENTIONS, **conventions}
+            if self._flash.is_paged_only():
+                supports = f"page_size > 0 and ({supports})" if supports else "page_size > 0"
         return {
             "facts": facts,
-            "features": features(self._function),
+            "features": self._flash.features() if self._flash else features(self._function),
             "precision": self._declared("precision", (list, tuple)),
-            "supports": self._declared("supports", str),
+            "supports": supports,
+            "skip_probes": self._declared("skip_probes", bool),
             "forced_kernel": self._declared("forced_kernel", str),
-            "conventions": {str(name): str(value) for name, value in (self._declared("conventions", dict) or {}).items()},
+            "conventions": conventions,
             "forbid_fallback": self._declared("forbid_fallback", bool),
         }
 
@@ -51,7 +62,8 @@ class FunctionKernel:
     def __call__(self, task: Task) -> None:
         task.reply["kernel"] = self._name
         try:
-            with compile_watch(task), fallback_watch(task) if self._may_fall_back else contextlib.nullcontext():
+            watch = fallback_watch(task) if self._may_fall_back else contextlib.nullcontext()
+            with compile_watch(task), watch, hole_guard(task, self._device):
                 self._run(task)
         except (torch.cuda.OutOfMemoryError, MemoryError) as error:
             raise NotImplementedError(f"too large for the device's memory: {error}") from error
@@ -77,19 +89,26 @@ class FunctionKernel:
     def _run(self, task: Task) -> None:
         tensors = Tensors(task, self._device)
         inputs = tensors.inputs
-        refuse_other_ranks(self._function, inputs["q"])
         leaves = {name: tensor.requires_grad_() for name, tensor in inputs.items() if "d" + name in task.outputs}
-        keywords = keywords_for(task, inputs, self._accepted)
+        if self._flash:
+            arguments, keywords = [], self._flash.keywords_for(task, inputs)
+        else:
+            refuse_other_ranks(self._function, inputs["q"])
+            arguments, keywords = [inputs[name] for name in "qkv"], keywords_for(task, inputs, self._accepted)
         if task.attributes["dropout"]:
             torch.manual_seed(task.attributes["seed"])
             random.seed(task.attributes["seed"])
         if "out" in self._accepted and not leaves:
             keywords["out"] = tensors.poisoned("out")
+        elif self._flash and self._flash.needs("out"):
+            raise NotImplementedError("a function that writes into `out` has no autograd")
         if "attest_task" in self._accepted:
             keywords["attest_task"] = task
-        returned = self._function(inputs["q"], inputs["k"], inputs["v"], **keywords)
+        returned = self._function(*arguments, **keywords)
 
-        out, lse = returned if "lse" in task.outputs and isinstance(returned, tuple) else (returned, None)
+        has_lse = isinstance(returned, tuple) and len(returned) > 1 and ("lse" in task.outputs or self._flash)
+        out, lse = returned[:2] if has_lse else (returned, None)
+        out, lse = with_spare_rows(out, 0, inputs), with_spare_rows(lse, 1, inputs)
         usable = tensors.deliver("out", keywords.get("out") if out is None else out)
         if usable and out is not None and self._earlier.is_reused(out, tensors.regions()):
             task.reply["reused"] = "out"

@@ -10,7 +10,7 @@ from attest_worker import Task
 
 TORCH_KEYWORDS = {"attn_mask", "dropout_p", "is_causal", "scale", "enable_gqa"}
 # Claimed for every function, so that a refusal can name what the function lacks.
-ALWAYS_CLAIMED = ["backward", "dropout", "softcap", "alibi", "sinks", "varlen", "paged", "lse", "any_rank"]
+ALWAYS_CLAIMED = ["backward", "dropout", "softcap", "alibi", "sinks", "varlen", "paged", "holes", "lse", "any_rank"]
 # Without these keywords the harness says the same in another way.
 COMPOSABLE = {"window": {"window_size"}, "kv_cache": {"k_cache", "v_cache", "start_pos"}}
 

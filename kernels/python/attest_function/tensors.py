@@ -9,6 +9,8 @@ import torch
 from attest_worker import Task, TensorRef
 from torch.utils.dlpack import from_dlpack
 
+from attest_function.holes import solid_ranges
+
 DTYPES = {
     "f64": torch.float64,
     "f32": torch.float32,
@@ -31,15 +33,22 @@ class Tensors:
         self._task = task
         self._device = device
         self._host = torch.frombuffer(task.arena, dtype=torch.uint8)
-        # All the inputs go to the device in one piece, with the bytes between them.
-        self._region = self._host[: task.input_bytes].to(device)
-        self._lent: list[tuple[torch.Tensor, torch.Tensor]] = [(self._host[: task.input_bytes], self._region)]
+        self._lent: list[tuple[torch.Tensor, torch.Tensor]] = []
+        self._region = self._inputs_on(device)
         self._delivered: list[tuple[torch.Tensor, torch.Tensor]] = []
         self.inputs = {name: _view(self._region, ref) for name, ref in task.inputs.items()}
         if device != "cpu":
             # Freed blocks of NaN are what the allocator hands out next, so rows that a kernel leaves unwritten show.
             sizes = (math.prod(ref.shape) * DTYPES[ref.dtype].itemsize for ref in task.outputs.values())
             [torch.full((size,), 255, dtype=torch.uint8, device=device) for size in sizes]
+
+    def _inputs_on(self, device: str) -> torch.Tensor:
+        """They go there in one piece, with the bytes between them."""
+        home = self._host[: self._task.input_bytes]
+        region = home if device == "cpu" else torch.zeros_like(home, device=device)
+        for part in solid_ranges(self._task):
+            self._lent.append((home[part], region[part] if device == "cpu" else region[part].copy_(home[part])))
+        return region
 
     def poisoned(self, name: str) -> torch.Tensor:
         """An output for the function to write into, between its guard bands."""

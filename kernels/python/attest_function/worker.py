@@ -68,6 +68,7 @@ def main(backend: str) -> None:
     source, name = backend.split(":", 1)[1].rsplit(":", 1)
     try:
         from attest_function import device
+        from attest_function.flash_signature import UnknownParameter
         from attest_function.forking import serve_forks
         from attest_function.kernel import FunctionKernel
         from attest_function.numerics import torch_flags
@@ -89,5 +90,7 @@ def main(backend: str) -> None:
         kernel = FunctionKernel(function, name, target, is_users=not is_shipped)
     except Absent as absent:
         return attest_worker.report_absent(str(absent))
+    except UnknownParameter as unknown:
+        return attest_worker.report_absent(f"'{name}' is in FlashAttention's vocabulary, but {unknown}")
     hello = {**kernel.hello(device.facts(target)), "gpus": device.gpu_count(target), "code": code}
     attest_worker.serve(hello, kernel, guard)

@@ -43,6 +43,7 @@ class Task:
     input_bytes: int
     arena: mmap.mmap
     reply: dict[str, Any] = field(default_factory=lambda: {"status": "done", "outputs": {}})
+    holes: list[list[int]] = field(default_factory=list)
 
     def produced(self, name: str, dtype: str, shape: list[int]) -> bool:
         """Records what the kernel returned, and says whether it is what the call asked for."""
@@ -180,6 +181,7 @@ def serve(hello: dict[str, Any], kernel: Callable[[Task], None], guard: FlagGuar
                 arena = mmap.mmap(ARENA_DESCRIPTOR, call["arena_bytes"])
             inputs, outputs = _tensors(call["inputs"]), _tensors(call["outputs"])
             task = Task(call["case"], call["op"], call["attributes"], inputs, outputs, call["input_bytes"], arena)
+            task.holes = call.get("holes", [])
             reply = {**_answer(task, kernel), "left_changed": guard.restore()}
             sys.stdout.flush()
             sys.stderr.flush()

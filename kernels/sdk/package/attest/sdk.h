@@ -2,3 +2,4 @@
 
 // All that a worker in C++ needs.
 #include "sdk/attention.h"
+#include "sdk/step.h"

@@ -1,0 +1,32 @@
+#include "call/padding.h"
+
+#include "inputs/layout.h"
+#include "inputs/pattern.h"
+
+namespace attest {
+
+Operand lengths_of(const Case& c, Counted rows) {
+  std::vector<double> values;
+  for (const Lengths& lengths : all_lengths(c)) values.push_back(static_cast<double>(lengths.*rows));
+  return vector_of(DType::i32, values);
+}
+
+void fill_with_unused(const Tensor& tensor, const Case& c) {
+  const std::vector<double> row(tensor.shape[3], c.unused == Unused::nan ? NAN : bait_value);
+  for_each_row(tensor.shape, [&](int64_t b, int64_t h, int64_t s) { tensor.write_row(b, h, s, row); });
+}
+
+Tensor padded_copy(const Tensor& tensor, const Case& c, Counted rows, Layout layout) {
+  Tensor copy = allocate(tensor.dtype, tensor.shape, layout);
+  fill_with_unused(copy, c);
+  const std::vector<Lengths> lengths = all_lengths(c);
+  std::vector<double> row(tensor.shape[3]);
+  for_each_row(tensor.shape, [&](int64_t b, int64_t h, int64_t s) {
+    if (s >= lengths[b].*rows) return;
+    tensor.read_row(b, h, s, row);
+    copy.write_row(b, h, s, row);
+  });
+  return copy;
+}
+
+}  // namespace attest

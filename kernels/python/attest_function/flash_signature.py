@@ -1,0 +1,178 @@
+"""Functions in FlashAttention's vocabulary: what they can take, and the keywords that say a task to them."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any, Callable
+
+import torch
+from attest_worker import Task
+
+# Each value, with the names that it goes by.
+NAMES = {
+    "q": ["q"],
+    "k": ["k"],
+    "v": ["v"],
+    "k_cache": ["k_cache"],
+    "v_cache": ["v_cache"],
+    "cu_seqlens_q": ["cu_seqlens_q"],
+    "cu_seqlens_k": ["cu_seqlens_k"],
+    "max_seqlen_q": ["max_seqlen_q"],
+    "max_seqlen_k": ["max_seqlen_k"],
+    "kv_lens": ["seqused_k", "cache_seqlens"],
+    "block_table": ["block_table", "page_table"],
+    "kv_indptr": ["kv_indptr"],
+    "kv_indices": ["kv_indices"],
+    "kv_last_page_len": ["kv_last_page_len"],
+    "k_new": ["k_new"],
+    "v_new": ["v_new"],
+    "softmax_scale": ["softmax_scale"],
+    "causal": ["causal"],
+    "window_size": ["window_size"],
+    "softcap": ["softcap"],
+    "dropout_p": ["dropout_p"],
+    "alibi_slopes": ["alibi_slopes"],
+    "sinks": ["sinks", "s_aux", "learnable_sink"],
+    "q_descale": ["q_descale"],
+    "k_descale": ["k_descale"],
+    "v_descale": ["v_descale"],
+    "out": ["out"],
+    "return_softmax_lse": ["return_softmax_lse"],
+    "attest_task": ["attest_task"],
+}
+CONVENTIONS = dict.fromkeys(["nonfinite_inputs", "nonpositive_scale", "zero_sizes", "invalid_calls"], "any")
+# Claimed for every function, so that a refusal can name what the function lacks.
+ALWAYS_CLAIMED = ["bottom_right", "window", "backward", "softcap", "alibi", "sinks", "varlen", "paged", "holes", "lse"]
+WEIGHTLESS_SINK = -1e30
+
+
+class UnknownParameter(Exception):
+    """The function needs an argument that attest cannot give."""
+
+
+def _parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    try:
+        parameters = inspect.signature(function).parameters
+    except (TypeError, ValueError):
+        return {}
+    return {name: p for name, p in parameters.items() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+
+
+def is_flash(function: Callable[..., Any]) -> bool:
+    named = _parameters(function).keys()
+    is_dense = {"softmax_scale", "causal"} <= named and not {"is_causal", "scale", "attn_mask"} & named
+    return "cu_seqlens_q" in named or "cache_seqlens" in named or is_dense
+
+
+class FlashSignature:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._parameters = _parameters(function)
+        self._names = {value: name for value, names in NAMES.items() for name in names if name in self._parameters}
+        self._is_packed = self.takes("cu_seqlens_q")
+        for name, parameter in self._parameters.items():
+            if parameter.default is parameter.empty and name not in self._names.values():
+                known = ", ".join(name for names in NAMES.values() for name in names)
+                raise UnknownParameter(f"its parameter '{name}' has no default, and is none of these: {known}")
+
+    def takes(self, value: str) -> bool:
+        return value in self._names
+
+    def needs(self, value: str) -> bool:
+        return self.takes(value) and self._parameters[self._names[value]].default is inspect.Parameter.empty
+
+    def features(self) -> list[str]:
+        by_signature = {
+            "packed": self._is_packed,
+            "tokens_first": not self._is_packed,
+            "page_lists": self.takes("kv_indices"),
+            "new_keys": self.takes("k_new"),
+            "kv_cache": not self._is_packed and all(map(self.takes, ["k_cache", "v_cache", "k", "v", "kv_lens"])),
+        }
+        return ALWAYS_CLAIMED + [feature for feature, has_it in by_signature.items() if has_it]
+
+    def is_paged_only(self) -> bool:
+        return self.needs("block_table") or self.needs("kv_indices")
+
+    def keywords_for(self, task: Task, inputs: dict[str, torch.Tensor]) -> dict[str, Any]:
+        """Raises NotImplementedError if the function lacks one that the call needs."""
+        needed, neutral = self._tensors(task, inputs)
+        attributes = task.attributes
+        q = inputs["q"]
+        window = (attributes.get("window_left", -1), attributes.get("window_right", -1))
+        settings = {
+            "softmax_scale": (attributes.get("scale"), max(q.shape[-1], 1) ** -0.5),
+            "causal": (attributes["causal"] != "none" or None, False),
+            "window_size": (None if window == (-1, -1) else window, window),
+            "softcap": (attributes["softcap"] or None, 0.0),
+            "return_softmax_lse": ("lse" in task.outputs or None, False),
+            "dropout_p": (None, 0.0),
+        }
+        for value, (given, otherwise) in settings.items():
+            if given is not None:
+                needed[value] = given
+            # A function's own default, such as causal=True, need not be FlashAttention's.
+            elif self.takes(value) and self._parameters[self._names[value]].default not in (None, (None, None)):
+                needed[value] = otherwise
+        for value in ("max_seqlen_q", "max_seqlen_k"):
+            if self.takes(value):
+                needed[value] = attributes.get(value, inputs["k"].shape[1])
+        for value in needed:
+            if not self.takes(value):
+                raise NotImplementedError(f"the function has no keyword '{NAMES[value][0]}'")
+        for value in filter(self.needs, self._names.keys() - needed.keys() - {"out", "attest_task"}):
+            needed[value] = neutral[value] if value in neutral else self._without_effect(value, inputs)
+        return {self._names[value]: argument for value, argument in needed.items()}
+
+    def _tensors(self, task: Task, inputs: dict[str, torch.Tensor]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Those that the call needs, and those that say again what others say."""
+        needed: dict[str, Any] = {name: tensor for name, tensor in inputs.items() if name != "grad_out"}
+        repeated = {}
+        if self._is_packed:
+            is_paged = "block_table" in inputs or "kv_indices" in inputs
+            lengths = "kv_lens" if is_paged and self.takes("kv_lens") else "cu_seqlens_k"
+            for value in {"kv_lens", "cu_seqlens_k"} - (set() if "kv_indices" in inputs else {lengths}):
+                repeated[value] = needed.pop(value)
+        elif "k_cache" in inputs:
+            needed["kv_lens"] = self._for_each_sequence(task.attributes["start_pos"], inputs["q"])
+        else:
+            repeated["kv_lens"] = self._for_each_sequence(inputs["k"].shape[1], inputs["q"])
+        if self.takes("k_cache") and "k_cache" not in inputs:
+            needed["k_cache"], needed["v_cache"] = needed.pop("k"), needed.pop("v")
+            if "kv_lens" in repeated and self.takes("kv_lens"):
+                needed.setdefault("kv_lens", repeated["kv_lens"])
+        if "sinks" in needed and self.takes("sinks"):
+            needed["sinks"] = self._as_sinks(needed["sinks"])
+        return needed, repeated
+
+    @staticmethod
+    def _for_each_sequence(length: int, q: torch.Tensor) -> torch.Tensor:
+        return torch.full(q.shape[:1], length, dtype=torch.int32, device=q.device)
+
+    def _as_sinks(self, sinks: torch.Tensor) -> torch.Tensor:
+        if self._names["sinks"] == "sinks":
+            return sinks
+        if not torch.equal(sinks.bfloat16().float(), sinks):
+            raise NotImplementedError(f"{self._names['sinks']} is bfloat16, which does not hold this case's sinks")
+        return sinks.bfloat16()
+
+    def _without_effect(self, value: str, inputs: dict[str, torch.Tensor]) -> torch.Tensor | None:
+        """For a parameter that has no default, in a call that does not use it."""
+        q = inputs["q"]
+        if value.endswith("_descale"):
+            batch = len(inputs["kv_lens"]) if self._is_packed else len(q)
+            return torch.ones(batch, inputs["k"].shape[-2], device=q.device)
+        if value == "alibi_slopes":
+            return torch.zeros(q.shape[-2], device=q.device)
+        if value == "sinks":
+            return self._as_sinks(torch.full(q.shape[-2:-1], WEIGHTLESS_SINK, device=q.device).bfloat16().float())
+        return None
+
+
+def with_spare_rows(result: Any, dimension: int, inputs: dict[str, torch.Tensor]) -> Any:
+    """A result that ends with the last sequence is as good as one with the spare rows, which nobody reads."""
+    if "cu_seqlens_q" not in inputs or not isinstance(result, torch.Tensor) or result.dim() != 3 - dimension:
+        return result
+    missing = len(inputs["q"]) - result.shape[dimension]
+    if missing <= 0 or result.shape[dimension] != int(inputs["cu_seqlens_q"][-1]):
+        return result
+    return torch.nn.functional.pad(result, (0, missing) if dimension == 1 else (0, 0, 0, 0, 0, missing))

@@ -1,0 +1,118 @@
+// Packed and paged steps, on kernels in FlashAttention's vocabulary.
+#include "base/format.h"
+#include "support/sandbox.h"
+
+namespace attest {
+namespace {
+
+using enum Outcome;
+
+class Serving : public Sandbox {
+ protected:
+  static std::string lane(const std::string& function) { return " --backend k=python:serving.py:" + function + " "; }
+  static std::string design(const std::string& name) {
+    const std::string program = shell_quoted(build_path("libexec/attest/attest-mutants").string());
+    return " --backend " + shell_quoted(formatted("k=exec:{} {}", program, name)) + " ";
+  }
+  static std::string step(const std::string& rest) {
+    return " sdpa:causal=bottom_right,dtype=bf16,head_dim=128,page_size=16," + rest + " ";
+  }
+  size_t compared(const std::string& kind) const { return report().lanes[0].triggers.at(kind); }
+};
+
+TEST_F(Serving, ASoundPagedFunctionIsGreenOnPrWithNoFlag) {
+  EXPECT_TRUE(mentions(expect_status(0, "attest run pr" + lane("paged")),
+                       {"takes: bf16 at head size 128, 256", "only pages of 16, 32", "causal=none"}));
+  EXPECT_GE(compared("serving_steps"), 300);
+  for (const char* kind : {"unused_nan", "high_page_ids", "stale_plans", "windows", "long_keys", "empty_rows"})
+    EXPECT_GT(compared(kind), 0) << kind;
+}
+
+TEST_F(Serving, EachOfFlashAttentionsSignaturesGetsItsOwnCall) {
+  const std::string sizes = ":dtype=f16,kv_heads=1,";
+  const std::pair<const char*, Strings> calls[] = {
+      {"packed",
+       {"sdpa" + sizes + "lse=true,seqs=1/40+0/0+17/33,spare_rows=3,unused=nan",
+        "sdpa" + sizes + "batch=5,softcap=2,varlen=true",
+        "sdpa" + sizes + "backward=true,causal=bottom_right,k_layout=packed,seqs=9/9+3/20"}},
+      {"dense",
+       {"sdpa" + sizes + "batch=2,causal=top_left,scale=0.3", "sdpa" + sizes + "backward=true,q_len=3,window_left=4"}},
+      {"with_cache",
+       {"sdpa" + sizes + "seqs=2/9+2/30,unused=nan", "sdpa" + sizes + "causal=bottom_right,page_size=4,seqs=2/9+2/30",
+        "sdpa" + sizes + "batch=2", "sdpa_with_kv_cache" + sizes + "cache_len=32,start_pos=2,steps=3+1"}}};
+  for (const auto& [function, ids] : calls) {
+    expect_status(0, "attest run " + joined(ids, " ") + lane(function));
+    EXPECT_EQ(outcomes(), std::vector(ids.size(), pass)) << function;
+  }
+}
+
+TEST_F(Serving, NaNInTheTailOfAPageIsFoundAndShrinksToOneSequence) {
+  const std::string dirty = step("seqs=70/200+1/129+4/33,unused=nan");
+  expect_status(1, "attest run" + step("seqs=70/200+1/129+4/33") + dirty + lane("multiplies_the_tail"));
+  EXPECT_EQ(outcomes(), (std::vector{pass, nonfinite}));
+  const std::string output = expect_status(0, "attest shrink" + dirty + lane("multiplies_the_tail"));
+  EXPECT_TRUE(mentions(output, {"q_heads=1,seqs=1/1,unused=nan", "fails only when unused == nan"}));
+  EXPECT_FALSE(contains(output, "--export"));
+}
+
+TEST_F(Serving, AFunctionWithNoQueryLengthsMeetsUnequalKeys) {
+  const std::string run = "attest run pr --filter 'name == \"plain_decodes\"'";
+  expect_status(0, run + lane("torch_decode"));
+  EXPECT_GT(compared("unused_nan"), 0);
+  expect_status(1, run + lane("takes_the_first_length"));
+}
+
+TEST_F(Serving, APoolPastTwoToThe31ElementsCostsNoMemory) {
+  const std::string far = step("page_ids=far,seqs=1/70+3/20");
+  expect_status(0, "attest run" + far + lane("paged"));
+  expect_status(1, "attest run" + far + design("offsets_in_32_bits"));
+  expect_status(0, "attest run" + far + step("seqs=1/70") + lane("copies_the_pool"));
+  EXPECT_EQ(outcomes(), (std::vector{unsupported, pass}));
+}
+
+TEST_F(Serving, BitsAreHeldOnlyToAPromise) {
+  const std::string run = "attest run" + step("seqs=1/300+40/40+1/17");
+  expect_status(0, run + design("serving_split_decodes"));
+  expect_status(0, run + "--promise batch_invariant,deterministic --out kept" + design("serving_tiled"));
+  const std::string output = expect_status(1, run + "--promise batch_invariant" + design("serving_split_decodes"));
+  EXPECT_TRUE(mentions(output, {"breaks the promise batch_invariant", "sequence 0 (1/300) alone"}));
+  expect_status(1, line_after(output, "rerun: "));
+
+  expect_status(0, run + design("serving_tiled"));
+  EXPECT_TRUE(
+      mentions(expect_status(1, "attest diff kept attest-out"), {"no longer held to the promise deterministic"}));
+  EXPECT_TRUE(mentions(expect_status(2, run + "--promise determinstic"), {"deterministic"}));
+}
+
+TEST_F(Serving, AnErrorWithinTheBoundThatVariesBreaksDeterminism) {
+  write("noisy.py",
+        "import torch\ncalls = []\n"
+        "def sdpa(q, k, v):\n"
+        "    calls.append(0)\n"
+        "    out = torch.nn.functional.scaled_dot_product_attention(q, k, v)\n"
+        "    return out if len(calls) % 2 else torch.nextafter(out, 2 * out)\n");
+  expect_status(0, "attest run sdpa:repeats=3 --backend python:noisy.py:sdpa");
+  expect_status(1, "attest run sdpa --promise deterministic --backend python:noisy.py:sdpa");
+  EXPECT_EQ(outcomes(), std::vector{nondeterministic});
+}
+
+TEST_F(Serving, ListsOfPagesAndNewKeysReachTheSdk) {
+  expect_status(0, "attest run pr --filter 'name == \"engine_memory\"'" + design("serving_lists"));
+  EXPECT_EQ(compared("serving_steps"), report().results.size());
+}
+
+TEST_F(Serving, AParameterThatAttestCannotGiveIsNamed) {
+  EXPECT_TRUE(
+      mentions(expect_status(3, "attest run sdpa" + lane("needs_a_workspace")), {"'workspace' has no default"}));
+}
+
+TEST_F(Serving, AnEngineWithAnotherSignatureIsAbsentAndSaysWhy) {
+  shell("mkdir -p vllm/v1/attention/ops vllm-9.0.dist-info");
+  write("vllm-9.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: vllm\nVersion: 9.0\n");
+  write("vllm/v1/attention/ops/triton_unified_attention.py", "def unified_attention(q, k, v, plan): pass\n");
+  EXPECT_TRUE(mentions(expect_status(3, "attest run sdpa --backend vllm-triton"),
+                       {"unified_attention of vllm 9.0 has a signature that attest does not know"}));
+}
+
+}  // namespace
+}  // namespace attest

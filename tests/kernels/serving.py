@@ -1,0 +1,89 @@
+"""Functions in FlashAttention's vocabulary, in plain torch."""
+
+import torch
+
+
+def _attend(q, k, v, scale, causal, window=(-1, -1), softcap=0.0):
+    """One sequence, as [S,H,D]. Returns the output and the log-sum-exp."""
+    queries, keys = len(q), len(k)
+    k, v = (x.float().repeat_interleave(q.shape[1] // x.shape[1], 1) for x in (k, v))
+    scores = torch.einsum("qhd,khd->hqk", q.float(), k) * (q.shape[-1] ** -0.5 if scale is None else scale)
+    if softcap:
+        scores = softcap * torch.tanh(scores / softcap)
+    behind = torch.arange(queries)[:, None] + keys - queries - torch.arange(keys)
+    right = 0 if causal else window[1]
+    hidden = ((behind < -right) & (right >= 0)) | ((behind > window[0]) & (window[0] >= 0))
+    empty = hidden.all(-1, keepdim=True)
+    scores = scores.masked_fill(hidden & ~empty, -torch.inf)
+    return torch.einsum("hqk,khd->qhd", scores.softmax(-1) * ~empty, v).to(q.dtype), scores.logsumexp(-1)
+
+
+def _gather(pool, pages, first, end):
+    slots = torch.arange(first, end)
+    return pool[pages[slots // pool.shape[1]].long(), slots % pool.shape[1]]
+
+
+def paged(q, k, v, cu_seqlens_q, seqused_k, block_table, out, causal, softmax_scale=None, window_size=(-1, -1)):
+    assert q.dtype == torch.bfloat16 and q.shape[-1] == v.shape[-1] and q.shape[-1] in (128, 256)
+    assert causal and k.shape[1] % 16 == 0
+    for b, keys in enumerate(seqused_k.tolist()):
+        rows = slice(*cu_seqlens_q[b : b + 2].tolist())
+        first = max(keys - len(q[rows]) - window_size[0], 0) if window_size[0] >= 0 else 0
+        own = (_gather(pool, block_table[b], first, keys) for pool in (k, v))
+        out[rows] = _attend(q[rows], *own, softmax_scale, causal, window_size)[0]
+
+
+def multiplies_the_tail(q, k, v, cu_seqlens_q, seqused_k, block_table, out, causal):
+    paged(q, k, v, cu_seqlens_q, seqused_k, block_table, out, causal)
+    for b, keys in enumerate(seqused_k.tolist()):
+        tail = _gather(v, block_table[b], keys, keys + -keys % v.shape[1])
+        out[cu_seqlens_q[b] : cu_seqlens_q[b + 1]] += (0 * tail).sum()
+
+
+def copies_the_pool(q, k, v, cu_seqlens_q, seqused_k, block_table, out, causal):
+    paged(q, k.float(), v.float(), cu_seqlens_q, seqused_k, block_table, out, causal)
+
+
+def packed(q, k, v, cu_seqlens_q, cu_seqlens_k, causal=True, softcap=0.0, return_softmax_lse=False):
+    assert q.dtype == torch.float16 and q.shape[-1] == v.shape[-1] == 64
+    parts = []
+    for b in range(len(cu_seqlens_q) - 1):
+        rows, keys = slice(*cu_seqlens_q[b : b + 2].tolist()), slice(*cu_seqlens_k[b : b + 2].tolist())
+        parts.append(_attend(q[rows], k[keys], v[keys], None, causal, softcap=softcap))
+    out, lse = torch.cat([part[0] for part in parts]), torch.cat([part[1] for part in parts], 1)
+    return (out, lse) if return_softmax_lse else out
+
+
+def dense(q, k, v, dropout_p=0.0, softmax_scale=None, causal=False, window_size=(-1, -1)):
+    assert q.dtype == torch.float16 and q.shape[-1] == v.shape[-1] == 64
+    return torch.stack([_attend(*own, softmax_scale, causal, window_size)[0] for own in zip(q, k, v)])
+
+
+def with_cache(q, k_cache, v_cache, k=None, v=None, cache_seqlens=None, block_table=None, causal=False):
+    assert q.dtype == torch.float16 and q.shape[-1] == v_cache.shape[-1] == 64
+    outs = []
+    for b, keys in enumerate(cache_seqlens.tolist()):
+        if k is not None:
+            k_cache[b, keys : keys + k.shape[1]], v_cache[b, keys : keys + k.shape[1]] = k[b], v[b]
+            keys += k.shape[1]
+        own = (x[b, :keys] if block_table is None else _gather(x, block_table[b], 0, keys) for x in (k_cache, v_cache))
+        outs.append(_attend(q[b], *own, None, causal)[0])
+    return torch.stack(outs)
+
+
+def needs_a_workspace(q, k, v, cu_seqlens_q, workspace):
+    raise AssertionError("it cannot be called")
+
+
+def torch_decode(q, k, v, block_table, kv_lens, enable_gqa=False, lengths=lambda own: own):
+    """In torch's vocabulary, with no q_lens."""
+    assert q.dtype == torch.bfloat16 and q.shape[-1] == v.shape[-1] == 128
+    outs = []
+    for b, keys in enumerate(lengths(kv_lens.tolist())):
+        own = (_gather(pool.transpose(1, 2), block_table[b], 0, keys) for pool in (k, v))
+        outs.append(_attend(q[b].transpose(0, 1), *own, None, False)[0].transpose(0, 1))
+    return torch.stack(outs)
+
+
+def takes_the_first_length(q, k, v, block_table, kv_lens, enable_gqa=False):
+    return torch_decode(q, k, v, block_table, kv_lens, lengths=lambda own: own[:1] * len(own))
