@@ -93,7 +93,7 @@ matrices:
   # Kernels split the keys of a decode by its head size and group.
   - name: grouped_decodes
     defaults: {q_heads: 8, kv_heads: 2}
-    cover: pairs
+    cover: triples
     axes:
       head_dim: [64, 128, 256]
       lengths: [{q_len: 1, kv_len: 2049}, {q_len: 4, kv_len: 2563}, {q_len: 1, kv_len: 4101}]

@@ -98,6 +98,7 @@ matrices:
         - {softcap: 30, inputs: sharp}
         - {softcap: 2, window_left: 47}
         - {sinks: true, unused: nan}
+        - {sinks: true, softcap: 2}
         - {alibi: true}
         - {lse: true, unused: nan}
         - {lse: true, sinks: true, window_left: 127}
@@ -105,6 +106,20 @@ matrices:
         - {causal: none}
         - {causal: none, unused: nan, inputs: census}
       page_size: [16, 64]
+
+  # The window's first key passes through every slot of a page and of a tile.
+  - name: window_edges
+    defaults: {window_left: 47, q_heads: 2, kv_heads: 1}
+    axes:
+      seqs: [66x1/47..112, 34x5/50..83, 18x20/80..97]
+      values: [{inputs: census}, {inputs: needle, freed_pages: true, unused: nan}]
+
+  # Kernels choose their tiles by the head size and the group, so each feature must meet those too.
+  - name: features_by_model
+    axes:
+      model: [{head_dim: 256, q_heads: 2, kv_heads: 1}, {dtype: f16, head_dim: 64, q_heads: 4, kv_heads: 4}]
+      seqs: [1/30+1/300, 4/40+7/290, 40/300+1/150+19/19]
+      feature: [{scale: 0.03}, {window_left: 47, inputs: census}, {softcap: 2}, {sinks: true}, {inputs: bait}]
 
   - name: step_values
     axes:
@@ -130,6 +145,7 @@ matrices:
         - {dtype: f16, head_dim: 64, q_heads: 4, kv_heads: 4}
         - {dtype: f16, q_heads: 7, kv_heads: 1}
         - {q_heads: 16, kv_heads: 1}
+        - {q_heads: 40, kv_heads: 2}
         - {head_dim: 256, q_heads: 2, kv_heads: 1}
         - {head_dim: 80, q_heads: 6, kv_heads: 2}
         - {dtype: f32, head_dim: 64}
@@ -141,7 +157,14 @@ matrices:
     axes:
       page_size: [1, 5, 48, 80]
       seqs: [1/48+1/49+1/240+1/161, 20/100+1/96+6/241]
-      values: [{unused: nan}, {inputs: needle}, {window_left: 47, freed_pages: true, unused: nan}]
+      values: [{unused: nan}, {inputs: needle}, {window_left: 47, freed_pages: true, unused: nan}, {head_dim: 256, q_heads: 2, kv_heads: 1}]
+
+  # Hybrid models have pages of hundreds of tokens.
+  - name: large_pages
+    axes:
+      page_size: [528, 1024]
+      seqs: [1/1030+1/300+1/528, 9/1100+1/257]
+      values: [{unused: nan}, {inputs: needle}]
 
   - name: latent_attention
     cover: pairs
@@ -178,4 +201,6 @@ matrices:
       pool: [separate, fused]
 
 cases:
+  - {name: longest_context, seqs: 1/70001, q_heads: 2, kv_heads: 1, inputs: needle}
+  - {name: widest_group, seqs: 1/100+1/33, q_heads: 128, kv_heads: 1}
   - {name: far_decode, seqs: 1/70+1/300, causal: none, page_ids: far}

@@ -75,10 +75,10 @@ class AtomMaker {
   void add_parameter(const Parameter& parameter) {
     using Kind = Parameter::Kind;
     if (parameter.kind == Kind::boolean) return add_switch(parameter.name, plain);
-    // A list of whole steps would fit no other step.
+    // To name whole steps says as little of other steps as a seed does.
     if (parameter.name == "seqs") {
       for (const char* sign : {"==", "!="}) add({parameter.name, sign, R"("")", plain});
-      return;
+      return add_equalities(parameter.name, seed);
     }
     if (parameter.kind == Kind::choice || parameter.kind == Kind::text) return add_equalities(parameter.name, plain);
     add_number(parameter.name, parameter.name == "seed" ? seed : plain);

@@ -43,7 +43,8 @@ Sequences Sequences::parse(std::string_view text, const Location& where) {
     };
     std::string rest = entry;
     Run run;
-    run.count = number(take_before(rest, "x").value_or("1"), 1);
+    run.count = number(take_before(rest, "x").value_or("1"), 0);
+    if (run.count == 0) throw InputError(where, "a count in seqs must be at least 1");
     run.queries = number(take_before(rest, "/").value_or(""), 0);
     run.first_keys = number(take_before(rest, "..").value_or(rest), 0);
     run.last_keys = number(rest, 0);

@@ -26,6 +26,8 @@ std::string describe_sizes(const Domain& domain, const std::string& type) {
   if (!has_only_pairs) std::erase_if(taken, is_a_pair);
   const bool needs_equal_sizes = std::erase_if(refused, is_a_pair) > 0 && !has_pairs;
   const char* values = needs_equal_sizes ? ", the same in v" : "";
+  if (refused.empty() && taken.size() == 1)
+    return formatted("head size {}, the only one tried{}", taken.front(), values);
   if (refused.empty()) return formatted("every head size tried{}", values);
   if (taken.size() > max_named_values)
     return formatted("{} head sizes from {} to {}{}", taken.size(), taken.front(), taken.back(), values);
@@ -44,6 +46,15 @@ std::string describe_heads(const Domain& domain) {
   return "heads " + joined(taken, ", ");
 }
 
+std::string describe_pages(const Domain& domain) {
+  const Strings taken = values_on(domain.takes, "page_size"), refused = values_on(domain.refuses, "page_size");
+  if (taken.empty()) return "";
+  const char* pages = domain.is_refused(page_trait(0)) ? "only pages," : "pages";
+  if (refused.empty()) return formatted("{} of every size tried", pages);
+  if (refused.size() < taken.size()) return formatted("{} of every size tried but {}", pages, joined(refused, ", "));
+  return formatted("{} of {} among the sizes tried", pages, joined(taken, ", "));
+}
+
 std::string describe_carriers(const Domain& domain) {
   std::map<std::string, Strings> types_by_sizes;
   for (const std::string& type : values_on(domain.takes, "dtype"))
@@ -51,8 +62,7 @@ std::string describe_carriers(const Domain& domain) {
   Strings parts;
   for (const auto& [sizes, types] : types_by_sizes) parts.push_back(joined(types, ", ") + " at " + sizes);
   parts.push_back(describe_heads(domain));
-  if (const Strings pages = values_on(domain.takes, "page_size"); !pages.empty())
-    parts.push_back((domain.is_refused(page_trait(0)) ? "only pages of " : "pages of ") + joined(pages, ", "));
+  parts.push_back(describe_pages(domain));
   std::erase(parts, "");
   return joined(parts, "; ");
 }

@@ -21,8 +21,9 @@ class Serving : public Sandbox {
 };
 
 TEST_F(Serving, ASoundPagedFunctionIsGreenOnPrWithNoFlag) {
-  EXPECT_TRUE(mentions(expect_status(0, "attest run pr" + lane("paged")),
-                       {"takes: bf16 at head size 128, 256", "only pages of 16, 32", "causal=none"}));
+  EXPECT_TRUE(
+      mentions(expect_status(0, "attest run pr" + lane("paged")),
+               {"takes: bf16 at head size 128, 256", "only pages, of every size tried but 1, 5", "causal=none"}));
   EXPECT_GE(compared("serving_steps"), 300);
   for (const char* kind : {"unused_nan", "high_page_ids", "stale_plans", "windows", "long_keys", "empty_rows"})
     EXPECT_GT(compared(kind), 0) << kind;

@@ -38,7 +38,7 @@ TEST(SequenceList, ABadStepIsRefusedWithItsCause) {
   const std::pair<const char*, const char*> errors[] = {
       {"seqs=1", "QUERIES/KEYS"},
       {"seqs=1/2/3", "QUERIES/KEYS"},
-      {"seqs=0x1/2", "QUERIES/KEYS"},
+      {"seqs=0x1/2", "at least 1"},
       {"seqs=1/-2", "QUERIES/KEYS"},
       {"seqs=1/5..9", "needs a count"},
       {"seqs=5000x1/5", "4096 sequences at most"},
