@@ -13,9 +13,10 @@ class PagedCall : public PaddedCall {
 };
 
 /// The same for a serving step, whose pages lie in a PagePool.
-class PagedStep : public PagedCall {
+class PagedStep : public PaddedCall {
  public:
   Request encode(const Problem& problem, size_t step, const Strings& features) const override;
+  double size(const Case& c) const override { return PagedCall().size(c); }
 };
 
 }  // namespace attest

@@ -55,8 +55,8 @@ Problem problem_of(const Problem& whole, const Company& company) {
   Case& c = part.c;
   c.batch = std::ssize(company.members);
   if (c.varlen) {
-    std::vector<Lengths> lengths;
-    for (const int64_t b : company.members) lengths.push_back(sequence_lengths(whole.c, b));
+    std::vector<Lengths> lengths(c.batch);
+    for (int64_t b = 0; b < c.batch; ++b) lengths[b] = sequence_lengths(whole.c, company.members[b]);
     c.set_sequences(lengths);
   }
   part.q = rows_of_members(whole.q, company, c.q_len, c.q_layout);

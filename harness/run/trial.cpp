@@ -120,14 +120,14 @@ Measurement Trial::attempt(Worker& worker, const Precision& precision) {
   const auto is_taken = [&](const Case& other) { return why_unsupported(other, worker).empty(); };
   const std::optional<Judgement> broken = broken_promise(promises_, problem_, outputs, exchange, is_taken);
   // A wrong value is the graver fault.
-  const auto measured = [&](Judgement judgement) -> Measurement {
-    return {broken && !is_failure(judgement.outcome) ? *broken : std::move(judgement), exchange.trace(),
-            bits_of(outputs)};
+  const auto measured = [&](const Judgement& judgement) -> Measurement {
+    return {broken && !is_failure(judgement.outcome) ? *broken : judgement, exchange.trace(), bits_of(outputs)};
   };
   if (c.dropout == 0) {
     const bool keeps_shapes = presentation_of(c, exchange.features()).keeps_shapes();
     Judgement judgement = judge(oracle_, outputs, precision);
-    return measured(keeps_shapes ? with_mixed_outputs(std::move(judgement), request, precision) : std::move(judgement));
+    if (keeps_shapes) judgement = with_mixed_outputs(std::move(judgement), request, precision);
+    return measured(judgement);
   }
   const std::variant<Tensor, Judgement> mask = recover_dropout_mask(problem_, exchange);
   if (const auto* unfair = std::get_if<Judgement>(&mask)) return {*unfair, exchange.trace()};
