@@ -209,12 +209,14 @@ rules:
     reason: The offset into the mask wraps.
 
   - id: varlen-wide-window
-    when: backend == "torch-varlen" and window_right > kv_len and q_len > kv_len + 1
+    when: >-
+      backend == "torch-varlen" and q_len > kv_len + 1
+      and (window_right > kv_len or window_right < 0 and window_left >= 0 and causal == none)
     expect: mismatch
     signature: ["out: ", "lse: "]
-    max_error: 1e4
+    max_error: 2e5
     issue: reports/findings/varlen-wide-window.md
-    reason: The window is cut to the number of keys.
+    reason: A right window, even one with no limit, is cut to the number of keys.
 
   - id: varlen-empty-sequences
     when: backend == "torch-varlen" and (q_len == 0 or kv_len == 0)

@@ -1,7 +1,9 @@
 #include "render/lane_notes.h"
 
 #include "base/format.h"
+#include "model/case_id.h"
 #include "model/parameter.h"
+#include "model/settings.h"
 #include "model/trigger.h"
 
 namespace attest {
@@ -87,6 +89,23 @@ std::string describe_refusals(const Domain& domain) {
   return joined(parts, ", ");
 }
 
+// A probe shows a feature in one form only. The lane may have taken it in another, such as beside a causal mask.
+Domain without_disproved_refusals(const Report& report, const Lane& lane) {
+  Domain domain = lane.domain;
+  for (const Result& result : report.results) {
+    if (result.lane != lane.name || !result.compared || result.is_test()) continue;
+    const auto is_in_its_id = [&](const auto& axis) { return contains(result.case_id, axis.first); };
+    if (std::ranges::none_of(domain.refuses, is_in_its_id)) continue;
+    for (const Setting& setting : settings_of(parse_case_id(result.case_id))) {
+      const Parameter& parameter = parameters()[setting.parameter];
+      for (const std::string& value : {parameter.print(*setting.value), std::string("true")}) {
+        if (domain.is_refused({parameter.name, value})) domain.note({parameter.name, value}, true);
+      }
+    }
+  }
+  return domain;
+}
+
 }  // namespace
 
 Strings lane_notes(const Report& report, const Lane& lane) {
@@ -100,7 +119,7 @@ Strings lane_notes(const Report& report, const Lane& lane) {
   Strings notes, untested;
   if (const std::string carriers = describe_carriers(lane.domain); !carriers.empty())
     notes.push_back("takes: " + carriers + (moved > 0 ? formatted("; {} moved there", counted(moved, "case")) : ""));
-  if (const std::string refusals = describe_refusals(lane.domain); !refusals.empty())
+  if (const std::string refusals = describe_refusals(without_disproved_refusals(report, lane)); !refusals.empty())
     notes.push_back("refuses: " + refusals);
   for (const TriggerKind& kind : trigger_kinds()) {
     if (lane.triggers.contains(kind.name) && lane.triggers.at(kind.name) == 0) untested.emplace_back(kind.name);

@@ -246,6 +246,12 @@ TEST_F(FirstScreen, SaysWhichCausalMasksAreRefusedAndHowAFileMoves) {
   EXPECT_TRUE(mentions(expect_status(1, "attest run c.yaml" + lane("sound")), {"`move: true`"}));
 }
 
+TEST_F(FirstScreen, DoesNotCallAFeatureRefusedThatWasCompared) {
+  write("c.yaml", "version: 1\nmove: true\ncases: [{dtype: bf16, head_dim: 128, causal: true, softcap: 1e6}]\n");
+  EXPECT_FALSE(contains(expect_status(0, "attest run c.yaml" + lane("has_a_softcap_only_if_causal")), "refuses:"));
+  EXPECT_TRUE(report().lanes[0].domain.is_refused({"softcap", "true"}));
+}
+
 TEST_F(FirstScreen, AFaultOfEveryCallIsNotBlamedOnAnEdge) {
   EXPECT_FALSE(contains(expect_status(1, "attest run sdpa sdpa:batch=0 sdpa:q_heads=0" + lane("always_raises")),
                         "--convention"));

@@ -86,6 +86,11 @@ def hides_a_fault_behind_a_fallback(q, k, v):
     return torch.ops.aten.scaled_dot_product_attention(q, k, v)
 
 
+def has_a_softcap_only_if_causal(q, k, v, is_causal=False, softcap=0):
+    assert is_causal or not softcap
+    return _attend(q, k, v, is_causal)
+
+
 def only_causal(q, k, v, is_causal=False):
     assert is_causal
     return _attend(q, k, v, is_causal)

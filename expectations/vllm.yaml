@@ -1,0 +1,14 @@
+# vLLM's kernels, as seen with 0.36.0 on Hopper.
+version: 1
+when: backend matches "vllm-*" and version.vllm < "0.37"
+rules:
+  - id: fa3-nan-in-unused-values
+    when: >-
+      backend == "vllm-flash-attn" and unused == nan and q_len > 1
+      and (page_size > 0 and page_size % 128 == 0 or page_size == 0 and spare_rows > 0)
+    expect: nonfinite
+    sometimes: true
+    signature: NaN or infinite
+    max_error: 2
+    issue: https://github.com/Dao-AILab/flash-attention/issues/2374
+    reason: Whole tiles of V are loaded, and the rows past the last key get a weight of 0. Pure decodes are right.
