@@ -89,19 +89,25 @@ std::string describe_refusals(const Domain& domain) {
   return joined(parts, ", ");
 }
 
-// A probe shows a feature in one form only. The lane may have taken it in another, such as beside a causal mask.
+// A probe shows a feature in one form only. The lane may have taken most of its cases, as beside a causal mask.
 Domain without_disproved_refusals(const Report& report, const Lane& lane) {
-  Domain domain = lane.domain;
+  std::map<std::pair<std::string, std::string>, int> compared_less_unsupported;
   for (const Result& result : report.results) {
-    if (result.lane != lane.name || !result.compared || result.is_test()) continue;
+    if (result.lane != lane.name || result.is_test()) continue;
+    if (!result.compared && result.outcome != Outcome::unsupported) continue;
     const auto is_in_its_id = [&](const auto& axis) { return contains(result.case_id, axis.first); };
-    if (std::ranges::none_of(domain.refuses, is_in_its_id)) continue;
+    if (std::ranges::none_of(lane.domain.refuses, is_in_its_id)) continue;
     for (const Setting& setting : settings_of(parse_case_id(result.case_id))) {
       const Parameter& parameter = parameters()[setting.parameter];
-      for (const std::string& value : {parameter.print(*setting.value), std::string("true")}) {
-        if (domain.is_refused({parameter.name, value})) domain.note({parameter.name, value}, true);
+      for (const std::string& value : std::set<std::string>{parameter.print(*setting.value), "true"}) {
+        if (lane.domain.is_refused({parameter.name, value}))
+          compared_less_unsupported[{parameter.name, value}] += result.compared ? 1 : -1;
       }
     }
+  }
+  Domain domain = lane.domain;
+  for (const auto& [trait, balance] : compared_less_unsupported) {
+    if (balance > 0) domain.note({trait.first, trait.second}, true);
   }
   return domain;
 }
