@@ -130,3 +130,12 @@ matrices:
       dtype: [f32, f16, bf16]
       q_layout: [contiguous, bshd]
       backward: [false, true]
+
+  # A read past a tensor faults here, even if its value is then masked away.
+  - name: guarded
+    cover: pairs
+    axes:
+      guard_pages: [after, before]
+      shape: [{q_len: 35, kv_len: 35}, {q_len: 1, kv_len: 131}, {q_len: 67, kv_len: 9}]
+      feature: [{}, {causal: top_left}, {backward: true}, {window_left: 20}, {mask: float}]
+      dtype: [f32, bf16]

@@ -182,6 +182,25 @@ matrices:
       page_size: [16, 0]
       inputs: [census, bait]
 
+  - name: block_lists
+    axes:
+      sparse_block: [1, 16, 32, 64, 128]
+      seqs: [1/700+1/65+1/256+1/1, 4/390+2/130, 40/300+1/513+19/19]
+      values:
+        - {page_size: 0, inputs: census}
+        - {page_size: 0, unused: nan, spare_rows: 3}
+        - {inputs: bait}
+        - {page_size: 64, unused: nan}
+        - {page_size: 64, inputs: census, lse: true}
+
+  # Each table fills whole cache lines, so that it too ends where its guard page begins.
+  - name: guarded_steps
+    axes:
+      seqs: [1/50+1/1+1/33+1/61, 17/64+1/3+5/40+3/49, 1/250+9/241]
+      page_size: [0, 16, 64]
+      guard_pages: [after, before]
+      feature: [{}, {window_left: 47}]
+
   - name: many_sequences
     defaults: {q_heads: 2, kv_heads: 1}
     axes:

@@ -64,12 +64,12 @@ double tensor_bytes(const Case& c, int64_t stored_keys) {
 }
 
 double mask_bytes(const Case& c) {
-  const Index own = c.mask == Mask::none ? Index{1, 1, 1, 1} : mask_shape(c);
+  const Index own = c.mask_kind() == Mask::none ? Index{1, 1, 1, 1} : mask_shape(c);
   double count = elements(own, c.mask_layout);
   if (!needs_explicit_mask(c, {}).empty())
     count += c.mask_expanded ? elements(score_shape(c), {})
                              : size_product(c.varlen ? c.batch : own[0], own[1], c.q_len, c.kv_len);
-  const double per_score = (c.mask_grad ? 32 : 0) + (c.dropout > 0 ? 4 : 0);
+  const double per_score = (c.mask_grad ? 32 : 0) + (c.dropout > 0 ? 4 : 0) + (c.sparse_block > 0 ? 8 : 0);
   return count * static_cast<double>(c.mask == Mask::additive ? size_of(c.mask_dtype) : 2) +
          per_score * elements(score_shape(c), {});
 }

@@ -60,6 +60,7 @@ std::string why_not_taken(const Case& c, const Hello& hello) {
     const std::string& feature = parameter.worker_feature;
     if (!feature.empty() && parameter.is_set_in(c) && !contains(features, feature)) return lack(feature);
   }
+  if (c.sparse_block > 0 && !contains(features, "packed")) return lack("packed");
   if (contains(features, "packed") || contains(features, "tokens_first")) {
     const std::string lacking = beyond_flash_vocabulary(c, features);
     return lacking.empty() ? "" : "FlashAttention's vocabulary has no " + lacking;

@@ -1,5 +1,6 @@
 #include "call/packed.h"
 
+#include "call/block_lists.h"
 #include "call/features.h"
 #include "call/padding.h"
 #include "call/page_pool.h"
@@ -13,6 +14,7 @@ const Form token_rows = {2, 1, 3};
 // A causal mask at the top left comes here only where the two corners agree.
 Request request_at_bottom_right(const Problem& problem) {
   Request request = DenseCall().encode(problem, 0, {"bottom_right", "window"});
+  request.inputs.erase("mask");
   if (problem.c.causal != Causal::none) request.attributes.causal = Causal::bottom_right;
   return request;
 }
@@ -118,6 +120,7 @@ Request PackedCall::encode(const Problem& problem, size_t /*step*/, const String
   const Packing queries(c, &Lengths::queries);
   request.inputs["q"] = queries.pack(problem.q, c.q_layout);
   if (c.backward) request.inputs["grad_out"] = queries.pack(*problem.grad_out, c.grad_layout);
+  if (c.sparse_block > 0) request.inputs["block_indices"] = block_lists(problem, queries.rows());
   request.inputs["cu_seqlens_q"] = queries.starts();
   request.inputs["cu_seqlens_k"] = Packing(c, &Lengths::keys).starts();
   request.inputs["kv_lens"] = lengths_of(c, &Lengths::keys);

@@ -30,6 +30,7 @@ struct Request {
   Attributes attributes;
   std::map<std::string, Operand> inputs;
   std::map<std::string, Operand> outputs;
+  GuardPages guard_pages = GuardPages::none;
   bool is_under_test = true;  ///< Then all memory beside the outputs must come back unchanged.
   Strings route;              ///< How the problem was restated to fit the worker.
 

@@ -62,9 +62,22 @@ void choose_visible(const Case& c, int64_t b, int64_t h, int64_t s, std::span<do
   }
 }
 
+// As a model chooses them: the block of the query's own key, and about a third of the others.
+Tensor mask_of_chosen_blocks(const Case& c) {
+  Tensor mask = Tensor::contiguous(DType::boolean, score_shape(c));
+  fill_distinct_rows(mask, [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {
+    const RandomRow choice(c.seed, Stream::mask_choice, b, h / c.group(), s);
+    const int64_t own_block = std::max<int64_t>(diagonal(c, b, s), 0) / c.sparse_block;
+    for (int64_t key = 0; key < std::ssize(row); ++key)
+      row[key] = key / c.sparse_block == own_block || choice.below(3, key / c.sparse_block) == 0;
+  });
+  return mask;
+}
+
 }  // namespace
 
 std::optional<Tensor> make_mask(const Case& c) {
+  if (c.sparse_block > 0) return mask_of_chosen_blocks(c);
   if (c.mask == Mask::none) return std::nullopt;
   const Tensor mask = allocate(c.mask == Mask::boolean ? DType::boolean : c.mask_dtype, mask_shape(c), c.mask_layout);
   fill_distinct_rows(mask, [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {

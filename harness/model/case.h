@@ -38,6 +38,7 @@ struct Case {
   double softcap = 0;
   bool alibi = false;
   bool sinks = false;
+  int64_t sparse_block = 0;
   bool varlen = false;
   int64_t page_size = 0;
   bool lse = false;
@@ -78,6 +79,7 @@ struct Case {
   Alias k_alias = Alias::none;
   Alias v_alias = Alias::none;
   Alias grad_alias = Alias::none;
+  GuardPages guard_pages = GuardPages::none;
 
   int64_t repeats = 1;
   Primer primed_by = Primer::none;
@@ -91,6 +93,8 @@ struct Case {
   int64_t group() const { return kv_heads == 0 ? 1 : q_heads / kv_heads; }
   bool has_cache() const { return op == Op::sdpa_with_kv_cache; }
   bool is_serving_step() const { return !seqs.empty(); }
+  /// To the mathematics, lists of blocks are a mask.
+  Mask mask_kind() const { return sparse_block > 0 ? Mask::boolean : mask; }
   bool has_window() const { return window_left >= 0 || window_right >= 0; }
   /// For 'q', 'k' or 'v'.
   bool needs_grad(char input) const { return backward && name_of(grads).find(input) != std::string::npos; }

@@ -49,6 +49,8 @@ BOOST_DEFINE_ENUM_CLASS(PageIds, low, high, far);
 
 BOOST_DEFINE_ENUM_CLASS(Unused, bait, nan);
 
+BOOST_DEFINE_ENUM_CLASS(GuardPages, none, after, before);
+
 BOOST_DEFINE_ENUM_CLASS(Primer, none, values, scale, causal, dtype, batch, heads, kv_heads, q_len, kv_len, head_dim,
                         layout, mask, mask_shape, backward, lengths);
 

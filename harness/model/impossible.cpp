@@ -58,6 +58,7 @@ std::optional<Impossibility> why_impossible(const Case& c) {
   if (c.checked_rows > 0 && c.mask_grad)
     return because({"checked_rows", "mask_grad"}, "a mask's gradient needs every row");
   if (c.invalid != Invalid::none) {
+    if (c.guard_pages != GuardPages::none) return because({"invalid", "guard_pages"}, "guard pages need a valid call");
     if (c.has_cache() != (c.invalid == Invalid::cache_overflow)) {
       return because({"invalid"},
                      "cache_overflow is the invalid call of sdpa_with_kv_cache, and the other kinds are those of sdpa");

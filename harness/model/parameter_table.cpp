@@ -228,6 +228,12 @@ std::vector<Parameter> make_table() {
       Row("sinks", &Case::sinks, "Adds a logit per head to the softmax's denominator.")
           .is_a(feature)
           .taken_with("sinks"),
+      Row("sparse_block", &Case::sparse_block,
+          "Each query sees only the blocks of so many keys that a list names for its KV head; 0 for no lists.")
+          .is_a(feature)
+          .taken_with("block_lists")
+          .range(0, 1 << 20)
+          .needs({"op: sdpa and no mask", [](const Case& c) { return !c.has_cache() && c.mask == Mask::none; }}),
       Row("varlen", &Case::varlen, "Each sequence has lengths of its own, up to `q_len` and `kv_len`.")
           .is_a(feature)
           .taken_with("varlen")
@@ -315,6 +321,10 @@ std::vector<Parameter> make_table() {
       Row("grad_alias", &Case::grad_alias, "The same for the output's gradient.")
           .also_spelled(none_if_false)
           .needs(backward),
+      Row("guard_pages", &Case::guard_pages, "On which side of each tensor lies memory that faults when it is read.")
+          .is_data()
+          .taken_with("guard_pages")
+          .also_spelled({{"false", "none"}, {"true", "after"}}),
 
       Row("repeats", &Case::repeats, "Equal calls, each judged, to expose races.").is_data().range(1, 10000),
       Row("primed_by", &Case::primed_by, "A call that differs in this one property comes first, to expose stale plans.")

@@ -63,7 +63,8 @@ Case primer_of(Case c) {
       }
       break;
     case Primer::mask:
-      c.mask = c.mask == Mask::none ? Mask::additive : Mask::none;
+      c.mask = c.mask_kind() == Mask::none ? Mask::additive : Mask::none;
+      c.sparse_block = 0;
       c.grads = c.grads == Grads::none ? Grads::qkv : c.grads;
       c.special = c.special_in == Input::mask ? Special::none : c.special;
       c.mask_grad = false;

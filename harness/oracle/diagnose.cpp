@@ -29,6 +29,7 @@ void add_ignored_features(const Case& c, std::vector<Hypothesis>& all) {
   add(c.v_head_dim != c.head_dim, "scale taken from the value size",
       [](Case& x) { x.scale = 1 / std::sqrt(x.v_head_dim); });
   add(c.mask != Mask::none, "mask ignored", [](Case& x) { x.mask = Mask::none; });
+  add(c.sparse_block > 0, "lists of blocks ignored", [](Case& x) { x.sparse_block = 0; });
   add(c.mask == Mask::boolean, "bool mask added as 0 or 1", [](Case& x) { x.mask = Mask::additive; });
   add(c.has_window(), "window ignored", [](Case& x) { x.window_left = x.window_right = -1; });
   add(c.window_left > 0, "window one key too short", [](Case& x) { --x.window_left; });

@@ -10,7 +10,7 @@ std::set<Index> empty_rows_of(const Problem& problem) {
   const Case& c = problem.c;
   const std::optional<Tensor> mask =
       problem.mask ? std::optional(problem.mask->expanded(score_shape(c))) : std::nullopt;
-  const double hidden_entry = c.mask == Mask::boolean ? 0 : -HUGE_VAL;
+  const double hidden_entry = c.mask_kind() == Mask::boolean ? 0 : -HUGE_VAL;
   std::set<Index> empty;
   for_each_row(out_shape(c), [&](int64_t b, int64_t h, int64_t s) {
     KeyRange seen = visible_keys(c, b, s);

@@ -42,9 +42,9 @@ void fill_bias(const Context& context, const Keys& keys, const Block& block, con
 
 Matrix load_mask(const Context& context, const Keys& keys, const Block& block) {
   const Problem& problem = context.problem;
-  if (problem.c.mask == Mask::none) return {};
+  if (problem.c.mask_kind() == Mask::none) return {};
   Matrix mask = raw_rows(problem.mask->expanded(score_shape(problem.c)), keys.batch, block.head, block.rows);
-  for (int64_t i = 0; i < mask.rows && problem.c.mask == Mask::boolean; ++i)
+  for (int64_t i = 0; i < mask.rows && problem.c.mask_kind() == Mask::boolean; ++i)
     for_each_index(mask.columns, [row = mask[i]](int64_t j) { row[j] = row[j] != 0 ? 0 : hidden; });
   return mask;
 }

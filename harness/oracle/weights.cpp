@@ -8,16 +8,19 @@ namespace {
 double score_variance(const Context& context, const Extent& extent, double q_norm, bool equal_scores) {
   const Case& c = context.problem.c;
   const Roundoff& model = context.model;
-  const double reach = std::min(std::abs(c.scale) * q_norm * extent.max_norm + std::abs(extent.max) + c.softcap, 1e45);
-  double variance = square(2 * model.u32 * reach);
+  const double norms = std::abs(c.scale) * q_norm * extent.max_norm;
+  const double reach = std::min(norms + std::abs(extent.max) + c.softcap, 1e45);
+  // If a large term comes first, each later one is added to a sum of the score's own size.
+  const double running_sum = std::min({std::abs(extent.max), norms, 1e45});
+  double variance =
+      std::max(square(2 * model.u32 * reach), static_cast<double>(c.head_dim) * square(model.u32 * running_sum) / 3);
   if (model.has(PrecisionClass::stored_scores))
     variance += 2 * model.r * square(std::min(extent.max_product + std::abs(extent.max), 1e45));
   // Under `f16_accumulator`, stored scores are summed in float16 too. The terms of q·k are taken to be of like size.
   if (model.has(PrecisionClass::stored_scores)) {
     const auto terms = static_cast<double>(c.head_dim);
     variance += model.f16_roundings(terms) * model.r / 2 *
-                (square(std::min(extent.max_product, 1e45)) +
-                 square(std::min(std::abs(c.scale) * q_norm * extent.max_norm, 1e45)) / std::max(terms, 1.0));
+                (square(std::min(extent.max_product, 1e45)) + square(std::min(norms, 1e45)) / std::max(terms, 1.0));
   }
   if (model.has(PrecisionClass::fast_tanh) && c.softcap > 0) variance += square(0x1p-11 * extent.max_product) / 3;
   // Equal scores have exact weights however large they are. Only a stored log-sum-exp can lose them, and that is
@@ -68,7 +71,7 @@ void softmax_row(const Context& context, const Keys& keys, Block& block, int64_t
     return;
   }
 
-  row.equal_scores = q_norm == 0 && extent.min == extent.max && !c.alibi && c.mask != Mask::none;
+  row.equal_scores = q_norm == 0 && extent.min == extent.max && !c.alibi && c.mask_kind() != Mask::none;
   row.w_score = score_variance(context, extent, q_norm, row.equal_scores);
   if (!term_squares.empty())
     row.w_score += model.operand_variance() * square(c.scale) * std::ranges::max(term_squares.row(i));

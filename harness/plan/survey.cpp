@@ -40,6 +40,16 @@ constexpr const char* postures[] = {
     "sdpa:page_size=16,seqs=2x16/16",
 };
 
+// For kernels that insist on lists of blocks.
+Strings sparse_postures() {
+  Strings all;
+  for (const int block : {64, 16, 1, 32, 128}) {
+    for (const int page_size : {0, 16, 64, 128})
+      all.push_back(formatted("sdpa:batch=2,causal=bottom_right,page_size={},sparse_block={}", page_size, block));
+  }
+  return all;
+}
+
 std::vector<Case> candidates_for_base() {
   std::vector<Case> candidates;
   const auto add = [&](const std::string& posture, std::span<const HeadSizes> all_sizes) {
@@ -53,6 +63,7 @@ std::vector<Case> candidates_for_base() {
     add(posture + ",causal=top_left", usual_sizes);
     if (contains(posture, "q_len=1") || contains(posture, "varlen")) add(posture + ",causal=bottom_right", usual_sizes);
   }
+  for (const std::string& posture : sparse_postures()) add(posture, usual_sizes);
   add(postures[0], rare_sizes());
   return candidates;
 }

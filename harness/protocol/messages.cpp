@@ -54,6 +54,7 @@ void fields(Call& call, auto&& field) {
   field("input_bytes", call.input_bytes);
   field("arena_bytes", call.arena_bytes);
   field("holes", call.holes);
+  field("guard_pages", call.guard_pages);
 }
 
 void fields(Produced& produced, auto&& field) {

@@ -80,6 +80,8 @@ struct Call {
   int64_t arena_bytes = 0;
   /// The first and the end byte of each range of the inputs that holds only zeros. Copying one would take gigabytes.
   std::vector<Shape> holes;
+  /// Likewise, the whole pages that must fault while the kernel runs. The SDKs see to that.
+  std::vector<Shape> guard_pages;
 };
 
 /// What the kernel returned under one name. A worker writes the values only if this is what the call asked for.

@@ -5,37 +5,10 @@
 #include "base/format.h"
 #include "call/binding.h"
 #include "call/presentation.h"
+#include "run/arena_layout.h"
 
 namespace attest {
 namespace {
-
-constexpr std::byte guard_byte = traits_of(DType::f32).nan_byte;
-
-/// Gives each distinct storage a range of the arena. Each ends in a guard band, and one more comes first.
-struct ArenaLayout {
-  struct Range {
-    std::string name;
-    int64_t start = 0;  ///< After its hole, if it has one.
-  };
-
-  std::map<Storage*, Range> ranges;
-  std::vector<Shape> holes;
-  int64_t end = guard_bytes;
-
-  TensorRef place(const std::string& name, const Operand& operand) {
-    const Tensor& tensor = operand.tensor;
-    const int64_t hole = operand.hole_bytes();
-    const auto [entry, fresh] = ranges.emplace(tensor.storage.get(), Range{name, end + hole});
-    if (fresh && hole > 0) holes.push_back({end, end + hole});
-    if (fresh)
-      end += hole + std::ssize(*tensor.storage);
-    else if (entry->second.name != name)
-      entry->second.name += " or " + name;
-    TensorRef ref = operand.view();
-    ref.storage_start = entry->second.start - hole;
-    return ref;
-  }
-};
 
 std::string describe(const std::string& dtype, const Shape& shape) {
   Strings sizes;
@@ -69,24 +42,9 @@ void collect(const Tensor& tensor, const std::byte* copy) {
   });
 }
 
-// Once the outputs are collected, any byte in which the arena differs was written where it must not be.
-std::string stray_write(const ArenaLayout& placement, const Request& request, const std::byte* arena) {
-  if (std::count(arena, arena + guard_bytes, guard_byte) != guard_bytes)
-    return "the kernel wrote before the start of its inputs";
-  for (const auto& [storage, range] : placement.ranges) {
-    if (std::memcmp(storage->data(), arena + range.start, storage->size()) == 0) continue;
-    const int64_t at = std::mismatch(storage->begin(), storage->end(), arena + range.start).first - storage->begin();
-    if (request.outputs.contains(range.name))
-      return formatted("the kernel wrote outside the elements of {}, at byte {} of its storage", range.name, at);
-    return formatted("the kernel changed the input {}, or the memory around it, at byte {} of its storage", range.name,
-                     at);
-  }
-  return "";
-}
-
 std::optional<Judgement> fault_in(const Request& request, const ArenaLayout& placement, const std::byte* arena,
                                   const Call& call, const Reply& reply) {
-  if (const std::string stray = request.is_under_test ? stray_write(placement, request, arena) : ""; !stray.empty())
+  if (const std::string stray = request.is_under_test ? placement.stray_write(arena) : ""; !stray.empty())
     return Judgement{Outcome::corruption, stray};
   const Judgement wrong{Outcome::mismatch, wrong_output(call, reply)};
   if (wrong.message.empty()) return std::nullopt;
@@ -115,6 +73,7 @@ Presented Exchange::present(const Problem& problem) {
   Presented done;
   for (size_t step = 0; step < presentation.steps(problem.c) && !done.fault; ++step) {
     done.last_call = presentation.encode(problem, step, features());
+    done.last_call.guard_pages = problem.c.guard_pages;
     done.fault = invoke(done.last_call);
     if (!done.fault) done.fault = presentation.decode(problem, step, done.last_call, done.outputs);
   }
@@ -123,22 +82,16 @@ Presented Exchange::present(const Problem& problem) {
 
 std::optional<Judgement> Exchange::invoke(const Request& request) {
   Call call{case_id_, request.op, request.attributes};
-  ArenaLayout placement;
-  for (const auto& [name, operand] : request.inputs) call.inputs[name] = placement.place(name, operand);
-  call.input_bytes = placement.end;
-  for (const auto& [name, operand] : request.outputs) call.outputs[name] = placement.place(name, operand);
-  call.arena_bytes = placement.end;
-  call.holes = placement.holes;
-
+  const ArenaLayout placement(request, call);
   std::byte* arena = worker_.arena().map(call.arena_bytes);
   for (const Shape& hole : call.holes) worker_.arena().clear(hole[0], hole[1]);
-  std::fill_n(arena, guard_bytes, guard_byte);
-  for (const auto& [storage, range] : placement.ranges)
-    std::memcpy(arena + range.start, storage->data(), storage->size());
+  placement.copy_into(arena);
 
   Answer answer = worker_.call(call);
   record(request, answer);
   std::optional<Judgement> fault = std::move(answer.ending);
+  if (trace_.signal == "SIGSEGV" && request.guard_pages != GuardPages::none)
+    fault->message += formatted(", with unreadable memory right {} each tensor", name_of(request.guard_pages));
   if (answer.reply) {
     for (const auto& [name, operand] : request.outputs)
       collect(operand.tensor, arena + call.outputs[name].storage_start);

@@ -20,7 +20,7 @@ struct Company {
 
 // Its other tensors would have to follow the sequences, or are no function of one sequence alone.
 bool can_be_regrouped(const Case& c) {
-  return !c.has_cache() && c.mask == Mask::none && c.dropout == 0 && !c.backward && c.rank == 4 && c.batch > 0 &&
+  return !c.has_cache() && c.mask_kind() == Mask::none && c.dropout == 0 && !c.backward && c.rank == 4 && c.batch > 0 &&
          c.q_alias == Alias::none && c.k_alias == Alias::none && c.v_alias == Alias::none;
 }
 

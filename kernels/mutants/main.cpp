@@ -49,7 +49,7 @@ Hello hello_of(const Entry& entry) {
   const Design& design = entry.design;
   Hello hello{.facts = cpu_facts(),
               .features = {"bottom_right", "causal_with_mask", "window", "backward", "dropout", "softcap", "alibi",
-                           "sinks", "varlen", "paged", "holes", "lse", "any_rank", "kv_cache"}};
+                           "sinks", "varlen", "paged", "holes", "lse", "any_rank", "kv_cache", "guard_pages"}};
   // Serving steps have kernels of their own. Other suites' rules are measured against these three.
   if (entry.name != "tiled" && entry.name != "math" && entry.name != "naive") hello.supports = "seqs == ''";
   if (design.prescales_q) hello.precision.emplace_back("prescaled_q");

@@ -105,7 +105,22 @@ class Group {
     return ahead ? std::clamp<int64_t>(diagonal(query) + *ahead + 1, 0, sequence_.keys) : sequence_.keys;
   }
 
-  void add_tile(Running& row, int64_t head, int64_t query, const Floats& q, int64_t first) const {
+  // For each key, whether its block is in the query's list.
+  std::vector<bool> listed_keys(int64_t head, int64_t query) const {
+    std::vector<bool> listed(loaded_, !step_.block_indices);
+    const int64_t token = sequence_.first_query + (has(lists_of_first_query) ? query / query_tile * query_tile : query);
+    for (int64_t i = 0; step_.block_indices && i < step_.block_indices->shape[2]; ++i) {
+      const double entry = step_.block_indices->at({token, has(lists_of_first_head) ? 0 : step_.kv_head(head), i});
+      if (entry < 0 && !has(list_padding_is_block_zero)) break;
+      const int64_t first = std::max<int64_t>(static_cast<int64_t>(entry), 0) * step_.sparse_block;
+      for (int64_t j = first; j < std::min(first + step_.sparse_block, loaded_); ++j) listed[j] = true;
+      if (has(lists_taken_as_sorted) && first + step_.sparse_block > diagonal(query)) break;
+    }
+    return listed;
+  }
+
+  void add_tile(Running& row, int64_t head, int64_t query, const Floats& q, const std::vector<bool>& listed,
+                int64_t first) const {
     Floats scores(std::min(design_.key_tile, loaded_ - first));
     add_weighted_rows(scores, q, k_t_.values.data() + first, loaded_);
     const auto cap = static_cast<float>(has(decode_lacks_softcap) && is_decode() ? 0 : attributes_.softcap);
@@ -120,7 +135,7 @@ class Group {
       s -= slope * static_cast<float>(std::abs(own - j));
       if (has(tail_joins_maximum) && j >= sequence_.keys && std::isfinite(s)) max = std::max(max, s);
       const float hidden = has(tail_keys_plus_infinity) && j >= sequence_.keys ? s + minus_infinity : minus_infinity;
-      if (j < begin || j >= end || is_skipped_[j]) s = hidden;
+      if (j < begin || j >= end || is_skipped_[j] || !listed[j]) s = hidden;
       max = std::max(max, s);
     }
     row.raise_to(max);
@@ -142,13 +157,14 @@ class Group {
   Running reduce(int64_t head, int64_t query, const Floats& q, float& last_lse) const {
     const int64_t tiles = (loaded_ + design_.key_tile - 1) / design_.key_tile, count = splits();
     const int64_t share = has(split_remainder_dropped) && tiles > count ? tiles / count : (tiles + count - 1) / count;
+    const std::vector<bool> listed = listed_keys(head, query);
     Running total{.out = Floats(step_.v_head_dim)};
     for (int64_t split = 0; split == 0 || (split < count && split * share < tiles); ++split) {
       Running part{.out = Floats(step_.v_head_dim)};
       if (sinks_ && (split == 0 || has(sink_in_each_split)))
         part = {static_cast<float>(sinks_->at({head})), 1, part.out};
       for (int64_t tile = split * share; tile < std::min((split + 1) * share, tiles); ++tile)
-        add_tile(part, head, query, q, tile * design_.key_tile);
+        add_tile(part, head, query, q, listed, tile * design_.key_tile);
       last_lse = part.max + std::log(part.sum);
       total.raise_to(part.max);
       const float weight = has(empty_split_nan) && part.sum == 0 && tiles > 1 ? NAN : std::exp(part.max - total.base());

@@ -44,6 +44,14 @@ enum class Slip {
   window_from_last_query,
   alibi_without_context,
   wide_group_wraps,
+  // Lists of blocks
+  lists_of_first_head,
+  lists_of_first_query,
+  list_padding_is_block_zero,
+  lists_taken_as_sorted,
+  // Reads that change no value
+  last_tile_read_whole,
+  table_read_ahead,
   // Split keys
   sink_in_each_split,
   empty_split_nan,

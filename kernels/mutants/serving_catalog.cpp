@@ -48,6 +48,12 @@ std::vector<ServingEntry> serving_catalog() {
   MUTANT(window_from_last_query, "a chunk's first key tile is chosen by its last query");
   MUTANT(alibi_without_context, "ALiBi counts from the query's place in its chunk");
   MUTANT(wide_group_wraps, "a decode serves 8 heads of a group at most");
+  MUTANT(lists_of_first_head, "every KV head has the first one's list of blocks");
+  MUTANT(lists_of_first_query, "the queries of a tile have the first one's list of blocks");
+  MUTANT(list_padding_is_block_zero, "a list's -1 is clamped to block 0");
+  MUTANT(lists_taken_as_sorted, "a list ends at the query's own block");
+  MUTANT(last_tile_read_whole, "packed keys are read to the end of their tile, and the rest is dropped");
+  MUTANT(table_read_ahead, "the table's next entry is read early, even after the last one");
   MUTANT(sink_in_each_split, "each split adds the sink", 4);
   MUTANT(empty_split_nan, "a split with no visible key gives NaN", 4);
   MUTANT(split_remainder_dropped, "the tiles that do not divide among the splits are left out", 4);
@@ -58,7 +64,8 @@ std::vector<ServingEntry> serving_catalog() {
 
 Hello serving_hello(const ServingDesign& design) {
   Hello hello{.facts = cpu_facts(),
-              .features = {"packed", "varlen", "paged", "holes", "window", "softcap", "alibi", "sinks", "lse"},
+              .features = {"packed", "varlen", "paged", "holes", "window", "softcap", "alibi", "sinks", "lse",
+                           "block_lists", "guard_pages"},
               .supports = "seqs != '' and dtype != f64"};
   if (design.takes_lists) hello.features.insert(hello.features.end(), {"page_lists", "new_keys"});
   return hello;

@@ -63,10 +63,25 @@ void misread_pools(ServingStep& step, Slip slip) {
     step.v.strides[1] = step.kv_heads * step.v_head_dim;
 }
 
+// The values are dropped, so only a guard page shows these.
+void read_beyond(const ServingStep& step, const Task& task, Slip slip) {
+  [[maybe_unused]] volatile double dropped = 0;
+  for (int64_t b = 0; b < std::ssize(step.sequences); ++b) {
+    const ServingStep::Sequence& sequence = step.sequences[b];
+    if (sequence.keys == 0) continue;
+    // One key more is the least that a whole tile reads.
+    if (slip == last_tile_read_whole && step.page_size == 0 && sequence.keys % 32 != 0)
+      dropped = step.key(sequence, sequence.keys, 0, 0);
+    if (slip == table_read_ahead && task.has("block_table"))
+      dropped = task.input("block_table").at({b, (sequence.keys + step.page_size - 1) / step.page_size});
+  }
+}
+
 }  // namespace
 
 ServingStep misread_step(Task& task, Slip slip) {
   ServingStep step = read_step(task);
+  read_beyond(step, task, slip);
   if (task.has("block_table")) {
     misread_table(step, task, slip);
     misread_pools(step, slip);

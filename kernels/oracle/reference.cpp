@@ -101,8 +101,9 @@ class Computation {
     if (hides) s.masked_fill_(~seen, -HUGE_VAL);
     const at::Tensor empty = ~seen.any(-1, true), q_norm = row_sum(q.square()).sqrt();
     const at::Tensor largest_product = q_norm * at::where(seen, block.keys(k_norms_).mT(), 0).amax(-1, true);
-    const at::Tensor reach = std::abs(m_.scale) * largest_product + s.amax(-1, true).masked_fill_(empty, 0).abs();
-    const at::Tensor w_score = (2 * m_.u32 * reach).square();
+    const at::Tensor norms = std::abs(m_.scale) * largest_product, top = s.amax(-1, true).masked_fill_(empty, 0).abs();
+    const at::Tensor of_running_sum = (m_.u32 * top.minimum(norms)).square() * q.size(-1) / 3;
+    const at::Tensor w_score = (2 * m_.u32 * (norms + top)).square().maximum(of_running_sum);
     at_edge_ |= ((w_score > 1.0 / 256) | (largest_product > 1e30) | ((q_norm == 0) & mask_.defined())).any();
     block.w = m_.w + w_score;
     block.p = s.softmax(-1);

@@ -43,6 +43,10 @@ ServingStep read_step(Task& task) {
   if (task.has("k_new")) step.new_k = task.input("k_new");
   if (task.has("v_new")) step.new_v = task.input("v_new");
   if (task.has("lse")) step.lse = task.output("lse");
+  if (task.has("block_indices")) {
+    step.block_indices = task.input("block_indices");
+    step.sparse_block = static_cast<int64_t>(task.call.attributes.features.at("sparse_block"));
+  }
   const bool is_paged = step.k.shape.size() == 4;
   step.q_heads = step.q.shape[1];
   step.kv_heads = step.k.shape[is_paged ? 2 : 1];

@@ -19,6 +19,9 @@ struct ServingStep {
   /// Under `new_keys`: the keys of the queries, in the rows of q. The pools then lack them.
   std::optional<HostTensor> new_k, new_v;
   std::optional<HostTensor> lse;  ///< [H,T]
+  /// Under `block_lists`: [T,Hkv,width], the blocks of `sparse_block` keys that each query sees, padded with -1.
+  std::optional<HostTensor> block_indices;
+  int64_t sparse_block = 0;
   std::vector<Sequence> sequences;
 
   int64_t q_heads = 0, kv_heads = 0, head_dim = 0, v_head_dim = 0, page_size = 0;

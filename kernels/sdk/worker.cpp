@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <sys/mman.h>
 #include <sys/utsname.h>
 
 #include <cstdio>
@@ -18,8 +19,14 @@ HostTensor in_arena(const TensorRef& tensor, std::byte* arena) {
   return {tensor, arena + tensor.storage_start + tensor.offset * size_of(tensor.dtype)};
 }
 
+void protect_guard_pages(const Task& task, int access) {
+  for (const Shape& range : task.call.guard_pages)
+    checked(mprotect(task.arena + range[0], range[1] - range[0], access), "mprotect");
+}
+
 Reply answer(const Call& call, Arena& arena, Channel& channel, const std::function<void(Task&)>& kernel) {
   Task task{call, arena.map(call.arena_bytes), {}, [&](Reply::Status notice) { channel.send(encode(Reply{notice})); }};
+  protect_guard_pages(task, PROT_NONE);
   try {
     kernel(task);
   } catch (const std::exception& error) {
@@ -29,6 +36,7 @@ Reply answer(const Call& call, Arena& arena, Channel& channel, const std::functi
     task.reply.status = Reply::Status::error;
     task.reply.message = "the kernel threw something that is no std::exception";
   }
+  protect_guard_pages(task, PROT_READ | PROT_WRITE);
   return task.reply;
 }
 

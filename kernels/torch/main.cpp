@@ -24,6 +24,7 @@ int main(int argc, char** argv) {
     if (!device.is_cpu()) hello.gpus = gpu_count();
     if (*kernel != Kernel::automatic) hello.forced_kernel = name_of(*kernel);
     hello.features = {"backward", "dropout", "any_rank"};
+    if (device.is_cpu()) hello.features.emplace_back("guard_pages");
     // The CPU flash kernel adds up dk and dv in the storage type.
     if (device.is_cpu() && *kernel != Kernel::math) hello.precision = {"stored_accumulators"};
     if (!device.is_cpu() && *kernel == Kernel::flash)

@@ -85,6 +85,12 @@ TEST_F(Features, ADeclaredRoundingOfQIsAllowedWhereAllOfARowRoundsAlike) {
   EXPECT_EQ(run_mutant("undeclared_tf32", needles).outcome, mismatch);
 }
 
+TEST_F(Features, ALongSumAfterOneLargeTermIsWithinTheBound) {
+  for (const std::string size : {"128", "256", "576"})
+    EXPECT_EQ(run_mutant("tiled", "sdpa:inputs=very_low_scores,kv_len=290,q_len=35,head_dim=" + size).outcome, pass)
+        << size;
+}
+
 TEST_F(Features, SideEffectsHaveOutcomesOfTheirOwn) {
   const std::string cached = "sdpa_with_kv_cache:cache_len=32,q_len=3,start_pos=2";
   EXPECT_EQ(run_mutant("writes_past_end", "sdpa:head_dim=20").outcome, corruption);

@@ -26,6 +26,8 @@ NAMES = {
     "kv_last_page_len": ["kv_last_page_len"],
     "k_new": ["k_new"],
     "v_new": ["v_new"],
+    "block_indices": ["block_indices"],
+    "block_size": ["sparse_block_size"],
     "softmax_scale": ["softmax_scale"],
     "causal": ["causal"],
     "window_size": ["window_size"],
@@ -86,12 +88,18 @@ class FlashSignature:
             "tokens_first": not self._is_packed,
             "page_lists": self.takes("kv_indices"),
             "new_keys": self.takes("k_new"),
+            "block_lists": self._is_packed and self.takes("block_indices"),
             "kv_cache": not self._is_packed and all(map(self.takes, ["k_cache", "v_cache", "k", "v", "kv_lens"])),
         }
         return ALWAYS_CLAIMED + [feature for feature, has_it in by_signature.items() if has_it]
 
-    def is_paged_only(self) -> bool:
-        return self.needs("block_table") or self.needs("kv_indices")
+    def condition(self) -> str:
+        """Holds for the cases that give a value to each table or list that has no default."""
+        needs = {
+            "page_size > 0": self.needs("block_table") or self.needs("kv_indices"),
+            "sparse_block > 0": self.needs("block_indices"),
+        }
+        return " and ".join(term for term, is_needed in needs.items() if is_needed)
 
     def keywords_for(self, task: Task, inputs: dict[str, torch.Tensor]) -> dict[str, Any]:
         """Raises NotImplementedError if the function lacks one that the call needs."""
@@ -116,6 +124,11 @@ class FlashSignature:
         for value in ("max_seqlen_q", "max_seqlen_k"):
             if self.takes(value):
                 needed[value] = attributes.get(value, inputs["k"].shape[1])
+        if "block_indices" in inputs:
+            block_size = int(attributes["features"]["sparse_block"])
+            # Lists with no size beside them name single keys.
+            if block_size > 1 or self.takes("block_size"):
+                needed["block_size"] = block_size
         for value in needed:
             if not self.takes(value):
                 raise NotImplementedError(f"the function has no keyword '{NAMES[value][0]}'")

@@ -41,11 +41,12 @@ class FunctionKernel:
         if self._flash:
             facts["caps"]["flash_vocabulary"] = True
             conventions = {**CONVENTIONS, **conventions}
-            if self._flash.is_paged_only():
-                supports = f"page_size > 0 and ({supports})" if supports else "page_size > 0"
+            if needed := self._flash.condition():
+                supports = f"{needed} and ({supports})" if supports else needed
+        by_signature = self._flash.features() if self._flash else features(self._function)
         return {
             "facts": facts,
-            "features": self._flash.features() if self._flash else features(self._function),
+            "features": by_signature + (["guard_pages"] if self._device == "cpu" else []),
             "precision": self._declared("precision", (list, tuple)),
             "supports": supports,
             "skip_probes": self._declared("skip_probes", bool),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import json
 import mmap
 import os
@@ -130,6 +131,13 @@ def _tensors(described: dict[str, dict[str, Any]]) -> dict[str, TensorRef]:
     return {name: TensorRef(*(ref[key] for key in TensorRef.__annotations__)) for name, ref in described.items()}
 
 
+def _protect(arena: mmap.mmap, ranges: list[list[int]], access: int) -> None:
+    for begin, end in ranges:
+        first = ctypes.byref(ctypes.c_char.from_buffer(arena, begin))
+        if ctypes.CDLL(None, use_errno=True).mprotect(first, ctypes.c_size_t(end - begin), access) != 0:
+            raise OSError(ctypes.get_errno(), "mprotect failed")
+
+
 def _answer(task: Task, kernel: Callable[[Task], None]) -> dict[str, Any]:
     try:
         kernel(task)
@@ -182,7 +190,9 @@ def serve(hello: dict[str, Any], kernel: Callable[[Task], None], guard: FlagGuar
             inputs, outputs = _tensors(call["inputs"]), _tensors(call["outputs"])
             task = Task(call["case"], call["op"], call["attributes"], inputs, outputs, call["input_bytes"], arena)
             task.holes = call.get("holes", [])
+            _protect(arena, call.get("guard_pages", []), 0)
             reply = {**_answer(task, kernel), "left_changed": guard.restore()}
+            _protect(arena, call.get("guard_pages", []), mmap.PROT_READ | mmap.PROT_WRITE)
             sys.stdout.flush()
             sys.stderr.flush()
             _send(reply)

@@ -1,0 +1,8 @@
+# vLLM's Triton kernel under Triton's interpreter, for `tools/dev test --full` and `tools/slips`.
+channels:
+  - conda-forge
+dependencies:
+  - pytorch=2.14.1=cpu*
+  - python=3.13
+  - numpy=2
+  - pip
