@@ -82,8 +82,8 @@ bool is_probed(const Parameter& parameter) {
 Case probe_of_setting(const Case& base, const Parameter& parameter, const Value& value, const Case& c) {
   Alteration change = {{parameter.name, value}};
   if (parameter.name == "rank" && c.rank == 3) change["batch"] = 1.0;
-  // Many kernels have a window, or ragged batches, only beside one kind of causal mask.
-  if (parameter.name.starts_with("window_") || parameter.name == "varlen")
+  // Many kernels have these only beside one kind of causal mask.
+  if (contains({"window_left", "window_right", "varlen", "alibi", "sparse_block"}, parameter.name))
     change["causal"] = static_cast<double>(c.causal);
   for (const Strings& needed : {Strings(), {"mask"}, {"backward"}, {"mask", "backward"}}) {
     Alteration wider = change;

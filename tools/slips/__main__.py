@@ -1,0 +1,87 @@
+"""Makes small slips in the source of vLLM's Triton attention, one at a time, and counts who catches each.
+
+Run it with an interpreter that has vLLM: `python tools/slips`. The installation is left as it is.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib.util
+import os
+import random
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from source_slips import Slip, slips_in
+
+HERE = Path(__file__).resolve().parent
+FILES = ["triton_unified_attention.py", "triton_attention_helpers.py"]
+# A file in this folder is then found before vLLM's own.
+OVERLAY = "import os, vllm.v1.attention.ops as ops\nops.__path__.insert(0, os.path.dirname(__file__))\n"
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="tools/slips", description=__doc__)
+    parser.add_argument("--attest", default=str(HERE.parents[1] / "build/bin/attest"))
+    parser.add_argument("--flags", default="", help="more flags for `attest run`, such as a --filter")
+    parser.add_argument("--only", default="", metavar="TEXT", help="only the slips whose description has this text")
+    parser.add_argument("--count", type=int, help="only so many slips, drawn with a fixed seed")
+    parser.add_argument("--grid-step", type=int, default=1, metavar="N", help="only every N-th point of vLLM's grid")
+    parser.add_argument("--jobs", type=int, default=1, help="slips at a time")
+    parser.add_argument("--seconds", type=float, default=3600, help="a judge that takes longer has caught a hang")
+    parser.add_argument("--list", action="store_true", help="print the slips, and run nothing")
+    return parser.parse_args()
+
+
+def fails(command: list[str], folder: str, seconds: float) -> bool:
+    try:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        return True
+    # attest exits with 2 or 3 if it could not judge.
+    if done.returncode > 1:
+        sys.exit(f"{shlex.join(command)} could not judge:\n{done.stdout}{done.stderr}")
+    return done.returncode != 0
+
+
+def verdicts(slip: Slip | None, arguments: argparse.Namespace) -> dict[str, bool]:
+    """For each judge, whether it fails the kernel."""
+    with tempfile.TemporaryDirectory() as folder:
+        if slip:
+            Path(folder, slip.file.name).write_bytes(slip.source())
+        Path(folder, "lane.py").write_text(OVERLAY + "from attest_vllm_triton import attention\n")
+        grid = f"import sys\nsys.path.append({str(HERE)!r})\nimport own_grid\nown_grid.main({arguments.grid_step})\n"
+        Path(folder, "grid.py").write_text(OVERLAY + grid)
+        run = [os.path.abspath(arguments.attest), "run", "pr", "--backend", "python:lane.py:attention", "--fail-fast"]
+        run += ["--python", sys.executable, *shlex.split(arguments.flags)]
+        judges = {"pr": run, "own grid": [sys.executable, "grid.py"]}
+        return {name: fails(command, folder, arguments.seconds) for name, command in judges.items()}
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    package = importlib.util.find_spec("vllm")
+    if package is None or not package.submodule_search_locations:
+        sys.exit(f"{sys.executable} has no vLLM")
+    folder = Path(next(iter(package.submodule_search_locations)), "v1/attention/ops")
+    slips = [slip for name in FILES for slip in slips_in(folder / name) if arguments.only in str(slip)]
+    if arguments.count is not None:
+        slips = random.Random(0).sample(slips, min(arguments.count, len(slips)))
+    if arguments.list:
+        return print(*slips, sep="\n")
+    if alarms := [name for name, failed in verdicts(None, arguments).items() if failed]:
+        sys.exit(f"The unchanged kernel already fails {' and '.join(alarms)}, so a failure would say nothing.")
+    caught: list[list[str]] = []
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        for slip, failed in zip(slips, pool.map(lambda each: verdicts(each, arguments), slips)):
+            caught.append([name for name in failed if failed[name]])
+            print(f"{', '.join(caught[-1]) or 'nobody':13} {slip}", flush=True)
+    counts = [f"{name} caught {sum(name in judges for judges in caught)}" for name in ("pr", "own grid")]
+    print(f"Of {len(slips)} slips, {sum(map(bool, caught))} showed: {', and '.join(counts)}.")
+
+
+main()
