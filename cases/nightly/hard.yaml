@@ -46,6 +46,12 @@ matrices:
       dtype: [f64, f16, bf16]
       kv_len: [3, 8, 15]
 
+  - name: leading_dense_keys
+    defaults: {inputs: leading_key}
+    axes:
+      shape: [{q_len: 1, kv_len: 4099}, {q_len: 33, kv_len: 1000}, {q_len: 300, kv_len: 300, causal: top_left}]
+      dtype: [f32, f16, bf16]
+
   - name: all_invalid_calls
     axes:
       invalid: [v_longer, v_shorter, k_head_dim, k_batch, zero_k_heads, uneven_groups, k_dtype, mask_size]

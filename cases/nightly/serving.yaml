@@ -43,3 +43,22 @@ matrices:
         - {primed_by: lengths}
       inputs: [normal, needle, census, bait, rising]
       unused: [nan, bait]
+
+  - name: quantised_crossings
+    cover: pairs
+    defaults: {q_heads: 4, kv_heads: 2}
+    axes:
+      seqs: [8x1/250..264, 1/4097+1/1+1/1024, 7/7+6/134+5/517+3/64, 257/1281, 1/1030+127/383+0/0+8/72]
+      format:
+        - {kv_quant: e4m3}
+        - {kv_quant: e4m3, q_quant: true}
+        - {kv_quant: e4m3, dtype: f16, descale: tensor}
+        - {kv_quant: e5m2, descale: head}
+        - {kv_quant: e4m3fnuz, q_quant: true}
+        - {kv_quant: int8}
+      head_dim: [64, 96, 128, 256]
+      page_size: [0, 1, 16, 64, 256]
+      feature: [{}, {causal: none}, {window_left: 255}, {window_left: 31, sinks: true}, {softcap: 5, lse: true}, {alibi: true}]
+      inputs: [normal, needle, census, bait, uniform, offset_k, offset_v, falling, leading_key]
+      code_range: [full, low]
+      unused: [nan, bait]

@@ -6,6 +6,7 @@
 #include "inputs/layout.h"
 #include "inputs/mask.h"
 #include "model/parameter.h"
+#include "model/quantisation.h"
 
 namespace attest {
 namespace {
@@ -27,6 +28,13 @@ void add_mask(const Problem& problem, const Strings& features, Request& request)
   } else if (problem.mask) {
     request.inputs["mask"] = {*problem.mask, form_of(c.rank, c.mask_expanded ? 4 : name_of(c.mask_shape).size())};
   }
+}
+
+void add_scales(const Problem& problem, Request& request) {
+  const Form form = has_block_scales(problem.c.kv_quant) ? Operand().form : Form{0, 1};
+  if (problem.q_descale) request.inputs["q_descale"] = {*problem.q_descale, form};
+  if (problem.k_descale) request.inputs["k_descale"] = {*problem.k_descale, form};
+  if (problem.v_descale) request.inputs["v_descale"] = {*problem.v_descale, form};
 }
 
 void add_outputs(const Problem& problem, Request& request) {
@@ -96,6 +104,7 @@ Request DenseCall::encode(const Problem& problem, size_t /*step*/, const Strings
   add_mask(problem, features, request);
   if (c.alibi) request.inputs["alibi_slopes"] = vector_of(DType::f32, problem.slopes);
   if (c.sinks) request.inputs["sinks"] = vector_of(DType::f32, problem.sinks);
+  add_scales(problem, request);
   add_outputs(problem, request);
   return request;
 }

@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "inputs/geometry.h"
 #include "model/parameter.h"
+#include "model/quantisation.h"
 
 namespace attest {
 
@@ -20,6 +21,8 @@ bool has_engine_layouts(const Case& c) {
 std::string beyond_flash_vocabulary(const Case& c, const Strings& features) {
   const auto any_sequence = [&](auto holds) { return std::ranges::any_of(all_lengths(c), holds); };
   if (c.mask != Mask::none) return "explicit mask";
+  if (c.q_quant && c.dtype != DType::bf16) return "output but bf16 for a quantised q";
+  if (has_block_scales(c.kv_quant)) return "scales for blocks";
   if (c.invalid != Invalid::none) return "invalid call";
   if (c.rank != 4 || c.dropout > 0) return "dropout, and no other rank";
   if (c.has_cache() && !contains(features, "kv_cache")) return "cache to append to";
@@ -51,15 +54,17 @@ Strings needs_explicit_mask(const Case& c, const Strings& features) {
 }
 
 std::string why_not_taken(const Case& c, const Hello& hello) {
-  for (const DType type : {c.dtype, c.mask_dtype}) {
-    if (!contains(hello.dtypes, name_of(type))) return formatted("the backend lacks the type {}", name_of(type));
-  }
   const Strings& features = hello.features;
   const auto lack = [](const std::string& feature) { return formatted("the backend lacks the feature '{}'", feature); };
+  if (c.is_quantised() && !contains(features, "descale")) return lack("descale");
+  for (const DType type : {c.dtype, c.mask_dtype, cache_type(c)}) {
+    if (!contains(hello.dtypes, name_of(type))) return formatted("the backend lacks the type {}", name_of(type));
+  }
   for (const Parameter& parameter : parameters()) {
     const std::string& feature = parameter.worker_feature;
     if (!feature.empty() && parameter.is_set_in(c) && !contains(features, feature)) return lack(feature);
   }
+  if (has_block_scales(c.kv_quant) && !contains(features, "block_scales")) return lack("block_scales");
   if (c.sparse_block > 0 && !contains(features, "packed")) return lack("packed");
   if (contains(features, "packed") || contains(features, "tokens_first")) {
     const std::string lacking = beyond_flash_vocabulary(c, features);

@@ -4,6 +4,7 @@
 
 #include "call/padding.h"
 #include "inputs/random.h"
+#include "model/quantisation.h"
 
 namespace attest {
 namespace {
@@ -60,14 +61,15 @@ void PagePool::allocate_pools(int64_t pages, bool is_tokens_first) {
   const bool lies_tokens_first = is_tokens_first != (c.pool == Pool::transposed);
   const auto pool_of = [&](int64_t size) {
     const Index shape = {pages, c.kv_heads, c.page_size, size};
-    return Tensor::strided(c.dtype, shape, lies_tokens_first ? strides_of(shape, {0, 2, 1, 3}) : strides_of(shape));
+    return Tensor::strided(cache_type(c), shape,
+                           lies_tokens_first ? strides_of(shape, {0, 2, 1, 3}) : strides_of(shape));
   };
   Tensor k = pool_of(c.head_dim), v = c.pool == Pool::latent ? k : pool_of(c.v_head_dim);
   v.shape[3] = c.v_head_dim;
   if (c.pool == Pool::fused || c.k_layout == Layout::packed) {
     v.offset = k.strides[0];
     k.strides[0] = v.strides[0] = k.strides[0] + v.strides[0];
-    k.storage = v.storage = Tensor::contiguous(c.dtype, {1, 1, pages, k.strides[0]}).storage;
+    k.storage = v.storage = Tensor::contiguous(cache_type(c), {1, 1, pages, k.strides[0]}).storage;
   }
   fill_with_unused(k, c);
   fill_with_unused(v, c);

@@ -31,7 +31,7 @@ Request PagedCall::encode(const Problem& problem, size_t step, const Strings& fe
   for (int64_t b = 0; b < c.batch; ++b)
     table.write_row(0, 0, b, std::span(order).subspan(b * per_sequence, per_sequence));
   const auto pool_of = [&](const Tensor& tensor, Layout layout) {
-    Tensor pool = allocate(c.dtype, {count, c.kv_heads, c.page_size, tensor.shape[3]}, layout);
+    Tensor pool = allocate(tensor.dtype, {count, c.kv_heads, c.page_size, tensor.shape[3]}, layout);
     fill_rows(pool, [](int64_t, int64_t, int64_t, std::span<double> row) { std::ranges::fill(row, bait_value); });
     std::vector<double> row(tensor.shape[3]);
     for_each_row(tensor.shape, [&](int64_t b, int64_t h, int64_t s) {

@@ -21,6 +21,8 @@ void draw(const Case& c, Stream stream, int64_t b, int64_t h, int64_t s, Row row
   } else if ((c.inputs == Pattern::offset_k && stream == Stream::k) ||
              (c.inputs == Pattern::offset_v && stream == Stream::v)) {
     for (double& x : row) x += 8;
+  } else if (c.inputs == Pattern::leading_key && stream == Stream::v) {
+    for (double& x : row) x = (x + 2) * (s == 0 ? 0.05 : 1);
   }
 }
 
@@ -37,6 +39,8 @@ double score_offset(Pattern pattern) {
       return 30;  // Each tile has a new maximum.
     case Pattern::falling:
       return -30;
+    case Pattern::leading_key:
+      return 9;  // Of the first key alone. Each other weight is tiny, but together they count.
     default:
       return 0;
   }
@@ -103,6 +107,7 @@ void make_k(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {
   if (score_offset(c.inputs) == 0 || row.empty()) return;
   const bool sloped = c.inputs == Pattern::rising || c.inputs == Pattern::falling;
   row[0] = first_column(c) * (sloped ? static_cast<double>(s) / static_cast<double>(c.kv_len) : 1);
+  if (c.inputs == Pattern::leading_key && s > 0) row[0] = 0;
 }
 
 void make_v(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {

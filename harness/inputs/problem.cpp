@@ -3,6 +3,7 @@
 #include "inputs/layout.h"
 #include "inputs/mask.h"
 #include "inputs/pattern.h"
+#include "inputs/quantise.h"
 #include "inputs/random.h"
 
 namespace attest {
@@ -59,6 +60,7 @@ Problem make_problem(const Case& c) {
   allocate_qkv(problem);
   if (c.backward) problem.grad_out = allocate(c.dtype, out_shape(c), c.grad_layout, c.grad_alias, filler_of(c));
   fill_inputs(problem);
+  if (c.is_quantised()) quantise(problem);
   if (c.special != Special::none) {
     const std::map<Input, std::optional<Tensor>> inputs = {{Input::q, problem.q},
                                                            {Input::k, problem.k},

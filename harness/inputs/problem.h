@@ -8,6 +8,9 @@ namespace attest {
 struct Problem {
   Case c;
   Tensor q, k, v;
+  /// If a tensor is quantised, it holds codes, and its values are those times these. They are [B,Hkv,1,1], or
+  /// [B,Hkv,S,blocks].
+  std::optional<Tensor> q_descale, k_descale, v_descale;
   std::optional<Tensor> mask;
   std::optional<Tensor> grad_out;
   std::vector<double> slopes;  ///< ALiBi's, per query head.

@@ -22,6 +22,10 @@ struct Case {
   int64_t head_dim = 64;
   int64_t v_head_dim = 64;
   DType dtype = DType::f32;
+  Quant kv_quant = Quant::none;
+  bool q_quant = false;
+  Descale descale = Descale::sequence;
+  CodeRange code_range = CodeRange::full;
   Causal causal = Causal::none;
   double scale = 0.125;
 
@@ -93,6 +97,7 @@ struct Case {
   int64_t group() const { return kv_heads == 0 ? 1 : q_heads / kv_heads; }
   bool has_cache() const { return op == Op::sdpa_with_kv_cache; }
   bool is_serving_step() const { return !seqs.empty(); }
+  bool is_quantised() const { return kv_quant != Quant::none; }
   /// To the mathematics, lists of blocks are a mask.
   Mask mask_kind() const { return sparse_block > 0 ? Mask::boolean : mask; }
   bool has_window() const { return window_left >= 0 || window_right >= 0; }

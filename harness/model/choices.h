@@ -29,7 +29,7 @@ BOOST_DEFINE_ENUM_CLASS(Grads, qkv, q, k, v, qk, qv, kv, none);
 BOOST_DEFINE_ENUM_CLASS(GradOut, normal, ones, uniform);
 
 BOOST_DEFINE_ENUM_CLASS(Pattern, normal, uniform, sharp, outliers, offset_k, offset_v, census, flat, needle, bait,
-                        high_scores, low_scores, very_low_scores, rising, falling);
+                        high_scores, low_scores, very_low_scores, rising, falling, leading_key);
 
 enum class Special { none, nan, infinity, minus_infinity };
 constexpr auto enum_names(Special) { return name_list("none", "nan", "inf", "-inf"); }
@@ -48,6 +48,12 @@ BOOST_DEFINE_ENUM_CLASS(Pool, separate, fused, transposed, latent);
 BOOST_DEFINE_ENUM_CLASS(PageIds, low, high, far);
 
 BOOST_DEFINE_ENUM_CLASS(Unused, bait, nan);
+
+BOOST_DEFINE_ENUM_CLASS(Quant, none, e4m3, e5m2, e4m3fnuz, e5m2fnuz, int8, q8_0, q4_0);
+
+BOOST_DEFINE_ENUM_CLASS(Descale, sequence, head, tensor);
+
+BOOST_DEFINE_ENUM_CLASS(CodeRange, full, low);
 
 BOOST_DEFINE_ENUM_CLASS(GuardPages, none, after, before);
 

@@ -13,10 +13,13 @@ Trait size_trait(DType type, int64_t head_dim, int64_t v_head_dim) {
 
 Trait heads_trait(int64_t q_heads, int64_t kv_heads) { return {"heads", formatted("{}/{}", q_heads, kv_heads)}; }
 Trait page_trait(int64_t page_size) { return {"page_size", std::to_string(page_size)}; }
+Trait format_trait(Format format) { return {"codes", format.text()}; }
 
 std::vector<Trait> carriers_of(const Case& c) {
+  // Sizes and pages are recorded for one format only, and may differ in the others.
+  if (c.is_quantised()) return {format_trait(format_of(c))};
   return {type_trait(c.dtype), size_trait(c.dtype, c.head_dim, c.v_head_dim), heads_trait(c.q_heads, c.kv_heads),
-          page_trait(c.page_size)};
+          page_trait(c.page_size), format_trait({})};
 }
 
 void Domain::note(const Trait& trait, bool is_taken_now) {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "base/strings.h"
-#include "model/case.h"
+#include "model/quantisation.h"
 
 namespace attest {
 
-/// One thing that a lane takes or refuses. Its axis is `dtype`, `head_dim in TYPE`, `heads`, or another parameter.
+/// One thing that a lane takes or refuses. Its axis is `dtype`, `head_dim in TYPE`, `heads`, `codes`, or another
+/// parameter.
 struct Trait {
   std::string axis;
   std::string value;
@@ -16,6 +17,7 @@ Trait size_trait(DType type, int64_t head_dim, int64_t v_head_dim);
 /// Such as 32/8.
 Trait heads_trait(int64_t q_heads, int64_t kv_heads);
 Trait page_trait(int64_t page_size);
+Trait format_trait(Format format);
 std::vector<Trait> carriers_of(const Case& c);
 
 /// What probes found of a lane, as values by axis. What no probe asked is in neither.

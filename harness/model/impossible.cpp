@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/format.h"
+#include "model/quantisation.h"
 
 namespace attest {
 
@@ -29,9 +30,27 @@ std::optional<Impossibility> why_no_such_step(const Case& c) {
   return std::nullopt;
 }
 
+std::optional<Impossibility> why_no_such_codes(const Case& c) {
+  if (c.backward || c.dropout > 0 || c.rank != 4 || c.invalid != Invalid::none || c.special != Special::none) {
+    return because({"kv_quant", "backward", "dropout", "rank", "invalid", "special"},
+                   "a quantised call is a valid forward call at rank 4, with no dropout and no special value");
+  }
+  if (c.q_alias != Alias::none || c.k_alias != Alias::none || c.v_alias != Alias::none)
+    return because({"kv_quant", "q_alias", "k_alias", "v_alias"}, "the elements of a quantised call share no memory");
+  if (!has_block_scales(c.kv_quant)) return std::nullopt;
+  if (c.head_dim % scaled_block != 0 || c.v_head_dim % scaled_block != 0)
+    return because({"kv_quant", "head_dim", "v_head_dim"}, "q8_0 and q4_0 need head sizes that are multiples of 32");
+  if (c.page_size > 0 || c.k_exp != 0 || c.v_exp != 0) {
+    return because({"kv_quant", "page_size", "k_exp", "v_exp"},
+                   "q8_0 and q4_0 have no pages, and their float16 scales leave no room for k_exp or v_exp");
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Impossibility> why_impossible(const Case& c) {
+  if (auto reason = c.is_quantised() ? why_no_such_codes(c) : std::nullopt) return reason;
   if (auto reason = c.is_serving_step() ? why_no_such_step(c) : std::nullopt) return reason;
   if (c.primed_by == Primer::lengths && !c.is_serving_step())
     return because({"primed_by"}, "primed_by: lengths needs seqs");

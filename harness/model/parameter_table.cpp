@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "model/parameter.h"
+#include "model/quantisation.h"
 
 namespace attest {
 namespace {
@@ -102,7 +103,7 @@ class Row {
                             {"single", "f32"}, {"fp16", "f16"},   {"half", "f16"}};
     parameter_.choices.clear();
     for (const DTypeTraits& type : dtype_table) {
-      if (!type.is_floating()) continue;
+      if (!type.is_a_dtype_of_cases()) continue;
       parameter_.choices.emplace_back(type.name);
       parameter_.spellings.emplace(type.torch_name, type.name);
     }
@@ -176,7 +177,33 @@ std::vector<Parameter> make_table() {
           .needs(dense),
       Row("head_dim", &Case::head_dim, "Size of a query or key.").is_a(carrier),
       Row("v_head_dim", &Case::v_head_dim, "Size of a value.").is_a(carrier).defaults_to("head_dim", &Case::head_dim),
-      Row("dtype", &Case::dtype, "Type of q, k, v and the outputs.").is_a(carrier),
+      Row("dtype", &Case::dtype, "Type of the outputs, and of q, k and v unless they are quantised.").is_a(carrier),
+      Row("kv_quant", &Case::kv_quant, "k and v are codes of this format, with scales beside them.")
+          .is_a(carrier)
+          .taken_with("descale")
+          .also_spelled({{"false", "none"},
+                         {"fp8", "e4m3"},
+                         {"fp8_e4m3", "e4m3"},
+                         {"fp8_e5m2", "e5m2"},
+                         {"e4m3fn", "e4m3"},
+                         {"float8_e4m3fn", "e4m3"},
+                         {"float8_e5m2", "e5m2"},
+                         {"float8_e4m3fnuz", "e4m3fnuz"},
+                         {"float8_e5m2fnuz", "e5m2fnuz"},
+                         {"i8", "int8"}})
+          .needs(plain),
+      Row("q_quant", &Case::q_quant, "q is quantised like k and v.")
+          .is_a(carrier)
+          .taken_with("q_descale")
+          .needs({"kv_quant: e4m3 or e4m3fnuz", [](const Case& c) { return can_quantise_q(c.kv_quant); }}),
+      Row("descale", &Case::descale,
+          "What has a scale of its own: each KV head of each sequence, each KV head, or each tensor.")
+          .is_a(carrier)
+          .needs({"a kv_quant other than q8_0 and q4_0",
+                  [](const Case& c) { return c.is_quantised() && !has_block_scales(c.kv_quant); }}),
+      Row("code_range", &Case::code_range, "The codes reach up to the largest, or lie around the subnormals.")
+          .is_data()
+          .needs({"kv_quant", [](const Case& c) { return c.is_quantised(); }}),
       Row("causal", &Case::causal,
           "Which corner of the scores the causal diagonal starts from. `top_left` is torch's `is_causal`.")
           .is_a(feature)

@@ -53,6 +53,8 @@ constexpr TriggerKind kinds[] = {
     {"serving_steps", [](C c) { return c.is_serving_step(); }},
     {"unused_nan", [](C c) { return c.unused == Unused::nan; }},
     {"high_page_ids", [](C c) { return c.page_ids != PageIds::low; }},
+    {"quantised_caches", [](C c) { return c.is_quantised(); }},
+    {"quantised_q", [](C c) { return c.q_quant; }},
     {"block_lists", [](C c) { return c.sparse_block > 0; }},
     {"guard_pages", [](C c) { return c.guard_pages != GuardPages::none; }},
     {"kv_cache", [](C c) { return c.has_cache(); }},

@@ -6,8 +6,8 @@ Forward::Forward(const Context& context, size_t rows) : context_(context) {
   const Case& c = context.problem.c;
   out_ = {"out", c.dtype, out_shape(c), context.drift(c.kv_len)};
   lse_ = {"lse", lse_dtype(c), lse_shape(c)};
-  if (context.coherent()) out_.coherent.resize(context.coherent_q() ? 2 : 1);
-  if (context.coherent_q()) lse_.coherent.resize(1);
+  lse_.coherent.resize(count_of_code_errors(context) + (context.coherent_q() ? 1 : 0));
+  if (context.coherent()) out_.coherent.resize(lse_.coherent.size() + 1);
   out_.reserve(rows);
 }
 
@@ -18,17 +18,20 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
   const double a = model.acc(c.kv_len);
   BlockOutput output{c.dropout > 0 ? sum_over_keys(block.dropped(), v, block.keys)
                                    : sum_over_keys(block.p, v, block.keys)};
-  const Matrix spread = sum_over_keys(block.variances(model, a), keys.v2, block.keys);
+  const Matrix spread = sum_over_keys(block.variances(model, a + model.r_widened), keys.v2, block.keys);
   const bool rounds_each_sum = model.f16_roundings(static_cast<double>(c.kv_len)) > 0;
   const Matrix terms = rounds_each_sum ? sum_over_keys(block.squares(), keys.v2, block.keys) : Matrix();
   std::vector<Matrix> coherent;
   if (context_.coherent()) coherent.push_back(sum_over_keys(block.rounding_errors(model), v, block.keys));
   if (context_.coherent_q()) coherent.push_back(sum_over_keys(block.stretch_errors(), v, block.keys));
+  std::vector<CodeError> of_codes = code_errors(context_, keys, block, output.o);
+  for (CodeError& error : of_codes) coherent.push_back(std::move(error.out));
 
   const bool sum_may_overflow = keys.v.largest * static_cast<double>(c.kv_len) > model.largest_sum;
   for (int64_t i = 0; i < block.p.rows; ++i) {
     const RowWeights& row = block.of_row[i];
-    const double relative = model.r + a + row.w * row.sum_p2;
+    // A kernel may apply the scale of v to its rounded output.
+    const double relative = model.r + model.r_widened + a + row.w * row.sum_p2;
     Demand worst = std::max(row.demand, sum_may_overflow ? Demand::value_or_nonfinite : Demand::value);
     const size_t at = out_.add_row(keys.batch, block.head, block.rows[i], worst);
     for_each_index(c.v_head_dim, [relative, t = model.t, o = output.o[i], of_weights = spread[i],
@@ -49,20 +52,21 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
     }
     output.worst.push_back(worst);
   }
-  if (c.lse) add_lse(keys, block);
+  if (c.lse) add_lse(keys, block, of_codes);
   return output;
 }
 
-void Forward::add_lse(const Keys& keys, const Block& block) {
+void Forward::add_lse(const Keys& keys, const Block& block, const std::vector<CodeError>& of_codes) {
   const Roundoff& model = context_.model;
   for (int64_t i = 0; i < block.p.rows; ++i) {
     const RowWeights& row = block.of_row[i];
     // Libraries disagree on the sum of no key: -inf, +inf or 0.
     const size_t at = lse_.add_row(keys.batch, block.head, block.rows[i], row.empty ? Demand::anything : row.demand);
     lse_.value[at] = row.lse;
-    if (context_.coherent_q()) lse_.coherent[0][at] = row.lse_stretch;
-    lse_.variance[at] = row.w - model.r * (1 - sum_of_squares(block.p.row(i))) + model.acc(context_.problem.c.kv_len) +
-                        square(2 * model.u32 * row.lse);
+    for (size_t cause = 0; cause < of_codes.size(); ++cause) lse_.coherent[cause][at] = of_codes[cause].lse(i, 0);
+    if (context_.coherent_q()) lse_.coherent.back()[at] = row.lse_stretch;
+    lse_.variance[at] = row.w - model.r_weight() * (1 - sum_of_squares(block.p.row(i))) +
+                        model.acc(context_.problem.c.kv_len) + square(2 * model.u32 * row.lse);
   }
 }
 

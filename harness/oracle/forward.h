@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/weights.h"
+#include "oracle/code_errors.h"
 
 namespace attest {
 
@@ -19,7 +19,7 @@ class Forward {
   Reference take();
 
  private:
-  void add_lse(const Keys& keys, const Block& block);
+  void add_lse(const Keys& keys, const Block& block, const std::vector<CodeError>& of_codes);
 
   const Context& context_;
   Expected out_;

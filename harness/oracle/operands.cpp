@@ -10,11 +10,34 @@ double largest_magnitude(const Matrix& a) {
   return largest_of(a.rows, [&](int64_t i) { return largest_of(a.columns, [x = a[i]](int64_t j) { return x[j]; }); });
 }
 
+// Where a column's codes are all equal they round alike, and that shifts every score by the same amount.
+Magnitudes squares_of_rounded_terms(const Case& c, const Keys& keys) {
+  Matrix k_t = transposed(keys.k.values);
+  for (int64_t d = 0; c.is_quantised() && !c.sinks && !c.lse && d < k_t.rows; ++d) {
+    const std::span<double> column = k_t.row(d).first(sequence_lengths(c, keys.batch).keys);
+    if (std::ranges::adjacent_find(column, std::not_equal_to()) == column.end()) std::ranges::fill(column, 0);
+  }
+  return Magnitudes(squared(k_t));
+}
+
 }  // namespace
 
 Matrix raw_rows(const Tensor& tensor, int64_t batch, int64_t head, std::span<const int64_t> rows) {
   Matrix values(std::ssize(rows), tensor.shape[3]);
   for (int64_t i = 0; i < values.rows; ++i) tensor.read_row(batch, head, rows[i], values.row(i));
+  return values;
+}
+
+Matrix real_rows(const Tensor& tensor, const std::optional<Tensor>& scales, int64_t batch, int64_t head,
+                 std::span<const int64_t> rows) {
+  Matrix values = raw_rows(tensor, batch, head, rows);
+  for (int64_t i = 0; scales && i < values.rows; ++i) {
+    const auto [batches, kv_heads, scaled_rows, blocks] = scales->shape;
+    for (int64_t block = 0; block < blocks; ++block) {
+      const double scale = scales->at({batch, head * kv_heads / tensor.shape[1], rows[i] % scaled_rows, block});
+      for (double& x : values.row(i).subspan(block * values.columns / blocks, values.columns / blocks)) x *= scale;
+    }
+  }
   return values;
 }
 
@@ -41,11 +64,14 @@ Keys load_keys(const Context& context, int64_t batch, int64_t head) {
   const Problem& problem = context.problem;
   std::vector<int64_t> all(problem.c.kv_len);
   std::iota(all.begin(), all.end(), 0);
-  Matrix k = raw_rows(problem.k, batch, head, all);
-  Keys keys{.batch = batch, .head = head, .v = load_rows(problem.v, batch, head, all), .raw_k_t = transposed(k)};
+  Matrix k = real_rows(problem.k, problem.k_descale, batch, head, all);
+  Keys keys{.batch = batch,
+            .head = head,
+            .v = set_aside_nonfinite(real_rows(problem.v, problem.v_descale, batch, head, all)),
+            .raw_k_t = transposed(k)};
   keys.k = set_aside_nonfinite(std::move(k));
   keys.v2 = Magnitudes(squared(keys.v.values));
-  if (context.model.operand_variance() > 0) keys.k2_t = Magnitudes(squared(transposed(keys.k.values)));
+  if (context.model.operand_variance() > 0) keys.k2_t = squares_of_rounded_terms(problem.c, keys);
   keys.norms.reserve(all.size());
   for (const int64_t j : all) keys.norms.push_back(std::sqrt(sum_of_squares(keys.k.values.row(j))));
   return keys;

@@ -15,9 +15,11 @@ struct Context {
   /// Whether the errors that do not average out include those of a rounded q.
   bool coherent_q() const { return coherent() && model.q_roundoff() > 0; }
   /// The relative bias of a result that sums so many terms. A kernel may round 1/(1 - dropout) once for all weights.
+  /// Steps of 8-bit weights are so coarse that the weights are not even within one.
   double drift(int64_t terms) const {
     const double m = 1 / (1 - problem.c.dropout);
-    return model.drift(static_cast<double>(terms)) + std::abs(model.rounding_error(m)) / m;
+    return model.drift(static_cast<double>(terms)) + std::abs(model.rounding_error(m)) / m +
+           (model.weight_codes ? model.r_weight() : 0);
   }
 };
 
@@ -34,6 +36,9 @@ struct Rows {
 };
 
 Matrix raw_rows(const Tensor& tensor, int64_t batch, int64_t head, std::span<const int64_t> rows);
+/// With their scales applied, if they have any.
+Matrix real_rows(const Tensor& tensor, const std::optional<Tensor>& scales, int64_t batch, int64_t head,
+                 std::span<const int64_t> rows);
 Rows set_aside_nonfinite(Matrix values);
 Rows load_rows(const Tensor& tensor, int64_t batch, int64_t head, std::span<const int64_t> rows);
 

@@ -112,7 +112,8 @@ Reference compute_reference(const Problem& problem, const ReferenceOptions& opti
   const std::shared_ptr<void> leave(nullptr, [](void*) { --running; });
 
   const Case& c = problem.c;
-  const Context context{problem, options, Roundoff(c.dtype, options.precision)};
+  Context context{problem, options, Roundoff(c, options.precision)};
+  if (options.misreading.unlifted_weights) context.model.least_lift = 1;
   const Scope scope = scope_of(c, options);
   const size_t grain = c.backward ? scope.steps_per_unit() : 1, steps = scope.units.size() * scope.steps_per_unit();
   const size_t threads =

@@ -16,6 +16,7 @@ struct Misreading {
   int64_t padding_keys = 0;  ///< Extra keys with score 0 and value 0.
   bool interleaved_groups = false;
   bool scaled_mask = false;
+  bool unlifted_weights = false;  ///< They are rounded to 8 bits as they are.
 };
 
 struct ReferenceOptions {

@@ -1,17 +1,23 @@
 #pragma once
 
 #include "model/precision.h"
+#include "model/quantisation.h"
 #include "oracle/matrix.h"
 #include "protocol/dtype.h"
 
 namespace attest {
 
 /// Raise it whenever outputs that passed could now fail, or the inputs of a case change: --reuse-passes relies on it.
-constexpr int model_version = 1;
+constexpr int model_version = 2;
 
 inline double error_of_rounding(DType type, double x) {
   const double error = round_to(type, x) - x;
   return std::abs(error) < HUGE_VAL ? error : 0;
+}
+
+inline double unit_roundoff(DType type) { return std::ldexp(1.0, -traits_of(type).fraction_bits - 1); }
+inline double smallest_code(DType type) {
+  return std::ldexp(1.0, traits_of(type).min_exponent - traits_of(type).fraction_bits);
 }
 
 /// Without the classes that cannot change this case's bound.
@@ -27,9 +33,18 @@ struct Roundoff {
   double r_product = 0;  ///< Relative variance of a product's operands, under `tf32`.
   double largest_sum;    ///< Where the accumulators overflow.
 
+  /// The relative variance of a value that is widened to the storage type after its scale is applied.
+  double r_widened = 0;
+  int widened_operands = 0;           ///< How many of q and k are such values.
+  std::optional<DType> q_codes;       ///< What the kernel may round q to, under `requantised_q`.
+  std::optional<DType> weight_codes;  ///< The 8-bit type that it may round the weights to.
+  double least_lift = 0;              ///< The factor by which it lifts them first, at least.
+
+  Roundoff(const Case& c, const Precision& declared);
+
   explicit Roundoff(DType type, Precision declared = {}) : dtype(type), classes(std::move(declared)) {
     const DTypeTraits& traits = traits_of(type);
-    const double u = std::ldexp(1.0, -traits.fraction_bits - 1);
+    const double u = unit_roundoff(type);
     const double underflow =
         std::ldexp(1.0, traits.min_exponent - (traits.may_flush_subnormals ? 0 : traits.fraction_bits));
     // In float64 the reference rounds as much as the kernel, which doubles the variance.
@@ -46,12 +61,23 @@ struct Roundoff {
   double acc(double n) const { return square(u32) * (n + square(n / 16)); }
   double drift(double n) const { return 2 * u32 * n / 16; }
   /// The relative variance of one of so many weights, but for the error of its score.
-  double weight_variance(int64_t keys) const { return r + square(2 * u32 * (1 + std::log(keys))); }
+  double weight_variance(int64_t keys) const { return r_weight() + square(2 * u32 * (1 + std::log(keys))); }
+  double r_weight() const { return weight_codes ? square(unit_roundoff(*weight_codes)) / 3 : r; }
+  /// The distance between the smallest weights, as a share of the largest one.
+  double weight_step() const { return weight_codes ? smallest_code(*weight_codes) / least_lift : 0; }
   /// The relative variance that the classes add to each term of q·k.
-  double operand_variance() const { return r_product + (has(PrecisionClass::prescaled_q) ? r : 0); }
+  double operand_variance() const {
+    return r_product + (has(PrecisionClass::prescaled_q) ? r : 0) + widened_operands * r_widened +
+           square(q_code_roundoff()) / 3;
+  }
+  /// Integer codes have a float16 scale.
+  double q_code_roundoff() const {
+    return q_codes ? unit_roundoff(traits_of(*q_codes).is_floating() ? *q_codes : DType::f16) : 0;
+  }
   /// The largest relative error that the classes allow in an element of q.
   double q_roundoff() const {
-    return (r_product > 0 ? 0x1p-10 : 0) + (has(PrecisionClass::prescaled_q) ? std::sqrt(3 * (r - r_product)) : 0);
+    return (r_product > 0 ? 0x1p-10 : 0) + (has(PrecisionClass::prescaled_q) ? std::sqrt(3 * (r - r_product)) : 0) +
+           q_code_roundoff();
   }
   double rounding_error(double x) const { return error_of_rounding(dtype, x); }
   Matrix rounding_errors(const Matrix& a) const;

@@ -54,9 +54,7 @@ KeyRange keys_that_matter(const Context& context, const Keys& keys, const Block&
   const Case& c = context.problem.c;
   const KeyRange all{0, c.kv_len};
   const bool scores_are_finite = q.nonfinite.empty() && keys.k.nonfinite.empty() && q.largest * keys.k.largest < 1e250;
-  if (!scores_are_finite || c.mask_grad || context.model.operand_variance() > 0 ||
-      context.model.has(PrecisionClass::stored_scores))
-    return all;
+  if (!scores_are_finite || c.mask_grad || context.model.has(PrecisionClass::stored_scores)) return all;
   KeyRange hull{c.kv_len, 0};
   for (size_t i = 0; i < block.rows.size(); ++i) {
     KeyRange seen = visible_keys(c, keys.batch, block.rows[i], context.options.misreading.diagonal_shift);

@@ -1,5 +1,6 @@
 #include "oracle/weights.h"
 
+#include "oracle/code_errors.h"
 #include "oracle/scores.h"
 
 namespace attest {
@@ -41,7 +42,8 @@ void normalise(const Context& context, Block& block, int64_t i, double max_score
   if (const int64_t padding = context.options.misreading.padding_keys)
     sum += static_cast<double>(padding) * std::exp(-top);
   row.lse = top + std::log(sum);
-  const double share = 1 / sum;
+  const double share = row.top = 1 / sum;
+  row.step = context.model.weight_step() * row.top;
   if (!(doubt > 0.25)) {
     row.sum_p2 = sum_over(width, [=](int64_t j) { return p2[j] = square(p[j] *= share); });
     return;
@@ -53,7 +55,7 @@ void normalise(const Context& context, Block& block, int64_t i, double max_score
 }
 
 void softmax_row(const Context& context, const Keys& keys, Block& block, int64_t i, const Extent& extent,
-                 const Matrix& term_squares) {
+                 const Matrix& term_squares, const CodeSteps& steps) {
   const Case& c = context.problem.c;
   const Roundoff& model = context.model;
   RowWeights& row = block.of_row[i];
@@ -73,8 +75,11 @@ void softmax_row(const Context& context, const Keys& keys, Block& block, int64_t
 
   row.equal_scores = q_norm == 0 && extent.min == extent.max && !c.alibi && c.mask_kind() != Mask::none;
   row.w_score = score_variance(context, extent, q_norm, row.equal_scores);
-  if (!term_squares.empty())
-    row.w_score += model.operand_variance() * square(c.scale) * std::ranges::max(term_squares.row(i));
+  if (!term_squares.empty()) {
+    const auto if_visible = [&](int64_t j) { return block.visible(i, j) > 0 ? term_squares(i, j) : 0; };
+    row.w_score += model.operand_variance() * square(c.scale) * largest_of(block.keys.size(), if_visible);
+  }
+  row.w_score += square(c.scale) / 12 * (square(steps.q * extent.max_norm) + square(steps.k * q_norm));
   row.w = model.weight_variance(c.kv_len) + row.w_score;
   normalise(context, block, i, extent.max);
 }
@@ -127,14 +132,16 @@ Matrix Block::stretch_errors() const {
 }
 
 Magnitudes Block::variances(const Roundoff& model, double sums) const {
-  return Magnitudes(map([sums, t = model.t](int64_t, BlockRow r) {
-    return [=](int64_t j) { return ((sums + r.w) * r.p2[j] + t * r.visible[j]) * square(r.m[j]); };
+  return Magnitudes(map([&](int64_t i, BlockRow r) {
+    return [=, t = model.t + square(of_row[i].step) / 12](int64_t j) {
+      return ((sums + r.w) * r.p2[j] + t * r.visible[j]) * square(r.m[j]);
+    };
   }));
 }
 
 Block weigh(const Context& context, const Keys& keys, int64_t head, std::span<const int64_t> rows) {
   const Problem& problem = context.problem;
-  const Matrix raw_q = raw_rows(problem.q, keys.batch, head, rows);
+  const Matrix raw_q = real_rows(problem.q, problem.q_descale, keys.batch, head, rows);
   Rows q = set_aside_nonfinite(raw_q);
   const int64_t count = raw_q.rows;
   Block block{.head = head, .rows = rows, .of_row = std::vector<RowWeights>(count)};
@@ -148,8 +155,9 @@ Block weigh(const Context& context, const Keys& keys, int64_t head, std::span<co
   if (problem.c.softcap > 0) block.slope = Matrix(count, block.keys.size());
   const Matrix term_squares =
       keys.k2_t.wide.empty() ? Matrix() : product_by_key(Magnitudes(squared(block.q)), keys.k2_t, block.keys);
+  const std::vector<CodeSteps> steps = code_steps(context, keys, block);
   for (int64_t i = 0; i < count; ++i)
-    softmax_row(context, keys, block, i, score_row(context, keys, block, mask, i), term_squares);
+    softmax_row(context, keys, block, i, score_row(context, keys, block, mask, i), term_squares, steps[i]);
   if (context.coherent_q()) add_stretch(context, keys, block);
   return block;
 }

@@ -8,6 +8,8 @@ namespace attest {
 struct RowWeights {
   double w = 0;        ///< Relative variance of one weight.
   double w_score = 0;  ///< The part of it that comes from the scores.
+  double step = 0;     ///< Between the smallest weights, if they are rounded to 8 bits.
+  double top = 0;      ///< The largest weight, a sink's too.
   double lse = 0;
   double lse_stretch = 0;  ///< The error of `lse` that goes with Block::stretch.
   double sum_p2 = 0;

@@ -10,6 +10,24 @@ std::vector<HeadSizes> rare_sizes() {
   return sizes;
 }
 
+std::vector<Format> usual_formats() {
+  std::vector<Format> formats;
+  for (const Descale descale : {Descale::sequence, Descale::head, Descale::tensor}) {
+    for (const Quant kv : {Quant::e4m3, Quant::e5m2, Quant::int8, Quant::e4m3fnuz, Quant::e5m2fnuz}) {
+      formats.push_back({kv, false, descale});
+      if (can_quantise_q(kv)) formats.push_back({kv, true, descale});
+    }
+  }
+  formats.insert(formats.end(), {{Quant::q8_0}, {Quant::q4_0}});
+  return formats;
+}
+
+Alteration setting(Format format) {
+  return {{"kv_quant", static_cast<double>(format.kv)},
+          {"q_quant", format.with_q ? 1.0 : 0.0},
+          {"descale", static_cast<double>(format.descale)}};
+}
+
 Alteration setting(DType type, HeadSizes sizes) {
   return {{"dtype", static_cast<double>(type)},
           {"head_dim", static_cast<double>(sizes.qk)},

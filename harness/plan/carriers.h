@@ -1,6 +1,7 @@
 #pragma once
 
 #include "expr/condition.h"
+#include "model/quantisation.h"
 #include "model/settings.h"
 
 // The carrier values that models use. Probes try these, and cases move to them.
@@ -27,7 +28,10 @@ constexpr HeadCounts usual_heads[] = {{1, 1},  {2, 2},  {4, 4},  {8, 8},  {12, 1
 constexpr int64_t usual_pages[] = {16, 32, 64, 128, 256, 1};
 /// For a lane that takes none of the usual ones.
 std::vector<HeadSizes> rare_sizes();
+/// All but the unquantised one.
+std::vector<Format> usual_formats();
 
+Alteration setting(Format format);
 Alteration setting(DType type, HeadSizes sizes);
 Alteration setting(HeadCounts heads);
 

@@ -154,10 +154,8 @@ class Mover {
   std::string obstacle_;
 };
 
-}  // namespace
-
-Fit fit_to_domain(const Case& c, const Condition& where, Survey& survey) {
-  if (!survey.finds_a_base()) return {c};
+// The survey is of the case's own format.
+Fit fit_within_format(const Case& c, const Condition& where, Survey& survey) {
   const std::string unmet = survey.unmet_supports(c), carriers = survey.refusal_of_carriers(c);
   // A probe shows a feature in one form only, so a case whose feature it refused is still called.
   if (unmet.empty() && carriers.empty()) return {c, {.outside = refusal_of_call(c, survey)}};
@@ -170,6 +168,33 @@ Fit fit_to_domain(const Case& c, const Condition& where, Survey& survey) {
   std::string reason = mover.obstacle().empty() ? unmet : mover.obstacle();
   if (reason.empty() && survey.refusal_of_pages(c.page_size).empty()) reason = survey.refusal_of_features(c);
   return {c, {.is_called = false, .outside = reason.empty() ? carriers : reason}};
+}
+
+// The quantised formats that the lane takes. Scales that differ test the most, and codes of the case's own kind next.
+std::vector<Format> formats_for(const Case& c, Survey& survey) {
+  std::vector<Format> formats = usual_formats();
+  std::erase_if(formats, [&](Format each) { return survey.in_format(each) == nullptr; });
+  if (!formats.empty()) std::ranges::rotate(formats, formats.begin() + hash_text(case_id(c)) % formats.size());
+  std::ranges::stable_sort(formats, {}, [&](Format each) {
+    return std::tuple(each.descale, c.is_quantised() && each.with_q != c.q_quant, each.kv != c.kv_quant);
+  });
+  return formats;
+}
+
+}  // namespace
+
+Fit fit_to_domain(const Case& c, const Condition& where, Survey& survey) {
+  if (!survey.finds_a_base()) return {c};
+  if (Survey* own = survey.in_format(format_of(c))) return fit_within_format(c, where, *own);
+  std::string obstacle;
+  for (const Format format : formats_for(c, survey)) {
+    const Case moved = altered(c, setting(format));
+    if (format_of(moved) != format || why_impossible(moved) || !where.holds({&moved})) continue;
+    const Fit fit = fit_within_format(moved, where, *survey.in_format(format));
+    if (fit.assignment.outside.empty()) return {fit.c, {.is_moved = true}};
+    obstacle = fit.assignment.outside;
+  }
+  return {c, {.is_called = false, .outside = obstacle.empty() ? survey.refusal_of(format_of(c)) : obstacle}};
 }
 
 }  // namespace attest

@@ -5,68 +5,13 @@
 #include "base/format.h"
 #include "model/case_id.h"
 #include "model/impossible.h"
+#include "plan/postures.h"
 
 namespace attest {
 namespace {
 
 constexpr int max_faults_in_search = 8;
 constexpr int64_t many_heads = 16;
-
-// The first is the plainest. The others are for kernels that insist on a length, a layout, heads or pages.
-constexpr const char* postures[] = {
-    "sdpa:batch=2",
-    "sdpa:batch=2,kv_len=256,q_len=256",
-    "sdpa:batch=2,kv_len=256,q_len=1",
-    "sdpa:batch=2,k_layout=bshd,q_layout=bshd,v_layout=bshd",
-    "sdpa:batch=2,kv_heads=2,q_heads=8",
-    "sdpa:batch=2,kv_heads=8,q_heads=32",
-    "sdpa:batch=2,q_heads=32",
-    "sdpa:batch=2,kv_heads=1,q_heads=16",
-    "sdpa:q_heads=1",
-    "sdpa:batch=2,varlen=true",
-    "sdpa:batch=2,page_size=16",
-    "sdpa:batch=2,page_size=256",
-    "sdpa:batch=2,page_size=1",
-    "sdpa:batch=2,page_size=64",
-    "sdpa:batch=2,page_size=32",
-    "sdpa:batch=2,page_size=128",
-    "sdpa:batch=2,kv_heads=1,page_size=64,q_heads=16",
-    "sdpa:batch=2,kv_len=32,page_size=16,q_len=1",
-    "sdpa:batch=2,kv_len=32,page_size=16,varlen=true",
-    "sdpa:batch=2,kv_len=32,page_size=32,q_len=1",
-    "sdpa:batch=2,kv_len=32,page_size=64,q_len=1",
-    "sdpa:batch=2,kv_len=32,page_size=256,q_len=1",
-    "sdpa:seqs=2x16/16",
-    "sdpa:page_size=16,seqs=2x16/16",
-};
-
-// For kernels that insist on lists of blocks.
-Strings sparse_postures() {
-  Strings all;
-  for (const int block : {64, 16, 1, 32, 128}) {
-    for (const int page_size : {0, 16, 64, 128})
-      all.push_back(formatted("sdpa:batch=2,causal=bottom_right,page_size={},sparse_block={}", page_size, block));
-  }
-  return all;
-}
-
-std::vector<Case> candidates_for_base() {
-  std::vector<Case> candidates;
-  const auto add = [&](const std::string& posture, std::span<const HeadSizes> all_sizes) {
-    const Case plain = parse_case_id(posture);
-    for (const HeadSizes sizes : all_sizes) {
-      for (const DType type : usual_types) candidates.push_back(altered(plain, setting(type, sizes)));
-    }
-  };
-  for (const std::string posture : postures) {
-    add(posture, usual_sizes);
-    add(posture + ",causal=top_left", usual_sizes);
-    if (contains(posture, "q_len=1") || contains(posture, "varlen")) add(posture + ",causal=bottom_right", usual_sizes);
-  }
-  for (const std::string& posture : sparse_postures()) add(posture, usual_sizes);
-  add(postures[0], rare_sizes());
-  return candidates;
-}
 
 // A kernel is built for a feature, and then takes any amount of it.
 bool is_an_amount(const Parameter& parameter) { return parameter.kind == Parameter::Kind::real || parameter.min < 0; }
@@ -136,15 +81,46 @@ bool Survey::is_listed(const std::string& parameter) const {
 
 bool Survey::finds_a_base() {
   if (std::exchange(has_searched_, true)) return base_.has_value();
-  static const std::vector<Case> candidates = candidates_for_base();
-  int faults = 0;
+  if (!searches(unquantised_candidates()) && faults_ < max_faults_in_search) searches(quantised_candidates());
+  return base_.has_value();
+}
+
+bool Survey::searches(const std::vector<Case>& candidates) {
   for (const Case& candidate : candidates) {
     const Reaction reaction = receive(candidate).reaction;
     if (reaction == Reaction::answered) base_ = candidate;
-    if (reaction == Reaction::fault) ++faults;
-    if (base_ || faults == max_faults_in_search) break;
+    if (reaction == Reaction::fault) ++faults_;
+    if (base_ || faults_ == max_faults_in_search) break;
   }
   return base_.has_value();
+}
+
+Survey* Survey::in_format(Format format) {
+  if (format == format_of(*base_)) {
+    domain_.note(format_trait(format), true);
+    return this;
+  }
+  const auto [known, is_new] = formats_.try_emplace(format);
+  if (!is_new) return known->second.get();
+  const std::vector<Case> candidates = candidates_near(*base_, format);
+  auto survey = std::make_unique<Survey>([this](const Case& probe) { return receive(probe); }, supports_);
+  survey->has_searched_ = true;
+  // A crash is no refusal: the format's cases must then run, and show it.
+  if (!survey->searches(candidates) && survey->faults_ > 0) {
+    survey->base_ =
+        *std::ranges::find_if(candidates, [&](const Case& c) { return receive(c).reaction == Reaction::fault; });
+  }
+  domain_.note(format_trait(format), survey->base_.has_value());
+  if (survey->base_) known->second = std::move(survey);
+  return known->second.get();
+}
+
+std::string Survey::refusal_of(Format format) {
+  const std::vector<Case> candidates = candidates_near(*base_, format);
+  if (candidates.empty()) return "the lane takes no call in which " + format.text() + " is possible";
+  const Reception& first = receive(candidates.front());
+  if (first.reaction == Reaction::refused) return first.words;
+  return formatted("outside the lane's domain by its kv_quant: {}", first.words);
 }
 
 std::string Survey::refusal_in(const Case& probe, const Trait& trait, bool is_declared) {
@@ -225,6 +201,8 @@ std::string Survey::refusal_of_setting(const Parameter& parameter, const Case& c
   Value value = parameter.is_set_in(c) ? parameter.get(c) : parameter.default_in(base);
   if (is_amount) value = parameter.kind == Parameter::Kind::real ? 0.25 : 4.0;
   const bool is_of_another_type = parameter.name == "mask_dtype" && base.dtype != c.dtype;
+  if (parameter.name == "sparse_block" && value == parameter.get(base) && base.sparse_block > 0)
+    domain_.note({parameter.name, parameter.print(value)}, true);
   if (value == parameter.get(base) || is_of_another_type) return "";
   const Trait trait{parameter.name, is_amount ? "true" : parameter.print(value)};
   const auto [known, is_new] = refusals_.try_emplace(

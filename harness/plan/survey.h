@@ -29,6 +29,11 @@ class Survey {
   /// If not, nothing is known of the lane, and the methods below must not be called.
   bool finds_a_base();
 
+  /// Of the lane's calls in that format, whose types and sizes may differ. Null if it takes none.
+  Survey* in_format(Format format);
+  /// For a format that it does not take.
+  std::string refusal_of(Format format);
+
   // Each says why the lane does not take that, or nothing.
   std::string refusal_of(DType type);
   std::string refusal_of(DType type, HeadSizes sizes);
@@ -49,6 +54,7 @@ class Survey {
 
  private:
   const Reception& receive(const Case& probe);
+  bool searches(const std::vector<Case>& candidates);
   bool is_listed(const std::string& parameter) const;
   std::string refusal_in(const Case& probe, const Trait& trait, bool is_declared);
   /// A probe of that type that the lane takes.
@@ -60,7 +66,9 @@ class Survey {
   Ask ask_;
   std::vector<Condition> supports_;
   bool has_searched_ = false;
+  int faults_ = 0;  ///< In the search for a base.
   std::optional<Case> base_;
+  std::map<Format, std::unique_ptr<Survey>> formats_;
   Domain domain_;
   std::set<bool> fallbacks_seen_;
   std::unique_ptr<Survey> of_own_kernel_;

@@ -38,7 +38,7 @@ struct Hello {
   std::string supports;                ///< If not empty, a condition: other cases are unsupported, and are not sent.
   bool skip_probes = false;            ///< `supports` and `features` say all that it takes, so no probe is called.
   int gpus = 0;                        ///< How many it could have chosen from, if it runs on one.
-  /// The floating-point types that it knows. It gets no other, and may still refuse these.
+  /// The types of values and codes that it knows. It gets no other, and may still refuse these.
   std::vector<std::string> dtypes = {"f64", "f32", "f16", "bf16"};
   std::vector<std::string> code;  ///< The files that its kernel is made of. The SDKs add those that it has loaded.
   TextMap conventions;            ///< Such as {"empty_rows", "any"}.

@@ -57,6 +57,22 @@ std::string describe_pages(const Domain& domain) {
   return formatted("{} of {} among the sizes tried", pages, joined(taken, ", "));
 }
 
+std::string describe_codes(const Domain& domain) {
+  Strings caches, whole_calls, scales;
+  for (const std::string& format : domain.takes.contains("codes") ? domain.takes.at("codes") : Strings()) {
+    const Strings parts = split(format, '/');
+    if (format != "none") add_unique(contains(format, "+q") ? whole_calls : caches, split(parts.front(), '+').front());
+    if (parts.size() > 1) add_unique(scales, parts.back());
+  }
+  Strings parts;
+  if (!caches.empty()) parts.push_back("caches of " + joined(caches, ", "));
+  if (!whole_calls.empty()) parts.push_back("q and caches of " + joined(whole_calls, ", "));
+  if (parts.empty()) return "";
+  const bool has_fewer_scales = !scales.empty() && !contains(scales, "sequence");
+  return (domain.is_refused(format_trait({})) ? "only " : "") + joined(parts, ", or ") +
+         (has_fewer_scales ? ", scaled by " + joined(scales, " or ") : "");
+}
+
 std::string describe_carriers(const Domain& domain) {
   std::map<std::string, Strings> types_by_sizes;
   for (const std::string& type : values_on(domain.takes, "dtype"))
@@ -65,6 +81,7 @@ std::string describe_carriers(const Domain& domain) {
   for (const auto& [sizes, types] : types_by_sizes) parts.push_back(joined(types, ", ") + " at " + sizes);
   parts.push_back(describe_heads(domain));
   parts.push_back(describe_pages(domain));
+  parts.push_back(describe_codes(domain));
   std::erase(parts, "");
   return joined(parts, "; ");
 }

@@ -71,7 +71,8 @@ bool suits_gpu_oracle(const Case& c, const Precision& precision) {
     return count > 0 && count <= most_elements;
   };
   return classes.empty() && first_unhandled(c, handled).empty() && contains(types, name_of(c.dtype)) && !is_rescaled &&
-         c.checked_rows == 0 && std::ranges::all_of(std::array{q_shape(c), k_shape(c), v_shape(c), out_shape(c)}, fits);
+         !c.is_quantised() && c.checked_rows == 0 &&
+         std::ranges::all_of(std::array{q_shape(c), k_shape(c), v_shape(c), out_shape(c)}, fits);
 }
 
 Request judging_request(const Problem& problem, const Outputs& outputs, const Precision& precision) {

@@ -62,6 +62,11 @@ Problem problem_of(const Problem& whole, const Company& company) {
   part.q = rows_of_members(whole.q, company, c.q_len, c.q_layout);
   part.k = rows_of_members(whole.k, company, c.kv_len, c.k_layout);
   part.v = rows_of_members(whole.v, company, c.kv_len, c.v_layout);
+  for (std::optional<Tensor>* scales : {&part.q_descale, &part.k_descale, &part.v_descale}) {
+    if (*scales)
+      *scales = rows_of_members(**scales, company, std::min((*scales)->shape[2], std::max<int64_t>(c.kv_len, 1)),
+                                Layout::contiguous);
+  }
   return part;
 }
 

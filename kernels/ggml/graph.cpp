@@ -31,6 +31,24 @@ ggml_tensor* Graph::view(const HostTensor& tensor) {
   return viewed;
 }
 
+ggml_tensor* Graph::pack(const HostTensor& codes, const HostTensor& scales) {
+  const ggml_type type = codes.dtype == DType::i8 ? GGML_TYPE_Q8_0 : GGML_TYPE_Q4_0;
+  const Shape& shape = codes.shape;
+  const int64_t size = ggml_blck_size(type), half = size / 2;
+  ggml_tensor* packed = ggml_new_tensor_4d(context(), type, shape[3], shape[2], shape[1], shape[0]);
+  std::byte* next = buffers_.emplace_back(ggml_nbytes(packed)).data();
+  packed->data = next;
+  for_each_index(scales.shape, [&](int64_t b, int64_t h, int64_t s, int64_t block) {
+    next = std::copy_n(scales.address({b, h, s, block}), size_of(DType::f16), next);
+    const auto code = [&](int64_t i) { return static_cast<int>(codes.at({b, h, s, block * size + i})); };
+    for (int64_t i = 0; type == GGML_TYPE_Q8_0 && i < size; ++i) *next++ = static_cast<std::byte>(code(i));
+    // A byte of q4_0 has a code from each half of the block, with 8 added.
+    for (int64_t i = 0; type == GGML_TYPE_Q4_0 && i < half; ++i)
+      *next++ = static_cast<std::byte>(code(i) + 8 + 16 * (code(half + i) + 8));
+  });
+  return packed;
+}
+
 HostTensor Graph::allocate(DType dtype, const Shape& shape) {
   const Shape strides = dense_strides(shape);
   return {{dtype, shape, strides},

@@ -17,6 +17,8 @@ class Graph {
   ggml_context* context() const { return context_.get(); }
   /// The tensor itself, with its strides. ggml lists dimensions from the innermost.
   ggml_tensor* view(const HostTensor& tensor);
+  /// Blocks of q8_0 or q4_0, made of codes and their float16 scales.
+  ggml_tensor* pack(const HostTensor& codes, const HostTensor& scales);
   /// New, dense memory that lasts as long as the graph.
   HostTensor allocate(DType dtype, const Shape& shape);
   /// Runs `build`. ggml aborts on arguments that it rejects; in there, that is thrown as an error instead.

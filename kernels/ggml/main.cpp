@@ -39,9 +39,13 @@ void run(Task& task, int threads) {
     task.reply.route.emplace_back("q and out in float32");
   }
   const HostTensor k = task.input("k");
-  if (k.dtype != task.input("q").dtype)
+  const bool is_quantised = task.has("k_descale");
+  if (!is_quantised && k.dtype != task.input("q").dtype)
     throw Refusal("ggml converts q to k's type, so this lane takes one type for both");
-  ggml_tensor *query = graph.view(q), *key = graph.view(k), *value = graph.view(task.input("v"));
+  const auto cache = [&](const std::string& name) {
+    return is_quantised ? graph.pack(task.input(name), task.input(name + "_descale")) : graph.view(task.input(name));
+  };
+  ggml_tensor *query = graph.view(q), *key = cache("k"), *value = cache("v");
   ggml_tensor* mask = make_mask(task, graph, q.shape[2], k.shape[2]);
   ggml_tensor* sinks = task.has("sinks") ? graph.view(task.input("sinks").with_rank(4)) : nullptr;
   const Attributes& attributes = task.call.attributes;
@@ -63,8 +67,11 @@ void run(Task& task, int threads) {
 int main() {
   using namespace attest;
   ggml_cpu_init();
-  Hello hello{.facts = cpu_facts(), .features = {"causal_with_mask", "softcap", "sinks"}};
-  hello.precision = {"f16_accumulator"};  // With few queries, the running output has a float16 V's type.
+  Hello hello{.facts = cpu_facts(), .features = {"causal_with_mask", "softcap", "sinks", "descale", "block_scales"}};
+  hello.dtypes.insert(hello.dtypes.end(), {"i8", "i4"});
+  hello.supports = "kv_quant != int8";
+  // With few queries, the running output has a float16 V's type. Beside quantised keys, q becomes q8_0.
+  hello.precision = {"f16_accumulator", "requantised_q"};
   hello.facts.device = ggml_cpu_has_avx512() != 0 ? "AVX512" : ggml_cpu_has_avx2() != 0 ? "AVX2" : "";
   hello.facts.versions["ggml"] = ggml_version();
   int threads = default_threads;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "head.h"
+#include "serving_codes.h"
 
 namespace attest::mutants {
 namespace {
@@ -38,6 +39,7 @@ class Group {
         attributes_(task.call.attributes),
         step_(step),
         sequence_(sequence),
+        codes_(design, step, &sequence - step.sequences.data(), head),
         loaded_(reads_tail() ? (sequence.keys + step.page_size - 1) / step.page_size * step.page_size : sequence.keys),
         k_t_(step.head_dim, loaded_),
         v_(loaded_, step.v_head_dim),
@@ -51,12 +53,16 @@ class Group {
     const int64_t group = step_.q_heads / step_.kv_heads, token = sequence_.first_query + query;
     const int64_t source = has(wide_group_wraps) && is_decode() ? head / group * group + head % group % 8 : head;
     Floats q(step_.head_dim);
-    for (int64_t d = 0; d < step_.head_dim; ++d) q[d] = static_cast<float>(step_.q.at({token, source, d}));
+    for (int64_t d = 0; d < step_.head_dim; ++d) q[d] = codes_.q(step_.q.at({token, source, d}));
     float last_lse = 0;
     const Running row = reduce(head, query, q, last_lse);
     const bool is_empty = row.sum == 0 && !(has(no_keys_nan) && sequence_.keys == 0);
-    for (int64_t d = 0; d < step_.v_head_dim; ++d) step_.out.set({token, head, d}, is_empty ? 0 : row.out[d] / row.sum);
-    if (step_.lse) step_.lse->set({head, token}, has(lse_of_last_split) ? last_lse : row.max + std::log(row.sum));
+    const float factor =
+        codes_.out_factor() * (has(split_applies_v_scale_twice) && splits() > 1 ? codes_.out_factor() : 1);
+    for (int64_t d = 0; d < step_.v_head_dim; ++d)
+      step_.out.set({token, head, d}, is_empty ? 0 : row.out[d] / row.sum * factor);
+    const float lse = row.max + std::log(row.sum * (has(lse_keeps_lift) ? codes_.lift() : 1));
+    if (step_.lse) step_.lse->set({head, token}, has(lse_of_last_split) ? last_lse : lse);
   }
 
  private:
@@ -81,8 +87,8 @@ class Group {
       const int64_t page = sequence_.pages[j / size];
       is_skipped_[j] = (has(page_zero_is_null) && page == 0) || (has(shared_page_used_once) && was_used_earlier(page));
     }
-    for (int64_t d = 0; d < step_.head_dim; ++d) k_t_.row(d)[j] = static_cast<float>(step_.key(sequence_, at, head, d));
-    for (int64_t d = 0; d < v_.width; ++d) v_.row(j)[d] = static_cast<float>(step_.value(sequence_, at, head, d));
+    for (int64_t d = 0; d < step_.head_dim; ++d) k_t_.row(d)[j] = codes_.k(step_.key(sequence_, at, head, d));
+    for (int64_t d = 0; d < v_.width; ++d) v_.row(j)[d] = codes_.v(step_.value(sequence_, at, head, d));
   }
 
   int64_t diagonal(int64_t query) const {
@@ -127,11 +133,13 @@ class Group {
     const auto slope = static_cast<float>(slopes_ ? slopes_->at({head}) : 0);
     const int64_t own = has(alibi_without_context) ? query : diagonal(query);
     const int64_t begin = first_visible(query), end = end_of_visible(query);
+    const float factor = codes_.score_factor(head);
     float max = minus_infinity;
     for (int64_t j = first; j < first + std::ssize(scores); ++j) {
       float& s = scores[j - first];
-      s *= static_cast<float>(step_.scale);
+      s *= static_cast<float>(step_.scale) * (has(k_scale_after_softcap) ? 1 : factor);
       if (cap > 0) s = cap * std::tanh(s / cap);
+      if (has(k_scale_after_softcap)) s *= factor;
       s -= slope * static_cast<float>(std::abs(own - j));
       if (has(tail_joins_maximum) && j >= sequence_.keys && std::isfinite(s)) max = std::max(max, s);
       const float hidden = has(tail_keys_plus_infinity) && j >= sequence_.keys ? s + minus_infinity : minus_infinity;
@@ -142,11 +150,15 @@ class Group {
     for (int64_t j = first; j < first + std::ssize(scores); ++j) {
       float weight = std::exp(scores[j - first] - row.base());
       row.sum += weight;
-      if (design_.rounds_weights) weight = static_cast<float>(round_to(step_.q.dtype, weight));
+      weight = codes_.rounded_weight(weight);
       const bool is_read =
           j < begin ? has(freed_pages_times_zero) : j < end || (has(tail_values_times_zero) && j >= sequence_.keys);
       if (is_read) add_weighted_rows(row.out, {&weight, 1}, v_.row(j), 0);
     }
+  }
+
+  float sink(int64_t head) const {
+    return static_cast<float>(sinks_->at({head})) * (has(sink_gets_k_scale) ? codes_.score_factor(head) : 1);
   }
 
   int64_t splits() const {
@@ -162,7 +174,7 @@ class Group {
     for (int64_t split = 0; split == 0 || (split < count && split * share < tiles); ++split) {
       Running part{.out = Floats(step_.v_head_dim)};
       if (sinks_ && (split == 0 || has(sink_in_each_split)))
-        part = {static_cast<float>(sinks_->at({head})), 1, part.out};
+        part = {sink(head), has(sink_not_lifted) ? 1 / codes_.lift() : 1, part.out};
       for (int64_t tile = split * share; tile < std::min((split + 1) * share, tiles); ++tile)
         add_tile(part, head, query, q, listed, tile * design_.key_tile);
       last_lse = part.max + std::log(part.sum);
@@ -178,6 +190,7 @@ class Group {
   const Attributes& attributes_;
   const ServingStep& step_;
   const Sequence& sequence_;
+  Codes codes_;
   int64_t loaded_;
   Block k_t_, v_;
   std::vector<bool> is_skipped_;

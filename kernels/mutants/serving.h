@@ -52,6 +52,30 @@ enum class Slip {
   // Reads that change no value
   last_tile_read_whole,
   table_read_ahead,
+  // Scales
+  k_scale_of_first_head,
+  v_scale_of_first_sequence,
+  q_scale_by_query_head,
+  scales_transposed,
+  scales_swapped,
+  scales_as_powers_of_two,
+  k_scale_after_softcap,
+  sink_gets_k_scale,
+  split_applies_v_scale_twice,
+  // Codes
+  subnormal_codes_flushed,
+  top_binade_is_nan,
+  fnuz_read_as_fn,
+  e5m2_read_as_e4m3,
+  int8_read_unsigned,
+  // Products in 8 bits
+  weights_not_lifted,
+  lift_saturates,
+  weights_truncated_to_8_bits,
+  lse_keeps_lift,
+  sink_not_lifted,
+  undeclared_fp8_q,
+  undeclared_fp8_weights,
   // Split keys
   sink_in_each_split,
   empty_split_nan,
@@ -66,6 +90,10 @@ struct ServingDesign {
   bool splits_few_decodes = false;  ///< Only a small step of decodes is split, so bits depend on the neighbours.
   bool takes_lists = false;         ///< Lists of pages in place of a table, and the new keys apart.
   bool rounds_weights = true;
+  bool takes_codes = false;   ///< It takes quantised steps, and no others.
+  bool widens_codes = false;  ///< Scales are applied as the codes are loaded, and the result is rounded.
+  bool is_all_8_bit = false;  ///< It rounds a 16-bit q and its weights to the cache's type too.
+  bool lifts_to_top = false;  ///< 8-bit weights are lifted by the largest code, not by a power of two.
   Slip slip = Slip::sound;
 };
 

@@ -1,6 +1,54 @@
 #include "serving.h"
 
 namespace attest::mutants {
+namespace {
+
+std::vector<ServingEntry> quantised_catalog() {
+  std::vector<ServingEntry> entries = {
+      {"quantised_folded",
+       "scales folded into the scores and the output, and 8-bit weights lifted by 256; each quantised mutant is this "
+       "with one slip",
+       {}},
+      {"quantised_lift_448", "tiles of 128, with 8-bit weights lifted by 448", {.key_tile = 128, .lifts_to_top = true}},
+      {"quantised_widened",
+       "the cache is scaled and widened to the output's type as it is loaded",
+       {.widens_codes = true}},
+      {"quantised_split", "every sequence in 4 key ranges", {.splits = 4}},
+      {"quantised_products",
+       "a 16-bit q and its weights are rounded to 8 bits; declares those classes",
+       {.is_all_8_bit = true}},
+  };
+  const auto add = [&](Slip slip, const char* name, const char* description, int64_t splits = 1) {
+    entries.push_back({name, description, {.splits = splits, .splits_few_decodes = true, .slip = slip}});
+  };
+#define MUTANT(slip, ...) add(Slip::slip, #slip, __VA_ARGS__)
+  MUTANT(k_scale_of_first_head, "every head has the first one's scale for k");
+  MUTANT(v_scale_of_first_sequence, "every sequence has the first one's scale for v");
+  MUTANT(q_scale_by_query_head, "q's scale is looked up by the query head");
+  MUTANT(scales_transposed, "the scales are read as [Hkv,B]");
+  MUTANT(scales_swapped, "k has the scale of v, and v that of k");
+  MUTANT(scales_as_powers_of_two, "scales are rounded to powers of two");
+  MUTANT(k_scale_after_softcap, "the scores are capped before they are scaled");
+  MUTANT(sink_gets_k_scale, "the sink is scaled like a score");
+  MUTANT(split_applies_v_scale_twice, "the merge of a split decode applies v's scale again", 4);
+  MUTANT(subnormal_codes_flushed, "subnormal codes are read as 0");
+  MUTANT(top_binade_is_nan, "e4m3's highest exponent is read as in IEEE 754");
+  MUTANT(fnuz_read_as_fn, "e4m3fnuz is read as e4m3");
+  MUTANT(e5m2_read_as_e4m3, "e5m2 is read as e4m3");
+  MUTANT(int8_read_unsigned, "int8 is read without its sign");
+  MUTANT(weights_not_lifted, "weights are rounded to 8 bits as they are, so small ones vanish");
+  MUTANT(lift_saturates, "weights are lifted by 512, past the largest code");
+  MUTANT(weights_truncated_to_8_bits, "8-bit weights are rounded toward zero");
+  MUTANT(lse_keeps_lift, "the log-sum-exp includes the weights' lift");
+  MUTANT(sink_not_lifted, "the sink joins a lifted sum as it is");
+  MUTANT(undeclared_fp8_q, "a 16-bit q is rounded to 8 bits");
+  MUTANT(undeclared_fp8_weights, "the weights of a 16-bit q are rounded to 8 bits");
+#undef MUTANT
+  for (ServingEntry& entry : entries) entry.design.takes_codes = true;
+  return entries;
+}
+
+}  // namespace
 
 std::vector<ServingEntry> serving_catalog() {
   std::vector<ServingEntry> entries = {
@@ -59,6 +107,7 @@ std::vector<ServingEntry> serving_catalog() {
   MUTANT(split_remainder_dropped, "the tiles that do not divide among the splits are left out", 4);
   MUTANT(lse_of_last_split, "the log-sum-exp is that of the last split", 4);
 #undef MUTANT
+  std::ranges::move(quantised_catalog(), std::back_inserter(entries));
   return entries;
 }
 
@@ -68,6 +117,12 @@ Hello serving_hello(const ServingDesign& design) {
                            "block_lists", "guard_pages"},
               .supports = "seqs != '' and dtype != f64"};
   if (design.takes_lists) hello.features.insert(hello.features.end(), {"page_lists", "new_keys"});
+  if (design.takes_codes) {
+    hello.features.insert(hello.features.end(), {"descale", "q_descale"});
+    hello.dtypes = {"f32", "f16", "bf16", "e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz", "i8"};
+    hello.supports += " and kv_quant != none";
+  }
+  if (design.is_all_8_bit) hello.precision = {"requantised_q", "fp8_weights"};
   return hello;
 }
 

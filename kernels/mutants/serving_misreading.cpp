@@ -82,6 +82,9 @@ void read_beyond(const ServingStep& step, const Task& task, Slip slip) {
 ServingStep misread_step(Task& task, Slip slip) {
   ServingStep step = read_step(task);
   read_beyond(step, task, slip);
+  if ((slip == fnuz_read_as_fn && step.k.dtype == DType::e4m3fnuz) ||
+      (slip == e5m2_read_as_e4m3 && step.k.dtype == DType::e5m2))
+    step.k.dtype = step.v.dtype = DType::e4m3;
   if (task.has("block_table")) {
     misread_table(step, task, slip);
     misread_pools(step, slip);

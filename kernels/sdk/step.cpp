@@ -43,6 +43,9 @@ ServingStep read_step(Task& task) {
   if (task.has("k_new")) step.new_k = task.input("k_new");
   if (task.has("v_new")) step.new_v = task.input("v_new");
   if (task.has("lse")) step.lse = task.output("lse");
+  if (task.has("q_descale")) step.q_descale = task.input("q_descale");
+  if (task.has("k_descale")) step.k_descale = task.input("k_descale");
+  if (task.has("v_descale")) step.v_descale = task.input("v_descale");
   if (task.has("block_indices")) {
     step.block_indices = task.input("block_indices");
     step.sparse_block = static_cast<int64_t>(task.call.attributes.features.at("sparse_block"));

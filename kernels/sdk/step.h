@@ -22,6 +22,8 @@ struct ServingStep {
   /// Under `block_lists`: [T,Hkv,width], the blocks of `sparse_block` keys that each query sees, padded with -1.
   std::optional<HostTensor> block_indices;
   int64_t sparse_block = 0;
+  /// Under `descale`: [B,Hkv]. That tensor then holds codes, which is also what key() and value() give.
+  std::optional<HostTensor> q_descale, k_descale, v_descale;
   std::vector<Sequence> sequences;
 
   int64_t q_heads = 0, kv_heads = 0, head_dim = 0, v_head_dim = 0, page_size = 0;

@@ -10,18 +10,31 @@ from typing import Any, Callable
 import torch
 
 
+def is_interpreted() -> bool:
+    """Then Triton runs its kernels on the CPU."""
+    return os.environ.get("TRITON_INTERPRET") == "1"
+
+
+# Unless it sees that it was given no GPU, vLLM turns Triton off on a machine that has none.
+if is_interpreted():
+    os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")
+
+
 class EngineKernel:
     """`entries` has each function that the lane calls, with the keywords that it passes."""
 
     # Each probe would compile a kernel.
     skip_probes = True
+    supports: str
 
     def __init__(self, package: str, entries: dict[Callable[..., Any], str], empty_rows: str = "zero") -> None:
         # An engine pads a batch with entries that have no key, and never reads their rows.
         self.conventions = {"empty_rows": empty_rows}
         self.versions = {package: version(package)}
-        # Triton's interpreter runs its kernels on the CPU.
-        if os.environ.get("ATTEST_DEVICE", "cpu") == "cpu" and os.environ.get("TRITON_INTERPRET") != "1":
+        if is_interpreted():
+            # Triton's interpreter does sums on the bits of bfloat16 values.
+            self.supports += " and dtype != bf16"
+        elif os.environ.get("ATTEST_DEVICE", "cpu") == "cpu":
             self.attest_device = "cuda"
         for function, keywords in entries.items():
             try:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from attest_engines import EngineKernel, scratch
 from torch import Tensor
 from vllm.v1.attention.ops.triton_unified_attention import unified_attention
+from vllm.v1.kv_cache_interface import KVQuantMode
 
 # As the engine's TritonAttentionMetadataBuilder has them.
 LEAST_GRID_WITHOUT_SPLITS = 128
 SEGMENTS = 16
 KEYWORDS = """q k v out cu_seqlens_q max_seqlen_q seqused_k max_seqlen_k softmax_scale causal window_size block_table
-    softcap q_descale k_descale v_descale alibi_slopes sinks seq_threshold_3D num_par_softmax_segments
+    softcap q_descale k_descale v_descale kv_quant_mode alibi_slopes sinks seq_threshold_3D num_par_softmax_segments
     softmax_segm_output softmax_segm_max softmax_segm_expsum"""
 
 
@@ -20,6 +21,7 @@ class Attention(EngineKernel):
         "dtype in [f16, bf16] and head_dim in [64, 80, 96, 128, 256] and v_head_dim == head_dim"
         " and not backward and not lse"
         " and page_size % 16 == 0 and (causal != none or window_left < 0 and window_right < 0 and not alibi)"
+        " and (kv_quant == none or kv_quant == e4m3 and descale == tensor)"
     )
 
     def __call__(
@@ -39,6 +41,8 @@ class Attention(EngineKernel):
         softcap: float,
         alibi_slopes: Tensor | None = None,
         sinks: Tensor | None = None,
+        k_descale: Tensor | None = None,
+        v_descale: Tensor | None = None,
     ) -> None:
         segments = (len(q), q.shape[1], SEGMENTS)
         unified_attention(
@@ -56,8 +60,9 @@ class Attention(EngineKernel):
             block_table=block_table,
             softcap=softcap,
             q_descale=None,
-            k_descale=None,
-            v_descale=None,
+            k_descale=k_descale,
+            v_descale=v_descale,
+            kv_quant_mode=KVQuantMode.NONE if k_descale is None else KVQuantMode.FP8_PER_TENSOR,
             alibi_slopes=alibi_slopes,
             sinks=sinks,
             seq_threshold_3D=LEAST_GRID_WITHOUT_SPLITS // k.shape[2],

@@ -11,20 +11,21 @@ from attest_worker import Task
 from onnx import TensorProto, helper
 from torch import Tensor
 
-ELEMENT_TYPES = {torch.float32: TensorProto.FLOAT, torch.float16: TensorProto.FLOAT16, torch.int32: TensorProto.INT32}
+ELEMENT_TYPES = {torch.float32: TensorProto.FLOAT, torch.float16: TensorProto.FLOAT16, torch.int32: TensorProto.INT32, torch.int8: TensorProto.INT8}
 # In the operator's order. The lane leaves out those that have no name here.
-INPUTS = ["q", "k", "v", "k_cache", "v_cache", "last_keys", "longest", *[""] * 4, "sinks", *[""] * 4, "q_lens"]
-OUTPUTS = ["out", "k_present", "v_present"]
+INPUTS = ["q", "k", "v", "k_cache", "v_cache", "last_keys", "longest", *[""] * 4, "sinks", "k_scale", "v_scale", "", "", "q_lens"]
+# Each has the type of that input.
+OUTPUTS = {"out": "q", "k_present": "k_cache", "v_present": "v_cache"}
 
 
 @functools.lru_cache(maxsize=8)
 def session_for(types: tuple[tuple[str, torch.dtype], ...], **attributes: Any) -> onnxruntime.InferenceSession:
     inputs = [helper.make_tensor_value_info(name, ELEMENT_TYPES[dtype], None) for name, dtype in types]
-    outputs = [helper.make_tensor_value_info(name, ELEMENT_TYPES[types[0][1]], None) for name in OUTPUTS]
+    outputs = [helper.make_tensor_value_info(name, ELEMENT_TYPES[dict(types)[like]], None) for name, like in OUTPUTS.items()]
     given = [name if name in dict(types) else "" for name in INPUTS]
     while not given[-1]:
         given.pop()
-    node = helper.make_node("GroupQueryAttention", given, OUTPUTS, domain="com.microsoft", **attributes)
+    node = helper.make_node("GroupQueryAttention", given, list(OUTPUTS), domain="com.microsoft", **attributes)
     opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
     model = helper.make_model(helper.make_graph([node], "gqa", inputs, outputs), opset_imports=opsets, ir_version=10)
     options = onnxruntime.SessionOptions()
@@ -43,10 +44,32 @@ def run(inputs: dict[str, Tensor], out: Tensor, attributes: dict[str, Any]) -> N
     session.run_with_iobinding(binding)
 
 
+def by_token(tensor: Tensor) -> Tensor:
+    return tensor.transpose(1, 2).flatten(2).contiguous()
+
+
+def split_off_new_tokens(stored: Tensor, past: Tensor, lengths: Tensor, rows: int) -> tuple[Tensor, Tensor]:
+    """A cache without the step's own tokens, which the operator must put there; and those, padded to `rows`."""
+    # The cache needs room for that padding too.
+    cache = torch.nn.functional.pad(stored, (0, 0, 0, max(int(past.max()) + rows - stored.shape[2], 0)))
+    cache = cache.clone(memory_format=torch.contiguous_format)
+    new = torch.stack([cache[b, :, first : first + rows] for b, first in enumerate(past.tolist())])
+    for b in range(len(cache)):
+        cache[b, :, past[b] : lengths[b]] = torch.nan if cache.is_floating_point() else 127
+    return cache, new
+
+
+def as_operators_scales(scales: Tensor, size: int) -> tuple[str, Tensor]:
+    if (scales == scales[0, 0]).all():
+        return "PER_TENSOR", scales[0, :1].clone()
+    return "PER_CHANNEL", scales[:1, :, None, None].repeat(1, 1, 1, size)
+
+
 class Attention:
     supports = (
         "dtype in [f32, f16] and head_dim % 8 == 0 and v_head_dim == head_dim and causal != none"
         " and (causal == bottom_right and q_len <= kv_len or q_len == kv_len and not varlen)"
+        " and (kv_quant == none or kv_quant == int8 and descale != sequence)"
     )
     bottom_right = True
 
@@ -75,6 +98,8 @@ class Attention:
         sinks: Tensor | None = None,
         q_lens: Tensor | None = None,
         kv_lens: Tensor | None = None,
+        k_descale: Tensor | None = None,
+        v_descale: Tensor | None = None,
     ) -> Tensor:
         batch, heads, rows, size = q.shape
         q_lens = torch.full((batch,), rows, dtype=torch.int32) if q_lens is None else q_lens
@@ -82,17 +107,16 @@ class Attention:
         past = kv_lens - q_lens
         if (past < 0).any() or (kv_lens == 0).any():
             raise NotImplementedError("each sequence must have a key, and each query its own")
-        inputs = {"q": q.transpose(1, 2).flatten(2).contiguous()}
-        for name, keys in (("k", k), ("v", v)):
-            # The cache needs room for the padding of the new tokens too.
-            cache = torch.nn.functional.pad(keys, (0, 0, 0, max(int(past.max()) + rows - k.shape[2], 0)))
-            cache = cache.clone(memory_format=torch.contiguous_format)
-            inputs[name] = torch.stack([cache[b, :, first : first + rows] for b, first in enumerate(past.tolist())])
-            inputs[name] = inputs[name].transpose(1, 2).flatten(2).contiguous()
-            # The operator itself must put the new tokens there.
-            for b in range(batch):
-                cache[b, :, past[b] : kv_lens[b]] = torch.nan
-            inputs[name + "_cache"] = cache
+        attributes: dict[str, Any] = {"num_heads": heads, "kv_num_heads": k.shape[1], "softcap": float(softcap)}
+        inputs = {"q": by_token(q)}
+        for name, stored, scales in (("k", k, k_descale), ("v", v, v_descale)):
+            inputs[name + "_cache"], new = split_off_new_tokens(stored, past, kv_lens, rows)
+            if scales is not None:
+                # The operator takes new tokens unquantised, and finds the same codes again.
+                new = new * scales[:, :, None, None]
+                kind, inputs[name + "_scale"] = as_operators_scales(scales, size)
+                attributes.update({name + "_quant_type": kind, "kv_cache_bit_width": 8})
+            inputs[name] = by_token(new.to(q.dtype))
         inputs.update(last_keys=kv_lens - 1, longest=kv_lens.max())
         if sinks is not None:
             inputs["sinks"] = sinks.to(q.dtype)
@@ -102,7 +126,6 @@ class Attention:
         if (q_lens != rows).any() or (batch > 1 and rows > 1 and past.any()):
             inputs["q_lens"] = q_lens
         attest_task.reply["kernel"] = "padded_chunks" if "q_lens" in inputs else "whole_chunks"
-        attributes: dict[str, Any] = {"num_heads": heads, "kv_num_heads": k.shape[1], "softcap": float(softcap)}
         if scale is not None:
             attributes["scale"] = float(scale)
         if window_size[0] >= 0:

@@ -50,6 +50,30 @@ TEST_F(HeavyBackend, OnnxRuntimeIsGreenOnPrAndSaysWhetherItsKernelRan) {
                      mismatch});
 }
 
+TEST_F(HeavyBackend, OpenVinoIsGreenOnPrWhichFindsItsReadsBehindTheWindow) {
+  if (!is_installed("serving_cpu")) GTEST_SKIP() << "not installed";
+  expect_status(0, bare + "pr --backend openvino-paged");
+  EXPECT_GE(report().lanes[0].triggers.at("serving_steps"), 300);
+  expect_found(report(), {"openvino-paged", "freed_pages and unused == nan and kv_len > 200",
+                          "freed_pages and unused == bait", nonfinite});
+}
+
+TEST_F(HeavyBackend, OnnxRuntimesGroupedAttentionIsGreenOnPr) {
+  if (!is_installed("serving_cpu")) GTEST_SKIP() << "not installed";
+  expect_status(0, bare + "pr --backend onnxruntime-gqa");
+  EXPECT_GE(report().lanes[0].triggers.at("serving_steps"), 300);
+  EXPECT_GE(report().lanes[0].triggers.at("quantised_caches"), 100);
+}
+
+// The interpreter takes a second for a short step, and minutes for a long one.
+TEST_F(HeavyBackend, VllmsTritonKernelIsGreenOnShortStepsUnderTheInterpreter) {
+  if (std::getenv("ATTEST_VLLM_PYTHON") == nullptr) GTEST_SKIP() << "not installed";
+  expect_status(0,
+                "TRITON_INTERPRET=1 attest run pr --backend vllm-triton --python \"$ATTEST_VLLM_PYTHON\" "
+                "--filter 'seqs != \"\" and kv_len <= 300 and batch <= 4 and q_heads <= 4'");
+  EXPECT_GE(report().lanes[0].triggers.at("serving_steps"), 300);
+}
+
 TEST_F(HeavyBackend, ExecuTorchIsGreenOnPrWithItsOwnPython) {
   if (!is_installed("executorch_cpu")) GTEST_SKIP() << "not installed";
   expect_status(0, bare + "pr --backend executorch-cpu");

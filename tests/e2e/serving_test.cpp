@@ -1,24 +1,12 @@
 // Packed and paged steps, on kernels in FlashAttention's vocabulary.
-#include "base/format.h"
-#include "support/sandbox.h"
+#include "support/serving_sandbox.h"
 
 namespace attest {
 namespace {
 
 using enum Outcome;
 
-class Serving : public Sandbox {
- protected:
-  static std::string lane(const std::string& function) { return " --backend k=python:serving.py:" + function + " "; }
-  static std::string design(const std::string& name) {
-    const std::string program = shell_quoted(build_path("libexec/attest/attest-mutants").string());
-    return " --backend " + shell_quoted(formatted("k=exec:{} {}", program, name)) + " ";
-  }
-  static std::string step(const std::string& rest) {
-    return " sdpa:causal=bottom_right,dtype=bf16,head_dim=128,page_size=16," + rest + " ";
-  }
-  size_t compared(const std::string& kind) const { return report().lanes[0].triggers.at(kind); }
-};
+using Serving = ServingSandbox;
 
 TEST_F(Serving, ASoundPagedFunctionIsGreenOnPrWithNoFlag) {
   EXPECT_TRUE(
@@ -102,6 +90,23 @@ TEST_F(Serving, ListsOfPagesAndNewKeysReachTheSdk) {
   EXPECT_EQ(compared("serving_steps"), report().results.size());
 }
 
+TEST_F(Serving, AReadPastATensorFaultsOnlyAtAGuardPage) {
+  const std::string id = " sdpa:dtype=f16,seqs=1/40+3/9";
+  const std::string output = expect_status(
+      1, "attest run" + id + id + ",guard_pages=after" + id + ",guard_pages=before" + lane("reads_one_key_more"));
+  EXPECT_EQ(outcomes(), (std::vector{pass, crash, pass}));
+  EXPECT_TRUE(mentions(output, {"SIGSEGV", "unreadable memory right after each tensor"}));
+  for (const char* name : {"last_tile_read_whole", "table_read_ahead"})
+    expect_status(1, "attest run pr --fail-fast --filter 'name == \"guarded_steps\"'" + design(name));
+}
+
+TEST_F(Serving, AFunctionThatNeedsListsOfBlocksGetsThem) {
+  expect_status(0, "attest run pr --filter 'name == \"block_lists\"'" + lane("sparse_only"));
+  EXPECT_GE(compared("block_lists"), 10);
+  expect_status(1,
+                "attest run" + step("kv_heads=2,q_heads=4,seqs=1/700,sparse_block=64") + design("lists_of_first_head"));
+}
+
 TEST_F(Serving, AParameterThatAttestCannotGiveIsNamed) {
   EXPECT_TRUE(
       mentions(expect_status(3, "attest run sdpa" + lane("needs_a_workspace")), {"'workspace' has no default"}));
@@ -111,6 +116,7 @@ TEST_F(Serving, AnEngineWithAnotherSignatureIsAbsentAndSaysWhy) {
   shell("mkdir -p vllm/v1/attention/ops vllm-9.0.dist-info");
   write("vllm-9.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: vllm\nVersion: 9.0\n");
   write("vllm/v1/attention/ops/triton_unified_attention.py", "def unified_attention(q, k, v, plan): pass\n");
+  write("vllm/v1/kv_cache_interface.py", "KVQuantMode = None\n");
   EXPECT_TRUE(mentions(expect_status(3, "attest run sdpa --backend vllm-triton"),
                        {"unified_attention of vllm 9.0 has a signature that attest does not know"}));
 }

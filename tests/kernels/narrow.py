@@ -112,3 +112,14 @@ def has_many_faults(q, k, v, is_causal=False, scale=None, attn_mask=None):
     if q.shape[2] in (63, 65, 128, 200, 256) and attn_mask is None:
         raise RuntimeError("fault " + "abcdefghijklmnopqrstuvwxyz"[(q.shape[2] + is_causal) % 26] + "\n" * 20 + "end")
     return out * 2 if k.shape[2] == 513 else out
+
+
+def int8_scores(q, k, v, is_causal=False):
+    """q and k are quantised inside, with a scale for each head."""
+    assert q.dtype == torch.float16 and q.shape[-1] == v.shape[-1] == 64 and not q.requires_grad
+
+    def rounded(x):
+        step = x.float().abs().amax((2, 3), True).clamp(min=1e-30) / 127
+        return (x / step).round() * step
+
+    return torch.nn.functional.scaled_dot_product_attention(rounded(q), rounded(k), v.float(), is_causal=is_causal).half()

@@ -1,5 +1,7 @@
 """Functions in FlashAttention's vocabulary, in plain torch."""
 
+import ctypes
+
 import torch
 
 
@@ -87,3 +89,39 @@ def torch_decode(q, k, v, block_table, kv_lens, enable_gqa=False, lengths=lambda
 
 def takes_the_first_length(q, k, v, block_table, kv_lens, enable_gqa=False):
     return torch_decode(q, k, v, block_table, kv_lens, lengths=lambda own: own[:1] * len(own))
+
+
+def _dequantised(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale, widen):
+    outs = []
+    for b, keys in enumerate(seqused_k.tolist()):
+        own = [_gather(pool.view(torch.uint8), block_table[b], 0, keys).view(pool.dtype).float() for pool in (k, v)]
+        own = [widen(codes * scales[b, :, None]) for codes, scales in zip(own, (k_descale, v_descale))]
+        outs.append(_attend(q[cu_seqlens_q[b] : cu_seqlens_q[b + 1]], *own, None, causal)[0])
+    return torch.cat(outs)
+
+
+def e4m3_only(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale):
+    assert q.dtype == torch.bfloat16 and k.dtype == torch.float8_e4m3fn and q.shape[-1] == v.shape[-1] == 128
+    return _dequantised(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale, torch.Tensor.bfloat16)
+
+
+def first_heads_scale(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale):
+    return e4m3_only(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale[:, :1], v_descale)
+
+
+def sparse_only(q, k, v, cu_seqlens_q, cu_seqlens_k, causal, block_indices, sparse_block_size):
+    assert q.dtype == torch.bfloat16 and q.shape[-1] == v.shape[-1] == 128 and causal and sparse_block_size == 64
+    out, group = torch.zeros_like(q), q.shape[1] // k.shape[1]
+    for b in range(len(cu_seqlens_q) - 1):
+        for token in range(cu_seqlens_q[b], cu_seqlens_q[b + 1]):
+            keys = torch.arange(max(cu_seqlens_k[b + 1] - cu_seqlens_k[b] - (cu_seqlens_q[b + 1] - token) + 1, 0))
+            for head in range(k.shape[1]):
+                rows = cu_seqlens_k[b] + keys[torch.isin(keys // sparse_block_size, block_indices[token, head])]
+                heads = slice(head * group, (head + 1) * group)
+                out[token, heads] = _attend(q[None, token, heads], k[rows, head, None], v[rows, head, None], None, False)[0]
+    return out
+
+
+def reads_one_key_more(q, k, v, cu_seqlens_q, cu_seqlens_k, causal):
+    ctypes.string_at(k.data_ptr() + k.nbytes, 2)
+    return packed(q, k, v, cu_seqlens_q, cu_seqlens_k, causal)

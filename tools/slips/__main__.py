@@ -64,6 +64,8 @@ def verdicts(slip: Slip | None, arguments: argparse.Namespace) -> dict[str, bool
 
 def main() -> None:
     arguments = parse_arguments()
+    if os.environ.get("TRITON_INTERPRET") == "1":
+        os.environ.setdefault("CUDA_VISIBLE_DEVICES", "")  # Or vLLM turns Triton off.
     package = importlib.util.find_spec("vllm")
     if package is None or not package.submodule_search_locations:
         sys.exit(f"{sys.executable} has no vLLM")

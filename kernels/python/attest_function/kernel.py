@@ -17,7 +17,7 @@ from attest_function.fallback import fallback_watch
 from attest_function.flash_signature import CONVENTIONS, FlashSignature, is_flash, with_spare_rows
 from attest_function.holes import hole_guard
 from attest_function.signature import accepted_keywords, features, keywords_for, refuse_other_ranks
-from attest_function.tensors import Tensors
+from attest_function.tensors import DTYPES, Tensors
 
 # What autograd says of a function that cannot be differentiated.
 NO_AUTOGRAD = re.compile(r"derivative for .* is not implemented|requires? grad|no autograd formula", re.IGNORECASE)
@@ -44,9 +44,15 @@ class FunctionKernel:
             if needed := self._flash.condition():
                 supports = f"{needed} and ({supports})" if supports else needed
         by_signature = self._flash.features() if self._flash else features(self._function)
+        further = {
+            "guard_pages": self._device == "cpu",
+            "descale": {"k_descale", "v_descale"} <= self._accepted,
+            "q_descale": "q_descale" in self._accepted,
+        }
         return {
             "facts": facts,
-            "features": by_signature + (["guard_pages"] if self._device == "cpu" else []),
+            "features": by_signature + [feature for feature, has_it in further.items() if has_it],
+            "dtypes": list(DTYPES),
             "precision": self._declared("precision", (list, tuple)),
             "supports": supports,
             "skip_probes": self._declared("skip_probes", bool),

@@ -1,0 +1,95 @@
+#include "oracle/code_errors.h"
+
+#include <numeric>
+
+namespace attest {
+namespace {
+
+constexpr double top_int8 = largest_finite(DType::i8);
+
+double largest_in(std::span<const double> row) {
+  return largest_of(std::ssize(row), [=](int64_t i) { return row[i]; });
+}
+
+Matrix row_sums(const Matrix& a) {
+  return tabulate(a.rows, 1,
+                  [&](int64_t i) { return [=, &a](int64_t) { return std::reduce(a[i], a[i] + a.columns); }; });
+}
+
+Matrix widened(const Roundoff& model, const Matrix& a) {
+  return tabulate(a.rows, a.columns, [&](int64_t i) {
+    return [&model, row = a[i]](int64_t j) { return row[j] + model.rounding_error(row[j]); };
+  });
+}
+
+// eS: the scores are those of q and k after they were widened.
+CodeError of_widened_scores(const Context& context, const Keys& keys, const Block& block, const Matrix& out) {
+  const Matrix k_t = transposed(keys.k.values), exact = product_by_key(block.q, k_t, block.keys);
+  const Matrix rounded = product_by_key(widened(context.model, block.q), widened(context.model, k_t), block.keys);
+  const Matrix moved = block.map([&](int64_t i, BlockRow r) {
+    return [&, i, r](int64_t j) {
+      const double slope = context.problem.c.scale * (block.slope.empty() ? 1 : block.slope(i, j));
+      return r.p[j] > 0 ? r.p[j] * slope * (rounded(i, j) - exact(i, j)) : 0;
+    };
+  });
+  CodeError error{sum_over_keys(moved, keys.v.values, block.keys), row_sums(moved)};
+  for (int64_t i = 0; i < out.rows; ++i) {
+    for (int64_t d = 0; d < out.columns; ++d) error.out(i, d) -= error.lse(i, 0) * out(i, d);
+  }
+  return error;
+}
+
+// `error_of` takes a weight as a share of the largest one.
+template <class ErrorOf>
+CodeError of_weights(const Keys& keys, const Block& block, ErrorOf error_of) {
+  const Matrix errors = block.map([&](int64_t i, BlockRow r) {
+    return [=, top = block.of_row[i].top](int64_t j) { return r.p[j] > 0 ? top * error_of(r.p[j] / top) : 0; };
+  });
+  return {sum_over_keys(errors, keys.v.values, block.keys), row_sums(errors)};
+}
+
+}  // namespace
+
+std::vector<CodeSteps> code_steps(const Context& context, const Keys& keys, const Block& block) {
+  const Roundoff& model = context.model;
+  CodeSteps of_head;
+  if (model.has(PrecisionClass::int8_qk)) {
+    std::vector<int64_t> all(sequence_lengths(context.problem.c, keys.batch).queries);
+    std::iota(all.begin(), all.end(), 0);
+    const Problem& problem = context.problem;
+    of_head.q =
+        set_aside_nonfinite(real_rows(problem.q, problem.q_descale, keys.batch, block.head, all)).largest / top_int8;
+    for (int64_t j = 0; j < sequence_lengths(problem.c, keys.batch).keys; ++j)
+      of_head.k = std::max(of_head.k, largest_in(keys.k.values.row(j)) / top_int8);
+  }
+  std::vector<CodeSteps> steps(block.q.rows, of_head);
+  for (int64_t i = 0; model.q_codes && i < block.q.rows; ++i) {
+    const bool is_int8 = model.q_codes == DType::i8;
+    steps[i].q = std::max(steps[i].q, is_int8 ? largest_in(block.q.row(i)) / top_int8 : smallest_code(*model.q_codes));
+  }
+  return steps;
+}
+
+size_t count_of_code_errors(const Context& context) {
+  if (!context.coherent() || !context.problem.c.is_quantised()) return 0;
+  return context.model.weight_codes ? 5 : 2;
+}
+
+std::vector<CodeError> code_errors(const Context& context, const Keys& keys, const Block& block, const Matrix& out) {
+  std::vector<CodeError> errors;
+  if (count_of_code_errors(context) == 0) return errors;
+  const Roundoff& model = context.model;
+  errors.push_back(of_widened_scores(context, keys, block, out));
+  errors.push_back({sum_over_keys(block.p, model.rounding_errors(keys.v.values), block.keys),
+                    tabulate(out.rows, 1, [](int64_t) { return [](int64_t) { return 0.0; }; })});
+  if (!model.weight_codes) return errors;
+  const DType codes = *model.weight_codes;
+  for (const double lift : {model.least_lift, largest_finite(codes)})
+    errors.push_back(
+        of_weights(keys, block, [=](double share) { return error_of_rounding(codes, share * lift) / lift; }));
+  errors.push_back(
+      of_weights(keys, block, [half = model.weight_step() / 2](double share) { return share < half ? -share : 0; }));
+  return errors;
+}
+
+}  // namespace attest

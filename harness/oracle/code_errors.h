@@ -1,0 +1,27 @@
+#pragma once
+
+#include "oracle/weights.h"
+
+// The roundings that kernels for quantised calls add. Names follow docs/quantised.md.
+namespace attest {
+
+/// The distance between two codes, where the kernel itself quantises q or k; else 0.
+struct CodeSteps {
+  double q = 0;
+  double k = 0;
+};
+
+/// One for each row of the block.
+std::vector<CodeSteps> code_steps(const Context& context, const Keys& keys, const Block& block);
+
+/// A code has so few values that its roundings do not average out. Each cause has its errors of `out`, and of `lse` in
+/// one column.
+struct CodeError {
+  Matrix out;
+  Matrix lse;
+};
+
+size_t count_of_code_errors(const Context& context);
+std::vector<CodeError> code_errors(const Context& context, const Keys& keys, const Block& block, const Matrix& out);
+
+}  // namespace attest

@@ -1,0 +1,81 @@
+// Calls whose inputs are codes and scales.
+#include "support/serving_sandbox.h"
+
+namespace attest {
+namespace {
+
+using enum Outcome;
+
+class Quantised : public ServingSandbox {
+ protected:
+  std::string diagnosis_of(const std::string& mutant, const std::string& rest) {
+    return expect_status(1, "attest run" + step("kv_heads=2,kv_quant=e4m3,q_heads=4," + rest) + design(mutant));
+  }
+};
+
+TEST_F(Quantised, AFunctionThatTakesOnlyE4m3CachesIsGreenOnPrWithNoFlag) {
+  EXPECT_TRUE(mentions(expect_status(0, "attest run pr" + lane("e4m3_only")), {"only caches of e4m3"}));
+  EXPECT_GE(compared("quantised_caches"), 1000);
+  for (const char* kind : {"unused_nan", "high_page_ids", "stale_plans", "long_keys", "guard_pages"})
+    EXPECT_GT(compared(kind), 0) << kind;
+}
+
+TEST_F(Quantised, SoundDesignsPassEveryFormat) {
+  for (const char* name : {"quantised_lift_448", "quantised_widened", "quantised_products"}) {
+    expect_status(0, "attest run pr --filter 'name in [\"quantised_formats\", \"leading_keys\"]'" + design(name));
+    EXPECT_EQ(outcomes(), std::vector(report().results.size(), pass)) << name;
+  }
+}
+
+TEST_F(Quantised, FaultsAreNamed) {
+  const std::string lengths = "seqs=1/300+4/70";
+  EXPECT_TRUE(mentions(expect_status(1, "attest run" + step("kv_quant=e4m3," + lengths) + lane("first_heads_scale")),
+                       {"the first head's scale was used for k"}));
+  EXPECT_TRUE(mentions(diagnosis_of("v_scale_of_first_sequence", lengths), {"first sequence's scale was used for v"}));
+  EXPECT_TRUE(mentions(diagnosis_of("subnormal_codes_flushed", "code_range=low," + lengths), {"subnormal codes"}));
+  EXPECT_TRUE(mentions(diagnosis_of("weights_not_lifted", "inputs=leading_key,q_quant=true,seqs=1/1000"),
+                       {"small weights vanish"}));
+  EXPECT_TRUE(mentions(diagnosis_of("undeclared_fp8_q", lengths), {"--precision requantised_q"}));
+  EXPECT_TRUE(mentions(diagnosis_of("undeclared_fp8_weights", lengths), {"--precision fp8_weights"}));
+}
+
+TEST_F(Quantised, AHypothesisThatWouldFitAnyOutputIsNoDiagnosis) {
+  EXPECT_FALSE(contains(diagnosis_of("q_scale_by_query_head", "q_quant=true,seqs=1/16+1/17+1/15"), "no scale"));
+}
+
+TEST_F(Quantised, TheClassesExcuseEightBitProductsButNotVanishingWeights) {
+  const std::string run = "attest run" + step("inputs=leading_key,kv_quant=e4m3,q_quant=true,seqs=1/1000") +
+                          step("kv_quant=e4m3,seqs=4/300") + "--precision requantised_q,fp8_weights";
+  expect_status(0, run + design("undeclared_fp8_q"));
+  expect_status(0, run + design("undeclared_fp8_weights"));
+  expect_status(1, run + design("weights_not_lifted"));
+}
+
+TEST_F(Quantised, AKernelThatQuantisesInsideNeedsItsClass) {
+  const std::string run = "attest run smoke --backend python:narrow.py:int8_scores";
+  expect_status(1, run);
+  expect_status(0, run + " --precision int8_qk");
+}
+
+TEST_F(Quantised, ScalesFollowTheirSequencesUnderAPromise) {
+  const std::string id = step("kv_quant=e4m3,q_quant=true,seqs=1/300+40/40+1/17");
+  expect_status(0, "attest run --promise batch_invariant" + id + design("quantised_folded"));
+  EXPECT_EQ(outcomes(), std::vector{pass});
+}
+
+TEST_F(Quantised, ACallThatCannotBeQuantisedIsRefusedBeforeAnyKernelRuns) {
+  EXPECT_TRUE(mentions(expect_status(2, "attest run sdpa:kv_quant=q8_0,head_dim=80"), {"multiples of 32"}));
+  EXPECT_TRUE(mentions(expect_status(2, "attest run sdpa:kv_quant=e4m3,backward=true"), {"forward call"}));
+  EXPECT_TRUE(mentions(expect_status(2, "attest run sdpa:kv_quant=int8,q_quant=true"), {"needs kv_quant: e4m3"}));
+}
+
+TEST_F(Quantised, GgmlRunsItsBlockFormats) {
+  if (!is_installed("ggml")) GTEST_SKIP() << "not installed";
+  for (const std::string format : {"q8_0", "q4_0"}) {
+    expect_status(0, "attest run pr --backend ggml-cpu --filter 'kv_quant == " + format + "'");
+    EXPECT_GE(compared("quantised_caches"), 30) << format;
+  }
+}
+
+}  // namespace
+}  // namespace attest
