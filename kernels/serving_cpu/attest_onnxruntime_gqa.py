@@ -11,9 +11,29 @@ from attest_worker import Task
 from onnx import TensorProto, helper
 from torch import Tensor
 
-ELEMENT_TYPES = {torch.float32: TensorProto.FLOAT, torch.float16: TensorProto.FLOAT16, torch.int32: TensorProto.INT32, torch.int8: TensorProto.INT8}
+ELEMENT_TYPES = {
+    torch.float32: TensorProto.FLOAT,
+    torch.float16: TensorProto.FLOAT16,
+    torch.int32: TensorProto.INT32,
+    torch.int8: TensorProto.INT8,
+}
 # In the operator's order. The lane leaves out those that have no name here.
-INPUTS = ["q", "k", "v", "k_cache", "v_cache", "last_keys", "longest", *[""] * 4, "sinks", "k_scale", "v_scale", "", "", "q_lens"]
+INPUTS = [
+    "q",
+    "k",
+    "v",
+    "k_cache",
+    "v_cache",
+    "last_keys",
+    "longest",
+    *[""] * 4,
+    "sinks",
+    "k_scale",
+    "v_scale",
+    "",
+    "",
+    "q_lens",
+]
 # Each has the type of that input.
 OUTPUTS = {"out": "q", "k_present": "k_cache", "v_present": "v_cache"}
 
@@ -21,7 +41,9 @@ OUTPUTS = {"out": "q", "k_present": "k_cache", "v_present": "v_cache"}
 @functools.lru_cache(maxsize=8)
 def session_for(types: tuple[tuple[str, torch.dtype], ...], **attributes: Any) -> onnxruntime.InferenceSession:
     inputs = [helper.make_tensor_value_info(name, ELEMENT_TYPES[dtype], None) for name, dtype in types]
-    outputs = [helper.make_tensor_value_info(name, ELEMENT_TYPES[dict(types)[like]], None) for name, like in OUTPUTS.items()]
+    outputs = [
+        helper.make_tensor_value_info(name, ELEMENT_TYPES[dict(types)[like]], None) for name, like in OUTPUTS.items()
+    ]
     given = [name if name in dict(types) else "" for name in INPUTS]
     while not given[-1]:
         given.pop()
@@ -75,7 +97,9 @@ class Attention:
 
     def __init__(self) -> None:
         self.versions = {"onnxruntime": onnxruntime.__version__}
-        self.conventions = dict.fromkeys(["nonfinite_inputs", "nonpositive_scale", "zero_sizes", "invalid_calls"], "any")
+        self.conventions = dict.fromkeys(
+            ["nonfinite_inputs", "nonpositive_scale", "zero_sizes", "invalid_calls"], "any"
+        )
         schemas = onnxruntime.capi._pybind_state.get_all_operator_schema()
         names = [each.name for schema in schemas if schema.name == "GroupQueryAttention" for each in schema.inputs]
         if names[len(INPUTS) - 1 : len(INPUTS)] != ["query_seqlens"]:
@@ -132,7 +156,7 @@ class Attention:
             attributes["local_window_size"] = window_size[0] + 1
         out = torch.full_like(inputs["q"], torch.nan)
         run(inputs, out, attributes)
-        return out.unflatten(2, (heads, size)).transpose(1, 2)
+        return out.view(batch, rows, heads, size).transpose(1, 2)
 
 
 attention = Attention()

@@ -100,7 +100,7 @@ class Attention:
         arguments: list[Any] = [*tokens, *caches, past, cu_seqlens_q, kv_indices, kv_indptr]
         arguments = [each.contiguous().numpy() for each in arguments] + [np.array(max_seqlen_k, np.int32)]
         out = request.infer(arguments, share_inputs=True)[0]
-        return torch.from_numpy(out).unflatten(1, (q.shape[1], -1))
+        return torch.from_numpy(out).view(len(out), q.shape[1], v.shape[3])
 
 
 attention = Attention()

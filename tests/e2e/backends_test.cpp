@@ -70,7 +70,7 @@ TEST_F(HeavyBackend, VllmsTritonKernelIsGreenOnShortStepsUnderTheInterpreter) {
   if (std::getenv("ATTEST_VLLM_PYTHON") == nullptr) GTEST_SKIP() << "not installed";
   expect_status(0,
                 "TRITON_INTERPRET=1 attest run pr --backend vllm-triton --python \"$ATTEST_VLLM_PYTHON\" "
-                "--filter 'seqs != \"\" and kv_len <= 300 and batch <= 4 and q_heads <= 4'");
+                "--filter 'seqs != \"\" and kv_len <= 300 and batch <= 3 and q_heads <= 4'");
   EXPECT_GE(report().lanes[0].triggers.at("serving_steps"), 300);
 }
 

@@ -122,4 +122,6 @@ def int8_scores(q, k, v, is_causal=False):
         step = x.float().abs().amax((2, 3), True).clamp(min=1e-30) / 127
         return (x / step).round() * step
 
-    return torch.nn.functional.scaled_dot_product_attention(rounded(q), rounded(k), v.float(), is_causal=is_causal).half()
+    return torch.nn.functional.scaled_dot_product_attention(
+        rounded(q), rounded(k), v.float(), is_causal=is_causal
+    ).half()

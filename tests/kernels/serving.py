@@ -102,7 +102,9 @@ def _dequantised(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descal
 
 def e4m3_only(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale):
     assert q.dtype == torch.bfloat16 and k.dtype == torch.float8_e4m3fn and q.shape[-1] == v.shape[-1] == 128
-    return _dequantised(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale, torch.Tensor.bfloat16)
+    return _dequantised(
+        q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale, torch.Tensor.bfloat16
+    )
 
 
 def first_heads_scale(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale):
@@ -118,7 +120,9 @@ def sparse_only(q, k, v, cu_seqlens_q, cu_seqlens_k, causal, block_indices, spar
             for head in range(k.shape[1]):
                 rows = cu_seqlens_k[b] + keys[torch.isin(keys // sparse_block_size, block_indices[token, head])]
                 heads = slice(head * group, (head + 1) * group)
-                out[token, heads] = _attend(q[None, token, heads], k[rows, head, None], v[rows, head, None], None, False)[0]
+                out[token, heads] = _attend(
+                    q[None, token, heads], k[rows, head, None], v[rows, head, None], None, False
+                )[0]
     return out
 
 

@@ -79,7 +79,7 @@ def main() -> None:
         sys.exit(f"The unchanged kernel already fails {' and '.join(alarms)}, so a failure would say nothing.")
     caught: list[list[str]] = []
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        for slip, failed in zip(slips, pool.map(lambda each: verdicts(each, arguments), slips)):
+        for slip, failed in zip(slips, pool.map(lambda each: verdicts(each, arguments), slips), strict=True):
             caught.append([name for name in failed if failed[name]])
             print(f"{', '.join(caught[-1]) or 'nobody':13} {slip}", flush=True)
     counts = [f"{name} caught {sum(name in judges for judges in caught)}" for name in ("pr", "own grid")]

@@ -31,7 +31,7 @@ def reference(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, window: int, so
 
 def passes(step: list[tuple[int, int]], heads: tuple[int, int], window: int, softcap: float, threshold: int) -> bool:
     torch.manual_seed(0)
-    queries, keys = zip(*step)
+    queries, keys = zip(*step, strict=True)
     q = torch.randn(sum(queries), heads[0], SIZE, dtype=DTYPE)
     k, v = torch.randn(2, PAGES, PAGE_SIZE, heads[1], SIZE, dtype=DTYPE)
     table = torch.randint(PAGES, (len(step), -(-max(keys) // PAGE_SIZE)), dtype=torch.int32)
@@ -61,7 +61,7 @@ def passes(step: list[tuple[int, int]], heads: tuple[int, int], window: int, sof
     )
     expected = [
         reference(own, k[pages].flatten(0, 1)[:length], v[pages].flatten(0, 1)[:length], window, softcap)
-        for own, pages, length in zip(q.split(queries), table, keys)
+        for own, pages, length in zip(q.split(queries), table, keys, strict=True)
     ]
     return torch.allclose(out.float(), torch.cat(expected), atol=1.5e-2, rtol=1e-2)
 

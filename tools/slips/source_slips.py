@@ -7,7 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-NEIGHBOURS: dict[type[ast.cmpop], type[ast.cmpop]] = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
+NEIGHBOURS: dict[type[ast.cmpop], type[ast.cmpop]] = {
+    ast.Lt: ast.LtE,
+    ast.LtE: ast.Lt,
+    ast.Gt: ast.GtE,
+    ast.GtE: ast.Gt,
+}
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,9 @@ def _replacements(node: ast.expr) -> list[ast.expr]:
 def slips_in(file: Path) -> Iterator[Slip]:
     """An off-by-one, or a lost mask term, clamp or 64-bit cast, in each place where a kernel has room for one."""
     for function in ast.walk(ast.parse(file.read_bytes())):
-        if isinstance(function, ast.FunctionDef) and any("jit" in ast.unparse(each) for each in function.decorator_list):
+        if isinstance(function, ast.FunctionDef) and any(
+            "jit" in ast.unparse(each) for each in function.decorator_list
+        ):
             for node in ast.walk(function):
                 if isinstance(node, ast.expr):
                     yield from (Slip(file, node, replacement) for replacement in _replacements(node))
