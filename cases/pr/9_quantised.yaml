@@ -60,7 +60,18 @@ matrices:
   - name: quantised_values
     axes:
       seqs: [1/40+1/900, 1/300+35/290]
-      values: [{inputs: flat}, {inputs: uniform}, {inputs: outliers}, {inputs: rising}, {inputs: high_scores}, {v_exp: 12}, {v_exp: -20}]
+      values:
+        - {inputs: flat}
+        - {inputs: uniform}
+        - {inputs: outliers}
+        - {inputs: rising}
+        - {inputs: high_scores}
+        - {v_exp: 12}
+        - {v_exp: -20}
+        # Scales that float16 cannot hold, alone or multiplied
+        - {q_exp: -7, k_exp: -7, scale: 1400}
+        - {q_exp: 20, k_exp: -20}
+        - {q_exp: 14, k_exp: 14, scale: 3e-10}
       q_quant: [false, true]
 
   - name: quantised_formats
@@ -80,6 +91,18 @@ matrices:
         - {head_dim: 256, q_heads: 6, kv_heads: 3, q_quant: true}
       seqs: [1/30+1/300+1/65, 40/200+1/150+3/19]
       values: [{unused: nan}, {inputs: needle}, {code_range: low}]
+
+  - name: quantised_extents
+    axes:
+      extent:
+        - {seqs: 130x1/1..40}
+        - {seqs: 70x2/2..40+3x9/20}
+        - {seqs: 1/16385+1/3, q_heads: 2, kv_heads: 1, inputs: needle}
+        - {seqs: 1/8193, q_heads: 2, kv_heads: 1, inputs: offset_v}
+        - {seqs: 1/100+5/33, q_heads: 14, kv_heads: 2}
+        - {seqs: 1/100+1/33, q_heads: 32, kv_heads: 8}
+        - {seqs: 1/100+20/33, head_dim: 96}
+      q_quant: [false, true]
 
   - name: quantised_latents
     defaults: {pool: latent, q_heads: 16, kv_heads: 1, head_dim: 576, v_head_dim: 512, page_size: 64}

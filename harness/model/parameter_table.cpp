@@ -199,7 +199,7 @@ std::vector<Parameter> make_table() {
       Row("descale", &Case::descale,
           "What has a scale of its own: each KV head of each sequence, each KV head, or each tensor.")
           .is_a(carrier)
-          .needs({"a kv_quant other than q8_0 and q4_0",
+          .needs({"a kv_quant of 8-bit floats or int8",
                   [](const Case& c) { return c.is_quantised() && !has_block_scales(c.kv_quant); }}),
       Row("code_range", &Case::code_range, "The codes reach up to the largest, or lie around the subnormals.")
           .is_data()

@@ -22,14 +22,13 @@ Matrix widened(const Roundoff& model, const Matrix& a) {
   });
 }
 
-// eS: the scores are those of q and k after they were widened.
-CodeError of_widened_scores(const Context& context, const Keys& keys, const Block& block, const Matrix& out) {
-  const Matrix k_t = transposed(keys.k.values), exact = product_by_key(block.q, k_t, block.keys);
-  const Matrix rounded = product_by_key(widened(context.model, block.q), widened(context.model, k_t), block.keys);
+// What follows if each q·k is `change(i, j)` too large.
+template <class Change>
+CodeError of_scores(const Context& context, const Keys& keys, const Block& block, const Matrix& out, Change change) {
   const Matrix moved = block.map([&](int64_t i, BlockRow r) {
     return [&, i, r](int64_t j) {
       const double slope = context.problem.c.scale * (block.slope.empty() ? 1 : block.slope(i, j));
-      return r.p[j] > 0 ? r.p[j] * slope * (rounded(i, j) - exact(i, j)) : 0;
+      return r.p[j] > 0 ? r.p[j] * slope * change(i, j) : 0;
     };
   });
   CodeError error{sum_over_keys(moved, keys.v.values, block.keys), row_sums(moved)};
@@ -37,6 +36,11 @@ CodeError of_widened_scores(const Context& context, const Keys& keys, const Bloc
     for (int64_t d = 0; d < out.columns; ++d) error.out(i, d) -= error.lse(i, 0) * out(i, d);
   }
   return error;
+}
+
+CodeError of_values(Matrix errors) {
+  Matrix none = tabulate(errors.rows, 1, [](int64_t) { return [](int64_t) { return 0.0; }; });
+  return {std::move(errors), std::move(none)};
 }
 
 // `error_of` takes a weight as a share of the largest one.
@@ -72,16 +76,26 @@ std::vector<CodeSteps> code_steps(const Context& context, const Keys& keys, cons
 
 size_t count_of_code_errors(const Context& context) {
   if (!context.coherent() || !context.problem.c.is_quantised()) return 0;
-  return context.model.weight_codes ? 5 : 2;
+  return 2 + (context.model.has(PrecisionClass::rounded_scales) ? 2 : 0) + (context.model.weight_codes ? 3 : 0);
 }
 
 std::vector<CodeError> code_errors(const Context& context, const Keys& keys, const Block& block, const Matrix& out) {
   std::vector<CodeError> errors;
   if (count_of_code_errors(context) == 0) return errors;
   const Roundoff& model = context.model;
-  errors.push_back(of_widened_scores(context, keys, block, out));
-  errors.push_back({sum_over_keys(block.p, model.rounding_errors(keys.v.values), block.keys),
-                    tabulate(out.rows, 1, [](int64_t) { return [](int64_t) { return 0.0; }; })});
+  const Matrix k_t = transposed(keys.k.values), exact = product_by_key(block.q, k_t, block.keys);
+  const Matrix rounded = product_by_key(widened(model, block.q), widened(model, k_t), block.keys);
+  errors.push_back(
+      of_scores(context, keys, block, out, [&](int64_t i, int64_t j) { return rounded(i, j) - exact(i, j); }));
+  errors.push_back(of_values(sum_over_keys(block.p, model.rounding_errors(keys.v.values), block.keys)));
+  if (model.has(PrecisionClass::rounded_scales)) {
+    // The codes are then rounded anew too, by about as much.
+    const double gain = 2 * unit_roundoff(model.dtype);
+    errors.push_back(of_scores(context, keys, block, out,
+                               [&](int64_t i, int64_t j) { return model.widened_operands * gain * exact(i, j); }));
+    errors.push_back(of_values(
+        tabulate(out.rows, out.columns, [&](int64_t i) { return [&, i](int64_t d) { return gain * out(i, d); }; })));
+  }
   if (!model.weight_codes) return errors;
   const DType codes = *model.weight_codes;
   for (const double lift : {model.least_lift, largest_finite(codes)})

@@ -45,6 +45,7 @@ Diagnosis fitting_class(Oracle& oracle, const Outputs& outputs, const Precision&
       {PrecisionClass::tf32, c.dtype == DType::f32, "TF32"},
       {PrecisionClass::fast_tanh, c.softcap > 0, "an 11-bit tanh"},
       {PrecisionClass::stored_accumulators, narrow && c.backward, "gradients summed in the storage type"},
+      {PrecisionClass::rounded_scales, narrow && c.is_quantised(), "scales rounded to the output's type"},
       {PrecisionClass::prescaled_q, narrow, "q·scale rounded to the storage type"},
       {PrecisionClass::fp8_weights, c.is_quantised() && !c.q_quant, "weights rounded to 8 bits"},
       {PrecisionClass::requantised_q, c.is_quantised() && !c.q_quant, "q rounded to 8 bits"},
@@ -77,6 +78,20 @@ Diagnosis of_8_bit_products(const Problem& problem, const Tensor& out, Precision
   return {};
 }
 
+// A rounding touches most rows. The classes for 8 bits are wide enough to excuse a real fault in a few.
+bool is_in_most_rows(const Expected& expected, const Buffer<double>& got) {
+  const auto width = static_cast<size_t>(expected.shape[3]);
+  size_t judged = 0, beyond = 0;
+  for (size_t first = 0; first < got.size(); first += width) {
+    if (expected.demand[first] != Demand::value) continue;
+    double z2 = 0;
+    for (size_t i = first; i < first + width; ++i) z2 += square(got[i] - expected.value[i]) / expected.variance[i];
+    ++judged;
+    if (z2 > static_cast<double>(width) / 2) ++beyond;
+  }
+  return 2 * beyond > judged;
+}
+
 // A gradient that is right but for one factor has usually lost or gained the scale.
 Diagnosis common_factor(const Expected& expected, const Buffer<double>& got, const Case& c) {
   const double factor =
@@ -104,12 +119,18 @@ Diagnosis diagnose(Oracle& oracle, const Outputs& outputs, const Precision& prec
       const auto fits_out = [&](const Hypothesis& each) { return fits(problem, each, outputs.at("out"), precision); };
       // With its coherent errors, `out` may be right after all.
       if (fits_out({"", [](Problem&, Misreading&) {}})) continue;
-      const std::vector<Hypothesis> hypotheses = hypotheses_for(problem);
+      // The bound of a quantised call is so wide that an error within it fits some wrong problem by chance.
+      const bool is_slight = problem.c.is_quantised() && comparison.wrong.empty();
+      const std::vector<Hypothesis> hypotheses = is_slight ? std::vector<Hypothesis>() : hypotheses_for(problem);
       const auto found = std::ranges::find_if(hypotheses, fits_out);
       if (found != hypotheses.end()) return {found->description, found->kind};
     }
     Diagnosis found = common_factor(expected, got, problem.c);
-    if (found.empty()) found = fitting_class(oracle, outputs, precision);
+    if (problem.c.is_quantised() && !is_in_most_rows(expected, got)) return found;
+    if (found.empty() || problem.c.is_quantised()) {
+      Diagnosis rounding = fitting_class(oracle, outputs, precision);
+      if (found.empty() || rounding.fitting_class == PrecisionClass::rounded_scales) found = std::move(rounding);
+    }
     if (found.empty() && expected.name == "out") found = of_8_bit_products(problem, outputs.at("out"), precision);
     return found;
   }

@@ -28,8 +28,10 @@ Precision effective_classes(const Case& c, Precision declared) {
   if (!c.backward) declared.erase(PrecisionClass::stored_accumulators);
   if (c.softcap == 0) declared.erase(PrecisionClass::fast_tanh);
   if (c.dtype != DType::f16) declared.erase(PrecisionClass::f16_accumulator);
-  if (!c.is_quantised()) declared.erase(PrecisionClass::requantised_q);
-  if (!c.is_quantised()) declared.erase(PrecisionClass::fp8_weights);
+  for (const auto of_codes :
+       {PrecisionClass::requantised_q, PrecisionClass::fp8_weights, PrecisionClass::rounded_scales}) {
+    if (!c.is_quantised()) declared.erase(of_codes);
+  }
   return declared;
 }
 

@@ -74,10 +74,10 @@ struct Roundoff {
   double q_code_roundoff() const {
     return q_codes ? unit_roundoff(traits_of(*q_codes).is_floating() ? *q_codes : DType::f16) : 0;
   }
-  /// The largest relative error that the classes allow in an element of q.
+  /// The largest relative error that is allowed in an element of q. A kernel may fold k's scale into it.
   double q_roundoff() const {
-    return (r_product > 0 ? 0x1p-10 : 0) + (has(PrecisionClass::prescaled_q) ? std::sqrt(3 * (r - r_product)) : 0) +
-           q_code_roundoff();
+    const bool is_prescaled = has(PrecisionClass::prescaled_q) || widened_operands > 0;
+    return (r_product > 0 ? 0x1p-10 : 0) + (is_prescaled ? std::sqrt(3 * (r - r_product)) : 0) + q_code_roundoff();
   }
   double rounding_error(double x) const { return error_of_rounding(dtype, x); }
   Matrix rounding_errors(const Matrix& a) const;

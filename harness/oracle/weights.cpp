@@ -92,17 +92,23 @@ Matrix kept_factors(const Problem& problem, const Keys& keys, const Block& block
   });
 }
 
-// Elements of equal size round alike, which stretches all of a row's products by one factor. A kernel may fold
-// log2(e) into the scale first, so the factor is not known, and is taken at its largest.
+// The largest elements of each row of q, which round by one factor.
+Matrix parts_that_round_alike(const Matrix& q) {
+  return tabulate(q.rows, q.columns, [&](int64_t i) {
+    const double largest = largest_of(q.columns, [&](int64_t d) { return q(i, d); });
+    return [row = q[i], largest](int64_t d) { return std::abs(row[d]) == largest ? row[d] : 0; };
+  });
+}
+
+// That stretches those products by one factor, which other rows may share. A kernel may fold log2(e) into the scale
+// first, so the factor is not known, and is taken at its largest.
 void add_stretch(const Context& context, const Keys& keys, Block& block) {
-  block.stretch = product_by_key(block.q, transposed(keys.k.values), block.keys);
+  block.stretch = product_by_key(parts_that_round_alike(block.q), transposed(keys.k.values), block.keys);
+  const double factor = context.model.q_roundoff() * context.problem.c.scale;
   for (int64_t i = 0; i < block.q.rows; ++i) {
-    const auto q = block.q.row(i);
-    const bool rounds_alike = std::ranges::all_of(q, [&](double x) { return std::abs(x) == std::abs(q.front()); });
-    const double factor = rounds_alike ? context.model.q_roundoff() * context.problem.c.scale : 0;
     double& mean = block.of_row[i].lse_stretch;
     for (int64_t j = 0; j < block.keys.size(); ++j) {
-      const bool counts = rounds_alike && block.p(i, j) > 0;
+      const bool counts = block.p(i, j) > 0;
       block.stretch(i, j) = counts ? factor * block.stretch(i, j) * (block.slope.empty() ? 1 : block.slope(i, j)) : 0;
       mean += block.p(i, j) * block.stretch(i, j);
     }

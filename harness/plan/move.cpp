@@ -189,7 +189,10 @@ Fit fit_to_domain(const Case& c, const Condition& where, Survey& survey) {
   std::string obstacle;
   for (const Format format : formats_for(c, survey)) {
     const Case moved = altered(c, setting(format));
-    if (format_of(moved) != format || why_impossible(moved) || !where.holds({&moved})) continue;
+    const std::optional<Impossibility> impossible = why_impossible(moved);
+    if (impossible && !c.is_quantised() && obstacle.empty())
+      obstacle = "the lane takes only codes, and " + impossible->reason;
+    if (format_of(moved) != format || impossible || !where.holds({&moved})) continue;
     const Fit fit = fit_within_format(moved, where, *survey.in_format(format));
     if (fit.assignment.outside.empty()) return {fit.c, {.is_moved = true}};
     obstacle = fit.assignment.outside;

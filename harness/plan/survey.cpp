@@ -117,7 +117,7 @@ Survey* Survey::in_format(Format format) {
 
 std::string Survey::refusal_of(Format format) {
   const std::vector<Case> candidates = candidates_near(*base_, format);
-  if (candidates.empty()) return "the lane takes no call in which " + format.text() + " is possible";
+  if (candidates.empty()) return "the lane takes no cache of " + name_of(format.kv);
   const Reception& first = receive(candidates.front());
   if (first.reaction == Reaction::refused) return first.words;
   return formatted("outside the lane's domain by its kv_quant: {}", first.words);

@@ -53,7 +53,7 @@ class Group {
     const int64_t group = step_.q_heads / step_.kv_heads, token = sequence_.first_query + query;
     const int64_t source = has(wide_group_wraps) && is_decode() ? head / group * group + head % group % 8 : head;
     Floats q(step_.head_dim);
-    for (int64_t d = 0; d < step_.head_dim; ++d) q[d] = codes_.q(step_.q.at({token, source, d}));
+    for (int64_t d = 0; d < step_.head_dim; ++d) q[d] = codes_.q(step_.q.at({token, source, d}), head);
     float last_lse = 0;
     const Running row = reduce(head, query, q, last_lse);
     const bool is_empty = row.sum == 0 && !(has(no_keys_nan) && sequence_.keys == 0);

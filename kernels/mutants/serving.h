@@ -92,6 +92,7 @@ struct ServingDesign {
   bool rounds_weights = true;
   bool takes_codes = false;   ///< It takes quantised steps, and no others.
   bool widens_codes = false;  ///< Scales are applied as the codes are loaded, and the result is rounded.
+  bool folds_into_q = false;  ///< q is multiplied by the scales of q and k, and rounded.
   bool is_all_8_bit = false;  ///< It rounds a 16-bit q and its weights to the cache's type too.
   bool lifts_to_top = false;  ///< 8-bit weights are lifted by the largest code, not by a power of two.
   Slip slip = Slip::sound;

@@ -13,6 +13,7 @@ std::vector<ServingEntry> quantised_catalog() {
       {"quantised_widened",
        "the cache is scaled and widened to the output's type as it is loaded",
        {.widens_codes = true}},
+      {"quantised_in_q", "k's scale is folded into q, which is rounded", {.folds_into_q = true}},
       {"quantised_split", "every sequence in 4 key ranges", {.splits = 4}},
       {"quantised_products",
        "a 16-bit q and its weights are rounded to 8 bits; declares those classes",

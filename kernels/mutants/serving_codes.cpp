@@ -29,13 +29,20 @@ float Codes::loaded(double code, float scale) const {
   return static_cast<float>(design_.widens_codes ? round_to(step_.out.dtype, code * scale) : code);
 }
 
-float Codes::q(double stored) const {
+float Codes::q(double stored, int64_t q_head) const {
+  // bfloat16 has the range for it.
+  if (design_.folds_into_q && step_.out.dtype == DType::bf16)
+    return static_cast<float>(round_to(DType::bf16, stored * scale_of_scores(q_head)));
   const bool is_rounded = (design_.is_all_8_bit || has(undeclared_fp8_q)) && !step_.q_descale && type_.is_floating();
-  return static_cast<float>(is_rounded ? round_to(type_.value, std::clamp(stored, -type_.largest, type_.largest))
-                                       : stored);
+  // As if each row had a power of two for its scale.
+  return static_cast<float>(is_rounded ? round_to_bits(stored, type_.fraction_bits, -126) : stored);
 }
 
 float Codes::score_factor(int64_t q_head) const {
+  return design_.folds_into_q && step_.out.dtype == DType::bf16 ? 1 : scale_of_scores(q_head);
+}
+
+float Codes::scale_of_scores(int64_t q_head) const {
   const int64_t head = has(q_scale_by_query_head) ? q_head % step_.kv_heads : step_.kv_head(q_head);
   return scale_in(step_.q_descale, sequence_, head) * (design_.widens_codes ? 1 : k_scale_);
 }

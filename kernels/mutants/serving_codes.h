@@ -9,7 +9,7 @@ class Codes {
  public:
   Codes(const ServingDesign& design, const ServingStep& step, int64_t sequence, int64_t kv_head);
 
-  float q(double stored) const;
+  float q(double stored, int64_t q_head) const;
   float k(double stored) const { return loaded(stored, k_scale_); }
   float v(double stored) const { return loaded(stored, v_scale_); }
   /// The scales that q(), k() and v() have left to be applied.
@@ -23,6 +23,7 @@ class Codes {
   bool has(Slip slip) const { return design_.slip == slip; }
   bool has_fp8_weights() const;
   float scale_in(const std::optional<HostTensor>& scales, int64_t sequence, int64_t head) const;
+  float scale_of_scores(int64_t q_head) const;
   float loaded(double code, float scale) const;
 
   const ServingDesign& design_;

@@ -51,6 +51,12 @@ TEST_F(Quantised, TheClassesExcuseEightBitProductsButNotVanishingWeights) {
   expect_status(1, run + design("weights_not_lifted"));
 }
 
+TEST_F(Quantised, RoundedScalesNeedTheirClassWhichIsNamed) {
+  const std::string run = "attest run pr --filter 'name == \"quantised_steps\"'" + lane("rounds_its_scales");
+  EXPECT_TRUE(mentions(expect_status(1, run), {"--precision rounded_scales"}));
+  expect_status(0, run + "--precision rounded_scales");
+}
+
 TEST_F(Quantised, AKernelThatQuantisesInsideNeedsItsClass) {
   const std::string run = "attest run smoke --backend python:narrow.py:int8_scores";
   expect_status(1, run);

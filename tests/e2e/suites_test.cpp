@@ -53,7 +53,7 @@ TEST_F(Suites, PrFindsTheMaskedFirstBlockOfTorch23) {
 
 TEST_F(Suites, PrKillsEveryMutantAndPassesEverySoundDesign) {
   if (!runs_heavy_tests()) GTEST_SKIP() << "it takes minutes, so only in tools/dev test --full";
-  EXPECT_TRUE(mentions(expect_status(0, "attest selftest --quick"), {"Killed 139 of 139 mutants", "23 of 23 sound"}));
+  EXPECT_TRUE(mentions(expect_status(0, "attest selftest --quick"), {"Killed 139 of 139 mutants", "24 of 24 sound"}));
 }
 
 TEST_F(Suites, SelftestNamesWhatAWeakSuiteMisses) {

@@ -107,6 +107,10 @@ def e4m3_only(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, 
     )
 
 
+def rounds_its_scales(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale):
+    return e4m3_only(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale.bfloat16(), v_descale.bfloat16())
+
+
 def first_heads_scale(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale):
     return e4m3_only(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale[:, :1], v_descale)
 
