@@ -24,7 +24,9 @@ TEST(Types, TheTraitsOfEachNarrowOneDescribeAllItsValues) {
 TEST(Types, CodesAreStoredAsTheNearestAndSaturate) {
   for (const DTypeTraits& type : dtype_table) {
     const auto stored = [&](double x) { return Tensor::filled(type.value, {1, 1, 1, 1}, x).at({}); };
-    for (double x = 0x1p-19; type.holds_codes && x < 1e6; x *= 1.03125) {
+    if (!type.holds_codes) continue;
+    for (int step = 0; step < 900; ++step) {
+      const double x = 0x1p-19 * std::pow(1.03125, step);
       const double nearest = std::min(type.is_floating() ? round_to(type.value, x) : std::nearbyint(x), type.largest);
       ASSERT_EQ(stored(x), nearest) << type.name << " " << x;
       ASSERT_EQ(stored(-x), -nearest) << type.name << " " << x;
