@@ -22,7 +22,7 @@ void expect_same_row(const Expected& part, const Expected& whole) {
 
 // If this fails, a stored pass may no longer hold: raise model_version with the figures.
 TEST(Reference, KeepsItsBoundsWhileTheModelKeepsItsVersion) {
-  ASSERT_EQ(model_version, 1);
+  ASSERT_EQ(model_version, 2);
   const Reference reference =
       reference_of("sdpa:backward=true,causal=top_left,dtype=bf16,head_dim=24,kv_heads=1,kv_len=150,q_len=130");
   const double sums[] = {0.0054178009, 0.0048851794, 0.0061516269, 0.0067737857};
