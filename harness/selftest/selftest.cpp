@@ -49,7 +49,7 @@ std::vector<Specimen> list_specimens(const Installation& installation) {
     throw std::runtime_error("no list of mutants: " + lister.take_stderr());
   std::vector<Specimen> specimens;
   for (const Json& entry : Json::parse(line))
-    specimens.push_back({entry.at("name"), entry.at("description"), entry.at("sound")});
+    specimens.push_back({entry.at("name"), entry.at("description"), entry.at("sound"), entry.at("unmutated")});
   return specimens;
 }
 
@@ -65,10 +65,11 @@ std::vector<LaneSpec> specimen_lanes(const std::vector<Specimen>& specimens, con
 void count_flags(std::vector<Specimen>& specimens, std::span<const Result> results) {
   for (size_t first = 0; first < results.size(); first += specimens.size()) {
     const auto of_case = results.subspan(first, specimens.size());
-    const auto of = [&](const char* name) -> const Result& { return *std::ranges::find(of_case, name, &Result::lane); };
+    const auto of = [&](std::string_view name) -> const Result& {
+      return *std::ranges::find(of_case, name, &Result::lane);
+    };
     const DType dtype = parse_case_id(of_case[0].case_id).dtype;
     const Result &math = of("math"), &naive = of("naive");
-    const auto unmutated = peers_flag(of("tiled"), dtype, math, naive);
     for (size_t i = 0; i < specimens.size(); ++i) {
       Specimen& specimen = specimens[i];
       const Result& result = of_case[i];
@@ -76,6 +77,7 @@ void count_flags(std::vector<Specimen>& specimens, std::span<const Result> resul
       specimen.missing += result.outcome == Outcome::not_run;
       if (is_failure(result.outcome) && ++specimen.flagged == 1) specimen.first_case = result.case_id;
       const auto flags = peers_flag(result, dtype, math, naive);
+      const auto unmutated = peers_flag(of(specimen.unmutated), dtype, math, naive);
       for (size_t rule = 0; rule < flags.size(); ++rule) {
         // A rule that also flags the kernel without the fault has not caught the fault.
         specimen.flagged_by_peers[peer_rules()[rule]] += flags[rule] && (specimen.sound || !unmutated[rule]);

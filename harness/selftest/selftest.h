@@ -9,6 +9,7 @@ struct Specimen {
   std::string name;
   std::string description;
   bool sound = false;
+  std::string unmutated;  ///< The sound design that a mutant is made from.
   int ran = 0;
   int missing = 0;
   int flagged = 0;

@@ -70,14 +70,16 @@ int main(int argc, char** argv) {
     if (entry.name == wanted) return serve(mutants::hello_of(entry), [&](Task& task) { mutants::run(entry, task); });
     list.push_back({{"name", entry.name},
                     {"description", entry.description},
-                    {"sound", entry.design.fault == mutants::Fault::none}});
+                    {"sound", entry.design.fault == mutants::Fault::none},
+                    {"unmutated", "tiled"}});
   }
   for (const mutants::ServingEntry& entry : mutants::serving_catalog()) {
     if (entry.name == wanted)
       return serve(mutants::serving_hello(entry.design), [&](Task& task) { mutants::serve_step(entry.design, task); });
     list.push_back({{"name", entry.name},
                     {"description", entry.description},
-                    {"sound", entry.design.slip == mutants::Slip::sound}});
+                    {"sound", entry.design.slip == mutants::Slip::sound},
+                    {"unmutated", entry.design.takes_codes ? "quantised_folded" : "serving_tiled"}});
   }
   if (wanted == "--list" && Channel(Descriptor(channel_descriptor)).send(dump(list))) return 0;
   std::fputs("Run this through `attest selftest`, or `attest run --backend 'exec:attest-mutants NAME'`.\n", stderr);

@@ -1,3 +1,5 @@
+#include <regex>
+
 #include "support/live_bug.h"
 #include "support/sandbox.h"
 
@@ -60,6 +62,14 @@ TEST_F(Suites, SelftestNamesWhatAWeakSuiteMisses) {
   EXPECT_TRUE(mentions(expect_status(1, "attest selftest sdpa:causal=top_left"),
                        {"| causal_leak                 |     1 |      1 |", "key tile is skipped): no case reaches it",
                         "taken off the scores): it passes 1 case"}));
+}
+
+TEST_F(Suites, SelftestCreditsNoRuleWithItsFalseAlarms) {
+  // With no softcap, this mutant is its sound design, on which NMSE raises alarms.
+  const std::string output =
+      expect_status(1, "attest selftest pr --filter 'q_quant and softcap == 0 and kv_len < 400'");
+  EXPECT_TRUE(std::regex_search(output, std::regex(R"(quantised_folded +\| +\d+ \|( +\d+ \|){4} +[1-9])")));
+  EXPECT_TRUE(std::regex_search(output, std::regex(R"(k_scale_after_softcap +\| +\d+ \|( +0 \|){5})")));
 }
 
 TEST_F(Suites, FuzzedCasesFollowTheSeedAndReplayById) {
