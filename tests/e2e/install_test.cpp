@@ -22,7 +22,7 @@ class Installed : public Sandbox {
         expect_status(
             0, formatted("{} run smoke --backend python:my_kernel.py:sdpa --backend torch-cpu-flash --dashboard {}",
                          bare, flags)),
-        {"OK: 474 of 696 results compared on 2 lanes", "Dashboard: file://"}));
+        {"OK: 544 of 696 results compared on 2 lanes", "Dashboard: file://"}));
     EXPECT_TRUE(mentions(
         expect_status(0,
                       formatted("{} repro sdpa:causal=top_left,scale=-0.3 --backend torch-cpu-flash {}", bare, flags)),
