@@ -38,9 +38,10 @@ attest_module(history USES render LIBRARIES ${json} ${CMAKE_DL_LIBS})
 attest_module(audit USES history LIBRARIES ${json})
 attest_module(triage USES run LIBRARIES ${json})
 attest_module(suites USES triage LIBRARIES ${json} ${EXPAT_LIBRARY})
+attest_module(hunt USES triage LIBRARIES ${json})
 attest_module(parity USES render LIBRARIES ${json})
 attest_module(dashboard USES audit LIBRARIES ${json})
-attest_module(cli USES selftest dashboard suites parity LIBRARIES ${json})
+attest_module(cli USES selftest dashboard suites hunt parity LIBRARIES ${json})
 
 # Only the header is needed here: history/sqlite.cpp loads the library when it is first used.
 get_filename_component(sqlite_folder ${SQLite3_LIBRARY} DIRECTORY)

@@ -37,22 +37,27 @@ class Adder {
     choose_failures();
     if (wanted_.none()) return std::nullopt;
     const RuleFile file = choose_file();
-    const std::string condition = conjunction(anchor(file), infer(file));
+    const Result& first = table_.result(wanted_.find_first());
+    const Checked checked = request_.check && !first.is_test() ? request_.check(wanted_) : Checked();
+    if (!checked.note.empty()) notes_.push_back(checked.note);
+    const std::string frame = conjunction(anchor(file), checked.when ? adopt(checked, file) : infer(file));
+    const std::string condition = conjunction(frame, rule_.when.text());
     const std::string when = condition.empty() ? "true" : condition;
     const auto is_taken = [&](const std::string& id) { return std::ranges::count(existing_.rules, id, &Rule::id) > 0; };
     if (is_taken(rule_.id)) throw InputError(formatted("there is a rule '{}' already", rule_.id));
     if (rule_.id.empty())
       rule_.id = unused_name(name_of(rule_.expect.front()) + "-" + slug(Path(rule_.issue).stem().string()), is_taken);
-    const Result& first = table_.result(wanted_.find_first());
     if (rule_.reason.empty())
       rule_.reason =
           printable(first_line(first.diagnosis.empty() ? first.message : first.diagnosis.text).substr(0, 160));
-    if (!first.is_test())
-      notes_.emplace_back(
-          "The condition fits the cases that ran. A wider suite, or `attest shrink`, may show a truer one.");
     note_overridden_rules();
     RuleEditor editor(file.start, vocabulary_);
     editor.add(rule_, when);
+    if (companion_) {
+      companion_->id = unused_name(companion_id(rule_.id), is_taken);
+      companion_->reason = formatted("The fault of {}, where it may hide or take another form.", rule_.id);
+      editor.add(*companion_, conjunction(frame, companion_->when.text()));
+    }
     return AddedRule{std::move(editor), rule_.id, when, wanted_.count(), notes_};
   }
 
@@ -68,7 +73,8 @@ class Adder {
     fit_limits(rule_, table_.results(wanted_));
     rule_.cases = table_.count_cases(wanted_);
     // Other failures that it would excuse belong to other issues.
-    unwanted_ = table_.with(Outcome::pass) | table_.excused(rule_, open - wanted_);
+    others_ = open - wanted_;
+    unwanted_ = table_.with(Outcome::pass) | table_.excused(rule_, others_);
     if (rule_.sometimes) unwanted_ = table_.without_repeats_of(unwanted_, wanted_);
   }
 
@@ -90,16 +96,23 @@ class Adder {
     return !value.empty() && value != "\"\"" && std::ranges::all_of(members(rows), agrees) ? name + " == " + value : "";
   }
 
+  // A command line changes from one machine to the next, and the name that the user gave it does not.
+  const char* kernel_fact() const {
+    const Lane& lane = table_.lane(wanted_.find_first());
+    const bool is_named = contains(lane.backend, ":") && !lane.name.starts_with(lane.backend);
+    return is_named && lane.profile.empty() ? "lane" : "backend";
+  }
+
   Bits ran() const { return table_.failures() | table_.with(Outcome::pass); }
 
   // A new file is for what all the reports' lanes have in common: nothing shows that the failure reaches further.
   RuleFile new_file(Path path) {
     const bool on_cpu = table_.lane(wanted_.find_first()).facts.platform == "cpu";
     std::string scope, name = "rules";
-    for (const std::string fact : {"platform", "backend", "arch"}) {
+    for (const std::string fact : {"platform", kernel_fact(), "arch"}) {
       const std::string clause = on_cpu && fact == "arch" ? "" : shared(fact, ran());
       scope = conjunction(scope, clause);
-      if (!clause.empty() && fact != "backend") name = slug(*table_.subjects()[wanted_.find_first()].fact(fact));
+      if (!clause.empty() && fact != kernel_fact()) name = slug(*table_.subjects()[wanted_.find_first()].fact(fact));
     }
     if (path.empty()) {
       path = request_.rules /
@@ -137,12 +150,27 @@ class Adder {
              (contains(rule.when.facts(), "backend") || contains(rule.when.facts(), "lane"));
     };
     if (is_scoped && std::ranges::none_of(existing_.rules, names_a_lane)) return "";
-    return shared("backend", ran() & table_.subjects().select(file.scope));
+    return shared(kernel_fact(), ran() & table_.subjects().select(file.scope));
   }
 
-  std::string infer(const RuleFile& file) {
-    const std::optional<Inferred> inferred =
-        Learner(table_.subjects(), vocabulary_).infer(wanted_, unwanted_ & table_.subjects().select(file.scope));
+  // Takes the experiments' limits. They were on one lane, so it returns what tells that from the reports' other lanes.
+  std::string adopt(Checked checked, const RuleFile& file) {
+    const Bits inside = table_.subjects().select(*checked.when) & table_.subjects().select(file.scope);
+    const Bits own_passes = table_.where(table_.with(Outcome::pass) & inside,
+                                         [&](size_t row) { return &table_.lane(row) == checked.lane; });
+    for (const size_t row : members(own_passes)) checked.passes.push_back(*table_.case_of(row));
+    CheckedRules rules = rules_from(checked, request_.rule, table_.results(wanted_));
+    rule_ = std::move(rules.core);
+    companion_ = std::move(rules.companion);
+    if (const Bits own = wanted_ & table_.subjects().select(rule_.when); own.any())
+      rule_.cases = table_.count_cases(own);
+    if (rules.left_out > 0)
+      notes_.push_back(formatted("{} there with another outcome will be new.", counted(rules.left_out, "failure")));
+    return separate_from(((table_.with(Outcome::pass) - own_passes) | table_.excused(rule_, others_)) & inside).text;
+  }
+
+  Inferred separate_from(const Bits& unwanted) {
+    const std::optional<Inferred> inferred = Learner(table_.subjects(), vocabulary_).infer(wanted_, unwanted);
     if (!inferred) {
       throw InputError(
           "no condition tells these failures from the passes: some case did both on lanes with the same facts. "
@@ -153,12 +181,16 @@ class Adder {
           formatted("{} terms suggest several causes. --filter, --expect and --signature pick the failures of one.",
                     inferred->terms));
     }
+    return *inferred;
+  }
+
+  std::string infer(const RuleFile& file) {
+    std::string condition = separate_from(unwanted_ & table_.subjects().select(file.scope)).text;
     std::set<const Lane*> failing;
     for (const size_t row : members(wanted_)) failing.insert(&table_.lane(row));
     if (std::ranges::any_of(members(unwanted_), [&](size_t row) { return failing.contains(&table_.lane(row)); }))
-      return inferred->text;
+      return condition;
     // With no pass on the failing lanes, the simplest condition would excuse every case there.
-    std::string condition = inferred->text;
     if (const Case* c = table_.subjects()[wanted_.find_first()].c) {
       for (const Setting& setting : settings_of(*c))
         condition = conjunction(condition, shared(parameters()[setting.parameter].name, wanted_));
@@ -176,7 +208,9 @@ class Adder {
   const Expectations& existing_;
   const Vocabulary& vocabulary_;
   Rule rule_;
+  std::optional<Rule> companion_;
   Bits wanted_;
+  Bits others_;  ///< The new failures that the request leaves out.
   Bits unwanted_;
   Strings notes_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "audit/checked_rules.h"
 #include "audit/rule_editor.h"
 #include "results/result_table.h"
 
@@ -10,6 +11,8 @@ struct RuleRequest {
   Condition filter;
   Path rules;  ///< The folder or the only file of the expectations.
   Path to;     ///< The file to add to; empty to choose one.
+  /// Is given the rows of the failures, unless they are another runner's tests.
+  std::function<Checked(const Bits& rows)> check;
 };
 
 struct AddedRule {

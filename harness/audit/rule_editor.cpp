@@ -54,7 +54,11 @@ void RuleEditor::add(const Rule& rule, const std::string& when) {
     if (!value.empty()) lines.push_back(key + ": " + yaml_scalar(value));
   }
   declare_facts(when);
-  splices_.push_back(append_item(root_, "rules", lines));
+  Splice item = append_item(root_, "rules", lines);
+  // The first item of an empty list rewrites the key's line; the others only follow it.
+  if (std::exchange(has_added_, true))
+    item = {item.end, item.end, item.text.substr(line_start(item.text, item.text.find("- id: ")))};
+  splices_.push_back(std::move(item));
   meant_[rule.id] = when;
 }
 

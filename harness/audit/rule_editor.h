@@ -38,6 +38,7 @@ class RuleEditor {
   Vocabulary vocabulary_;
   YamlNode root_;
   std::vector<Splice> splices_;
+  bool has_added_ = false;
   Strings new_facts_;
   TextMap meant_;  ///< The conditions by rule id.
 };

@@ -62,6 +62,7 @@ Command list_command();
 Command repro_command();
 Command triage_command();
 Command shrink_command();
+Command hunt_command();
 Command diff_command();
 Command ingest_command();
 Command bisect_command();

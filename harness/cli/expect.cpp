@@ -3,7 +3,7 @@
 #include "audit/evidence.h"
 #include "base/date.h"
 #include "base/format.h"
-#include "cli/flags.h"
+#include "cli/rule_check.h"
 #include "cli/untried.h"
 #include "expect/rule_file.h"
 #include "protocol/json_fields.h"
@@ -17,6 +17,7 @@ struct ExpectFlags {
   Strings reports;
   RuleFlags rules;
   HistoryFlags history;
+  CheckFlags check;
   Rule rule;
   std::string filter;
   std::string to;
@@ -87,6 +88,8 @@ int add(const ExpectFlags& flags) {
     }
     existing.files.clear();
   }
+  if (!flags.rule.sometimes)
+    request.check = [&](const Bits& rows) { return check_on_lane(reports, table, rows, existing.rules, flags.check); };
   std::optional<AddedRule> added = add_rule(request, table, existing, vocabulary);
   if (!added) return finish(flags, {}, {"There is no new failure to add a rule for."}, Json::object());
   added->notes.push_back(formatted("{} covers {}.", added->id, counted(added->failures, "failure")));
@@ -97,6 +100,17 @@ int add(const ExpectFlags& flags) {
 bool follows_a_comment(const Location& where) {
   const std::string_view text = where.source->text;
   return trimmed(text.substr(line_start(text, line_start(text, where.offset) - 1))).starts_with('#');
+}
+
+// One that excuses a failure in these reports still has a use.
+const Rule* idle_companion_of(const Rule& rule, const Rules& rules, ResultTable& table) {
+  const auto found = std::ranges::find(rules, companion_id(rule.id), &Rule::id);
+  if (found == rules.end() || found->location.source != rule.location.source ||
+      found->location.offset < rule.location.offset)
+    return nullptr;
+  return found->sometimes && found->issue == rule.issue && table.excused(*found, table.matching(*found)).none()
+             ? &*found
+             : nullptr;
 }
 
 int prune(const ExpectFlags& flags) {
@@ -114,6 +128,7 @@ int prune(const ExpectFlags& flags) {
   Strings notes, removed, narrowed;
   const Source* open_file = nullptr;
   for (const Rule& rule : expectations.rules) {
+    if (contains(removed, rule.id)) continue;
     const std::optional<Review> review = evidence.review(rule, evidence.table().matching(rule));
     if (!review || (rule.sometimes && !flags.rule.sometimes && review->finding.kind != Finding::Kind::stale)) continue;
     if ((rule.sometimes && !flags.rule.sometimes) || (!review->remove && review->narrower.empty())) {
@@ -126,6 +141,11 @@ int prune(const ExpectFlags& flags) {
     if (review->remove) {
       editors.back().remove(rule);
       removed.push_back(rule.id);
+      if (const Rule* companion = idle_companion_of(rule, expectations.rules, evidence.table())) {
+        editors.back().remove(*companion);
+        removed.push_back(companion->id);
+        notes.push_back(formatted("Removed {}, which goes with {}.", companion->id, rule.id));
+      }
     } else {
       editors.back().set_condition(rule, review->narrower);
       editors.back().set_cases(rule, review->cases);
@@ -164,21 +184,23 @@ Command expect_command() { return {"expect", "Add and prune rules, from reports"
 Command expect_add_command() {
   const auto flags = std::make_shared<ExpectFlags>();
   return editing_command(
-      {"expect add",
-       "Add a rule with the simplest condition that covers the new failures and no pass",
-       {"attest expect add attest-out --issue https://github.com/pytorch/pytorch/issues/183484"},
-       {{"--issue", &flags->rule.issue, "URL", "Who tracks the failures", true},
-        {"--filter", &flags->filter, "COND", "Only the failures for which the condition holds"},
-        {"--expect", &flags->expect, "OUTCOME", "Only the failures with this outcome; repeatable"},
-        {"--signature", &flags->signature, "TEXT", "Only the failures whose message has this text"},
-        {"--max-error", &flags->max_error, "N", "Only mismatches of at most N times the bound"},
-        {"--sometimes", &flags->rule.sometimes, "", "The cases are flaky, so their own passes do not count"},
-        {"--id", &flags->rule.id, "ID", "The rule's name"},
-        {"--reason", &flags->rule.reason, "TEXT", "Why they fail (default: the first failure's message)"},
-        {"--expires", &flags->rule.expires, "DATE", "When `audit` starts to complain"},
-        {"--to", &flags->to, "FILE", "The file to add to (default: the one with the narrowest scope that fits)"}},
-       [flags](const Invocation&) { return until_undisturbed(add, *flags); }},
-      *flags);
+             {"expect add",
+              "Add a rule for the new failures, with a condition that is found by experiment on their lane",
+              {"attest expect add attest-out --issue https://github.com/pytorch/pytorch/issues/183484"},
+              {{"--issue", &flags->rule.issue, "URL", "Who tracks the failures", true},
+               {"--filter", &flags->filter, "COND", "Only the failures for which the condition holds"},
+               {"--expect", &flags->expect, "OUTCOME", "Only the failures with this outcome; repeatable"},
+               {"--signature", &flags->signature, "TEXT", "Only the failures whose message has this text"},
+               {"--max-error", &flags->max_error, "N", "Only mismatches of at most N times the bound"},
+               {"--sometimes", &flags->rule.sometimes, "", "The cases are flaky, so their own passes do not count"},
+               {"--id", &flags->rule.id, "ID", "The rule's name"},
+               {"--reason", &flags->rule.reason, "TEXT", "Why they fail (default: the first failure's message)"},
+               {"--expires", &flags->rule.expires, "DATE", "When `audit` starts to complain"},
+               {"--to", &flags->to, "FILE",
+                "The file to add to (default: the one with the narrowest scope that fits)"}},
+              [flags](const Invocation&) { return until_undisturbed(add, *flags); }},
+             *flags)
+      .with(flags->check.options());
 }
 
 Command expect_prune_command() {

@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "expect/rule_file.h"
 #include "history/schema.h"
+#include "lanes/trust.h"
 #include "results/coverage.h"
 #include "results/json.h"
 #include "results/lane_file.h"
@@ -125,6 +126,18 @@ Option BudgetFlags::option(const std::string& purpose) {
 Deadline BudgetFlags::start() const {
   if (!(seconds > 0)) throw InputError(formatted("--budget must be above 0, found {}", seconds));
   return Deadline(seconds);
+}
+
+std::vector<Option> RestoreFlags::options() {
+  return {
+      {"--backend", &lanes.backends, "[LANE=]B", "In place of what the report says to start for that lane; repeatable"},
+      {"--trust", &trust, "", "Start whatever the report names"},
+      {"--python", &lanes.python, "EXE", "In place of the run's interpreter"},
+      {"--device", &lanes.device, "cpu|cuda[:N]", "In place of the run's device"}};
+}
+
+LaneSpec RestoreFlags::restore(const Report& report, const Lane& lane, const Backends& backends) const {
+  return restore_vetted_lane(lane, lanes, replacement_backends(report.lanes, lanes.backends), backends, trust);
 }
 
 std::vector<Option> LaneFlags::machine_options() {

@@ -105,6 +105,16 @@ struct LaneFlags {
   RunOptions run_options() const;
 };
 
+/// How to start a report's lane again.
+struct RestoreFlags {
+  LaneOptions lanes{.python = "", .device = ""};
+  bool trust = false;
+
+  std::vector<Option> options();
+  /// Throws InputError, also if the lane would start something foreign.
+  LaneSpec restore(const Report& report, const Lane& lane, const Backends& backends) const;
+};
+
 /// The words of a flag that may be repeated or list several with commas. Throws InputError for one that is not valid.
 Strings chosen_words(const Strings& lists, const Strings& valid, std::string_view kind);
 

@@ -12,11 +12,11 @@ namespace {
 
 struct TriageFlags {
   std::string report;
-  LaneFlags lanes{.lanes = {.python = "", .device = ""}, .timeout = NAN};
+  LaneFlags lanes{.timeout = NAN};
+  RestoreFlags restored;
   BudgetFlags budget;
   std::string out;
   bool known = false;
-  bool trust = false;
   bool json = false;
 };
 
@@ -42,12 +42,10 @@ int triage_report(TriageFlags flags) {
   prepare_output_folder(folder);
   const Descriptor claim = out == folder ? claim_output_folder(folder) : Descriptor();
   report.location = out;
-  const TextMap replacements = replacement_backends(report.lanes, flags.lanes.lanes.backends);
+  replacement_backends(report.lanes, flags.restored.lanes.backends);  // Refuses a bad one now.
   catch_interrupts();
   const Backends backends;
-  const auto spec_of = [&](const Lane& lane) {
-    return restore_vetted_lane(lane, flags.lanes.lanes, replacements, backends, flags.trust);
-  };
+  const auto spec_of = [&](const Lane& lane) { return flags.restored.restore(report, lane, backends); };
   std::string remarks = run_triage(report, spec_of, {options.worker, options.jobs, flags.known});
   ResultTable table(report);
   report.groups = group_failures(report, table);
@@ -66,14 +64,10 @@ Command triage_command() {
                  {{"report", &flags->report, "REPORT", "A report, or its folder", true}},
                  [flags](const Invocation&) { return triage_report(*flags); }}
       .writing_reports_to("")
+      .with(flags->restored.options())
       .with({flags->budget.option("Time to spend"),
              {"--known", &flags->known, "", "Also the failures that rules excuse"},
              {"--out", &flags->out, "DIR", "Where the reports go (default: in place)"},
-             {"--backend", &flags->lanes.lanes.backends, "[LANE=]B",
-              "In place of what the report says to start for that lane; repeatable"},
-             {"--trust", &flags->trust, "", "Start whatever the report names"},
-             {"--python", &flags->lanes.lanes.python, "EXE", "In place of the run's interpreter"},
-             {"--device", &flags->lanes.lanes.device, "cpu|cuda[:N]", "In place of the run's device"},
              {"--timeout", &flags->lanes.timeout, "SECONDS", "In place of the run's limit per kernel call"},
              flags->lanes.jobs_option(),
              json_option(flags->json)});

@@ -11,14 +11,6 @@ const Rule* first(const Matches& matches, Predicate wanted) {
   return found == matches.end() ? nullptr : *found;
 }
 
-bool has_signature(const Rule& rule, const Result& result) {
-  if (rule.signatures.empty()) return true;
-  const std::string plain = without_numbers(result.message);
-  return std::ranges::any_of(rule.signatures, [&](const std::string& signature) {
-    return contains(result.message, signature) || contains(plain, signature) || contains(result.stderr_tail, signature);
-  });
-}
-
 bool spells_out(const Rule& rule, const Result& result) {
   return contains(rule.signatures, headline_of(result)) || contains(rule.signatures, whole_signature_of(result));
 }
@@ -51,6 +43,14 @@ std::optional<Outcome> unexpected_attempt(const Result& result, const Matches& m
 }
 
 }  // namespace
+
+bool has_signature(const Rule& rule, const Result& result) {
+  if (rule.signatures.empty()) return true;
+  const std::string plain = without_numbers(result.message);
+  return std::ranges::any_of(rule.signatures, [&](const std::string& signature) {
+    return contains(result.message, signature) || contains(plain, signature) || contains(result.stderr_tail, signature);
+  });
+}
 
 bool fails_in_several_ways(const Result& result) {
   return std::ranges::any_of(result.attempts, [&](const Attempt& attempt) {

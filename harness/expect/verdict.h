@@ -11,6 +11,8 @@ Matches matching_rules(const Rules& rules, const Subject& subject);
 /// The first rule that matches and says `skip`, or null.
 const Rule* skipping_rule(const Rules& rules, const Subject& subject);
 
+/// Also if the rule has none.
+bool has_signature(const Rule& rule, const Result& result);
 /// Whether the rule expects this very failure.
 bool excuses(const Rule& rule, const Result& result);
 /// For a failure that it matches and does not excuse.

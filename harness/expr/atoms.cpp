@@ -16,11 +16,13 @@ enum Cost { plain, derived, negated_number, backend, capability, platform, versi
 
 class AtomMaker {
  public:
-  AtomMaker(SubjectTable& table, Vocabulary vocabulary) : table_(table), vocabulary_(std::move(vocabulary)) {}
+  AtomMaker(SubjectTable& table, Vocabulary vocabulary, const Hints& hints)
+      : table_(table), vocabulary_(std::move(vocabulary)), hints_(hints) {}
 
   std::vector<Atom> make() {
     for (const Parameter& parameter : parameters()) add_parameter(parameter);
     add_shapes();
+    for (const auto& [name, period] : hints_.periods) add_remainders(name, period);
     add_tests();
     add_facts();
     std::map<std::string, size_t> sizes;
@@ -31,6 +33,7 @@ class AtomMaker {
 
  private:
   void add(Atom atom) {
+    if (!hints_.names.empty() && !contains(hints_.names, atom.name)) return;
     try {
       atom.rows = table_.select(Condition(atom.text(), {}, vocabulary_));
     } catch (const InputError&) {
@@ -74,11 +77,13 @@ class AtomMaker {
 
   void add_parameter(const Parameter& parameter) {
     using Kind = Parameter::Kind;
+    if (parameter.name == "ordinary") return;  // It names no cause.
     if (parameter.kind == Kind::boolean) return add_switch(parameter.name, plain);
     // To name whole steps says as little of other steps as a seed does.
     if (parameter.name == "seqs") {
       for (const char* sign : {"==", "!="}) add({parameter.name, sign, R"("")", plain});
-      return add_equalities(parameter.name, seed);
+      if (hints_.names.empty()) add_equalities(parameter.name, seed);
+      return;
     }
     if (parameter.kind == Kind::choice || parameter.kind == Kind::text) return add_equalities(parameter.name, plain);
     add_number(parameter.name, parameter.name == "seed" ? seed : plain);
@@ -94,6 +99,13 @@ class AtomMaker {
         for (int tile = 2; tile <= 512; tile *= 2)
           add({size, "", formatted("{} % {} {} 0", size, tile, sign), derived});
       }
+    }
+  }
+
+  void add_remainders(const std::string& name, int64_t period) {
+    for (const char* sign : {"==", "!=", ">", "<"}) {
+      for (int64_t remainder = 0; remainder < period; ++remainder)
+        add({name, "", formatted("{} % {} {} {}", name, period, sign, remainder), derived});
     }
   }
 
@@ -146,13 +158,14 @@ class AtomMaker {
 
   SubjectTable& table_;
   Vocabulary vocabulary_;
+  const Hints& hints_;
   std::vector<Atom> atoms_;
 };
 
 }  // namespace
 
-std::vector<Atom> make_atoms(SubjectTable& table, Vocabulary vocabulary) {
-  return AtomMaker(table, std::move(vocabulary)).make();
+std::vector<Atom> make_atoms(SubjectTable& table, Vocabulary vocabulary, const Hints& hints) {
+  return AtomMaker(table, std::move(vocabulary), hints).make();
 }
 
 }  // namespace attest

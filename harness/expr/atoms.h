@@ -15,7 +15,13 @@ struct Atom {
   std::string text() const { return sign.empty() ? value : name + " " + sign + " " + value; }
 };
 
+/// What experiments have shown of a condition's shape.
+struct Hints {
+  Strings names;                           ///< If there are any, it is about these parameters alone.
+  std::map<std::string, int64_t> periods;  ///< Of the sizes whose remainder matters.
+};
+
 /// The comparisons that tell some of the table's rows from others, cheapest first, and then narrowest first.
-std::vector<Atom> make_atoms(SubjectTable& table, Vocabulary vocabulary);
+std::vector<Atom> make_atoms(SubjectTable& table, Vocabulary vocabulary, const Hints& hints = {});
 
 }  // namespace attest

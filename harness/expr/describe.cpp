@@ -180,6 +180,53 @@ std::vector<Description> Learner::parts(Bits wanted, const Bits& unwanted) {
   return found;
 }
 
+Description Learner::enclose(const Bits& wanted, const Bits& unwanted, size_t least_gain) {
+  Atoms candidates;
+  for (const Atom& atom : atoms()) candidates.push_back(&atom);
+  Atoms clause = narrow_down(holding_on(wanted, candidates), unwanted, max_clause_terms, 1);
+  for (size_t i = clause.size(); i-- > 0;) {
+    Atoms others = clause;
+    others.erase(others.begin() + i);
+    if (((rows_of(others, table_.size()) & unwanted) - clause[i]->rows).count() < least_gain) clause = others;
+  }
+  return any_of({clause}, table_.size());
+}
+
+Description Learner::around(const Bits& kept, const Bits& wanted, const Bits& unwanted) {
+  const auto mistakes = [&](const Bits& rows) { return (wanted - rows).count() + overlap(rows, unwanted); };
+  Atoms clause;
+  for (Bits rows = ~Bits(table_.size()); clause.size() < max_loose_terms; rows &= clause.back()->rows) {
+    const Atom* best = nullptr;
+    size_t fewest = mistakes(rows);
+    for (const Atom& atom : atoms()) {
+      if (!kept.is_subset_of(atom.rows) || mistakes(rows & atom.rows) >= fewest) continue;
+      best = &atom;
+      fewest = mistakes(rows & atom.rows);
+    }
+    if (best == nullptr) break;
+    clause.push_back(best);
+  }
+  return any_of({clause}, table_.size());
+}
+
+Description Learner::purify(const Bits& kept, const Bits& wanted, const Bits& unwanted) {
+  Atoms candidates, clause;
+  for (const Atom& atom : atoms()) candidates.push_back(&atom);
+  candidates = holding_on(kept, candidates);
+  for (Bits rows = ~Bits(table_.size()); !candidates.empty() && clause.size() < max_clause_terms;
+       rows &= clause.back()->rows) {
+    const double before = purity(overlap(rows, wanted), overlap(rows, unwanted));
+    const auto gain = [&](const Atom* atom) {
+      const size_t left = overlap(rows & atom->rows, wanted);
+      return left * (purity(left, overlap(rows & atom->rows, unwanted)) - before);
+    };
+    const Atom* best = std::ranges::max(candidates, {}, gain);
+    if (gain(best) <= 0) break;
+    clause.push_back(best);
+  }
+  return any_of({clause}, table_.size());
+}
+
 std::string Learner::describe_domain(const Bits& accepted) {
   Strings terms;
   Bits left = ~accepted;

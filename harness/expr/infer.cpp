@@ -154,7 +154,7 @@ Bits projected(const Bits& bits, const std::vector<size_t>& rows) {
 }  // namespace
 
 const std::vector<Atom>& Learner::atoms() {
-  if (!atoms_) atoms_ = make_atoms(table_, vocabulary_);
+  if (!atoms_) atoms_ = make_atoms(table_, vocabulary_, hints_);
   return *atoms_;
 }
 

@@ -19,7 +19,8 @@ struct Description {
 /// Finds conditions from examples, which are rows of a table.
 class Learner {
  public:
-  Learner(SubjectTable& table, Vocabulary vocabulary) : table_(table), vocabulary_(std::move(vocabulary)) {}
+  Learner(SubjectTable& table, Vocabulary vocabulary, Hints hints = {})
+      : table_(table), vocabulary_(std::move(vocabulary)), hints_(std::move(hints)) {}
 
   /// A condition that holds on every wanted row and on no unwanted one, or nothing if no comparison tells two of them
   /// apart. Up to three terms it tries the 400 most useful comparisons at each step; longer conditions are built
@@ -35,6 +36,16 @@ class Learner {
   /// Conditions on different parameters, each of which holds on some of the wanted rows and on no unwanted one.
   std::vector<Description> parts(Bits wanted, const Bits& unwanted);
 
+  // These three are for examples with noise: a fault may hide in a case that it strikes, and another may strike beside
+  // it.
+
+  /// It holds on every wanted row, and each of its terms leaves out so many unwanted ones that no other term does.
+  Description enclose(const Bits& wanted, const Bits& unwanted, size_t least_gain);
+  /// It holds on the `kept` rows, and is wrong about as few others as a few terms can be.
+  Description around(const Bits& kept, const Bits& wanted, const Bits& unwanted);
+  /// It holds on the `kept` rows, on no unwanted one if a few terms can do that, and on many wanted ones.
+  Description purify(const Bits& kept, const Bits& wanted, const Bits& unwanted);
+
   /// The cases that a kernel accepts, as its own asserts would put it. Empty if no few terms leave out all other rows.
   std::string describe_domain(const Bits& accepted);
 
@@ -44,6 +55,7 @@ class Learner {
 
   SubjectTable& table_;
   Vocabulary vocabulary_;
+  Hints hints_;
   std::optional<std::vector<Atom>> atoms_;
 };
 

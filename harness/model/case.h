@@ -101,6 +101,8 @@ struct Case {
   /// To the mathematics, lists of blocks are a mask.
   Mask mask_kind() const { return sparse_block > 0 ? Mask::boolean : mask; }
   bool has_window() const { return window_left >= 0 || window_right >= 0; }
+  /// Whether it has elements, is one call below float64, and has none of the values that can hide or magnify a fault.
+  bool is_ordinary() const;
   /// For 'q', 'k' or 'v'.
   bool needs_grad(char input) const { return backward && name_of(grads).find(input) != std::string::npos; }
   /// The tokens of each call of a replay; {q_len} if there is only one.

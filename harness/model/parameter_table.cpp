@@ -134,6 +134,23 @@ int64_t default_kv_len(const Case& c) {
   return c.has_cache() ? c.start_pos + c.q_len : Case().kv_len;
 }
 
+// It follows from the others, so it is in no id.
+Parameter ordinary_row() {
+  const auto get = [](const Case& c) { return Value(as_number(c.is_ordinary())); };
+  return {.name = "ordinary",
+          .meaning =
+              "For conditions: no size or scale of 0, no float64, no `steps` or `primed_by`, and the default values in "
+              "every tensor.",
+          .is_data = true,
+          .kind = Parameter::Kind::boolean,
+          .get = get,
+          .set = [](Case&, const Value&) {},
+          .default_in = get,
+          .default_text = "follows from the others",
+          .applies = [](const Case&) { return false; },
+          .needs = "a condition, and cannot be set"};
+}
+
 std::vector<Parameter> make_table() {
   using enum Parameter::Role;
   const Scope plain = {"op: sdpa", [](const Case& c) { return !c.has_cache(); }};
@@ -363,6 +380,7 @@ std::vector<Parameter> make_table() {
       Row("invalid", &Case::invalid, "Breaks the call in this way. The kernel must refuse it.")
           .is_a(edge)
           .also_spelled(none_if_false),
+      ordinary_row(),
   };
 }
 

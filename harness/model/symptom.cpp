@@ -92,4 +92,12 @@ std::string symptom_of(const Result& result) {
   return words.empty() ? outcome : formatted("{}: {}", outcome, words);
 }
 
+bool has_the_symptom_of(const Result& result, const Result& failure) {
+  if (!fail_alike(result.outcome, failure.outcome)) return false;
+  if (has_wrong_values(result.outcome) || symptom_of(result) == symptom_of(failure)) return true;
+  // A case of several calls first says which one failed.
+  const std::string one = without_numbers(headline_of(result)), other = without_numbers(headline_of(failure));
+  return one.ends_with(": " + other) || other.ends_with(": " + one);
+}
+
 }  // namespace attest

@@ -29,6 +29,9 @@ constexpr bool fail_alike(Outcome a, Outcome b) {
   return is_failure(a) && (a == b || (has_wrong_values(a) && has_wrong_values(b)));
 }
 
+/// Both have wrong values, or the same error but for its numbers.
+bool has_the_symptom_of(const Result& result, const Result& failure);
+
 std::string without_numbers(std::string_view text);
 
 }  // namespace attest

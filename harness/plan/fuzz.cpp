@@ -65,7 +65,7 @@ std::vector<PlannedCase> Fuzzer::draw(size_t count, const Surveys& surveys) {
     for (PlannedCase& planned :
          drawn ? fit_cases({*drawn}, filter_, surveys.empty() ? Surveys(1) : surveys) : std::vector<PlannedCase>()) {
       if (surveys.empty()) planned.assignments.clear();
-      planned.name.insert(0, "fuzz of ");
+      planned.name.insert(0, fuzz_prefix);
       if (shard_.holds(planned.id) && drawn_.insert(planned.id).second) cases.push_back(std::move(planned));
     }
     if (cases.size() == before) ++misses;

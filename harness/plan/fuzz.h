@@ -8,6 +8,9 @@
 
 namespace attest {
 
+/// Comes before the matrix's name in that of a drawn case.
+constexpr std::string_view fuzz_prefix = "fuzz of ";
+
 /// Draws cases that no plan lists: any combination of a matrix's axes, with other sizes and another seed.
 /// The same matrices and seed give the same cases in the same order.
 class Fuzzer {

@@ -21,7 +21,9 @@ bool has_terminal() {
 Progress::Progress(size_t total, std::string things)
     : total_(total), things_(std::move(things)), terminal_(has_terminal()) {}
 
-Progress::~Progress() {
+Progress::~Progress() { erase(); }
+
+void Progress::erase() const {
   if (terminal_) std::fputs(erase_line, stderr);
 }
 

@@ -14,6 +14,8 @@ class Progress {
   ~Progress();
 
   void add(bool failed = false);
+  /// Clears the terminal's line, for other output.
+  void erase() const;
 
  private:
   size_t total_;

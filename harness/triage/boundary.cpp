@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "model/symptom.h"
+#include "triage/laboratory.h"
 #include "triage/neighbours.h"
 
 namespace attest {
@@ -12,9 +13,6 @@ namespace {
 constexpr int64_t max_refused_sizes = 32;
 constexpr size_t max_tried_choices = 4;
 constexpr const char* group_name = "q_heads/kv_heads";
-
-/// A neighbour that is impossible, refused or fails otherwise is no evidence.
-enum class Evidence { none, passes, fails };
 
 class Boundary {
  public:
@@ -40,18 +38,18 @@ class Boundary {
   }
 
  private:
-  Evidence evidence(const Alteration& change) const {
+  Reading evidence(const Alteration& change) const {
     const auto other = changed(case_, change);
     const Outcome outcome = other ? probe_(*other).outcome : Outcome::unsupported;
-    return outcome == Outcome::pass ? Evidence::passes : fail_alike(outcome, seen_) ? Evidence::fails : Evidence::none;
+    return outcome == Outcome::pass ? Reading::passes : fail_alike(outcome, seen_) ? Reading::fails : Reading::none;
   }
 
-  bool passes(const Alteration& change) const { return evidence(change) == Evidence::passes; }
+  bool passes(const Alteration& change) const { return evidence(change) == Reading::passes; }
 
   std::string length_relation() const {
     const auto lengths = [](int64_t q, int64_t kv) { return resized("q_len", q, "kv_len", kv); };
     const int64_t q = case_.q_len, kv = case_.kv_len;
-    if (case_.has_cache() || std::max(q, kv) > 2 || evidence(lengths(q + 8, kv + 8)) != Evidence::fails) return "";
+    if (case_.has_cache() || std::max(q, kv) > 2 || evidence(lengths(q + 8, kv + 8)) != Reading::fails) return "";
     if (q == kv) return passes(lengths(9, 10)) && passes(lengths(10, 9)) ? "only when q_len == kv_len" : "";
     if (!passes(lengths(9, 9))) return "";
     return formatted("only when q_len {} kv_len", !passes(lengths(kv + 8, q + 8)) ? "!=" : q < kv ? "<" : ">");
@@ -73,7 +71,7 @@ class Boundary {
   std::string describe(const Size& size) const {
     int64_t below = size.value - 1;
     while (below >= std::max(size.least, size.value - max_refused_sizes) &&
-           evidence(resize(size, below)) == Evidence::none)
+           evidence(resize(size, below)) == Reading::none)
       --below;
     const bool has_floor = below >= size.least && passes(resize(size, below));
     const int64_t original =
@@ -84,9 +82,9 @@ class Boundary {
     bool larger_fails = false;
     const int64_t next_tile = (size.value / 64 + 1) * 64;
     for (const int64_t larger : std::set{size.value + 1, 2 * size.value, next_tile, 2 * next_tile, original}) {
-      const Evidence found = larger > size.value ? evidence(resize(size, larger)) : Evidence::none;
-      if (found == Evidence::passes && passing.size() < 2) passing.push_back(std::to_string(larger));
-      larger_fails |= found == Evidence::fails;
+      const Reading found = larger > size.value ? evidence(resize(size, larger)) : Reading::none;
+      if (found == Reading::passes && passing.size() < 2) passing.push_back(std::to_string(larger));
+      larger_fails |= found == Reading::fails;
     }
     const std::string but = passing.empty() ? "" : " but not at " + joined(passing, " or ");
     if (!larger_fails && !passing.empty()) return formatted("at {} {}{}", size.name, size.value, but);
@@ -101,9 +99,9 @@ class Boundary {
     bool some_pass = false;
     for (size_t i = 0; i < parameter.choices.size(); ++i) {
       const Value value = static_cast<double>(i);
-      const Evidence found = value == own ? Evidence::fails : evidence({{parameter.name, value}});
-      if (found == Evidence::fails) failing.push_back(parameter.choices[i]);
-      some_pass |= found == Evidence::passes;
+      const Reading found = value == own ? Reading::fails : evidence({{parameter.name, value}});
+      if (found == Reading::fails) failing.push_back(parameter.choices[i]);
+      some_pass |= found == Reading::passes;
     }
     if (!some_pass) return "";
     if (parameter.choices[0] == "none" && failing.size() + 1 == parameter.choices.size() && failing[0] != "none")
@@ -120,7 +118,7 @@ class Boundary {
     if (name == "kv_heads") return "kv_heads < q_heads";
     if (name == "v_head_dim") return "v_head_dim != head_dim";
     if (name == "scale" && case_.scale < 0 && passes({{name, -case_.scale}}))
-      return evidence({{name, 0.0}}) == Evidence::fails ? "scale <= 0" : "scale < 0";
+      return evidence({{name, 0.0}}) == Reading::fails ? "scale <= 0" : "scale < 0";
     const bool is_amount = parameter.kind == Parameter::Kind::real || parameter.kind == Parameter::Kind::integer;
     return is_amount ? formatted("{} != {}", name, parameter.print(parameter.default_in(case_)))
                      : formatted("{} == {}", name, parameter.print(parameter.get(case_)));

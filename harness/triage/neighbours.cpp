@@ -4,6 +4,25 @@
 #include "model/settings.h"
 
 namespace attest {
+namespace {
+
+// The longest sequence gets that length, and no other is longer.
+std::vector<Lengths> with_longest(std::vector<Lengths> all, int64_t Lengths::* side, int64_t length) {
+  (*std::ranges::max_element(all, {}, side)).*side = length;
+  for (Lengths& each : all) each.*side = std::min(each.*side, length);
+  return all;
+}
+
+Case resized_step(const Case& c, const std::string& name, int64_t size) {
+  std::vector<Lengths> all = c.seqs.all();
+  if (name == "batch")
+    all.resize(std::max<int64_t>(size, 1), Lengths(all.back()));
+  else
+    all = with_longest(all, name == "q_len" ? &Lengths::queries : &Lengths::keys, size);
+  return altered(c, {{"seqs", Sequences(all).text()}});
+}
+
+}  // namespace
 
 std::optional<Case> changed(const Case& c, const Alteration& change) {
   Case other = altered(c, change);
@@ -35,6 +54,18 @@ Alteration resized(const std::string& name, int64_t value) { return {{name, stat
 Alteration resized(const std::string& first, int64_t a, const std::string& second, int64_t b) {
   return {{first, static_cast<double>(a)}, {second, static_cast<double>(b)}};
 }
+
+Case with_value(const Case& c, const std::string& name, const Value& value) {
+  const auto size = [&] { return static_cast<int64_t>(std::get<double>(value)); };
+  if (c.is_serving_step() && contains({"batch", "q_len", "kv_len"}, name)) return resized_step(c, name, size());
+  if (!c.has_cache() || !contains({"start_pos", "q_len", "kv_len"}, name)) return altered(c, {{name, value}});
+  Case other = altered(
+      c, name == "kv_len" ? resized("start_pos", std::max<int64_t>(size() - c.q_len, 0)) : resized(name, size()));
+  other.cache_len = std::max(other.cache_len, other.kv_len);
+  return other;
+}
+
+Value value_in(const Case& c, const std::string& name) { return parameters()[*find_parameter(name)].get(c); }
 
 std::vector<const Parameter*> features_of(const Case& c) {
   std::vector<const Parameter*> features;

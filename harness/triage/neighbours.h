@@ -20,6 +20,11 @@ std::vector<Size> sizes_of(const Case& c);
 Alteration resized(const std::string& name, int64_t value);
 Alteration resized(const std::string& first, int64_t a, const std::string& second, int64_t b);
 
+/// Sets one parameter, also where it only follows from others, as a serving step's `kv_len` does. The case may be
+/// impossible.
+Case with_value(const Case& c, const std::string& name, const Value& value);
+Value value_in(const Case& c, const std::string& name);
+
 /// The other parameters that are not at their defaults.
 std::vector<const Parameter*> features_of(const Case& c);
 /// Takes one away, and keeps the sizes.

@@ -113,7 +113,7 @@ TEST_F(Auditing, AddsARuleForARealBugAndPrunesIt) {
   expect_status(1, "attest run c.yaml");
   expect_status(2, "attest expect add attest-out --issue TODO");
   EXPECT_TRUE(mentions(expect_status(0, "attest expect add attest-out --issue a/b#5"),
-                       {"+    when: backend == \"torch-cpu-flash\" and causal == top_left and scale <= -0.3"}));
+                       {"+    when: backend == \"torch-cpu-flash\" and ", "causal == top_left and scale <= 0"}));
   expect_status(0, "attest judge attest-out && attest run c.yaml");
   expect_status(1,
                 "attest run c.yaml --backend torch-cpu-math --out fixed && sed -i s/torch-cpu-math/torch-cpu-flash/g "

@@ -1,0 +1,61 @@
+#include "hunt/catch_files.h"
+
+#include "base/format.h"
+#include "model/hash.h"
+#include "render/report_files.h"
+#include "render/terminal.h"
+#include "results/repro_command.h"
+#include "triage/script.h"
+
+namespace attest {
+namespace {
+
+// Indented, so that nothing in it is read as Markdown.
+std::string as_block(const std::string& text) {
+  std::string block;
+  for (const std::string& line : split(trimmed(printable(text)), '\n')) block += "    " + line + "\n";
+  return block + "\n";
+}
+
+// Returns what the draft says of it.
+std::string write_script(const Path& folder, const Lane& lane, const Result& failure) {
+  const std::string none = "There is no standalone script:\n\n";
+  if (!is_exportable(lane)) return none + as_block("a script can call only a function in torch's vocabulary");
+  try {
+    require_exportable(failure.case_id);
+  } catch (const InputError& error) {
+    return none + as_block(error.what());
+  }
+  write_file_atomically(folder / "repro.py", standalone_script({failure.case_id}, lane, failure, Installation()));
+  const std::string caveat = script_caveat(failure);
+  return formatted("`repro.py` needs no attest, and exits 1 if the fault shows.{}\n\n",
+                   caveat.empty() ? "" : " It may show nothing: " + caveat + ".");
+}
+
+}  // namespace
+
+std::string describe_condition(const Catch& caught) {
+  if (!caught.when) return "unknown: the failure did not come back alone, no short condition fits, or time ran out";
+  return formatted("{} ({} of {} fail)", caught.when->text().empty() ? "always" : caught.when->text(),
+                   caught.fresh_failures, counted(caught.fresh_cases, "further such case"));
+}
+
+Path write_catch(const Path& out, const Report& report, const Catch& caught) {
+  const Result& failure = report.results.front();
+  const Lane& lane = report.lanes.front();
+  // Named after what it holds, so that a later hunt replaces no other finding.
+  const Path folder =
+      out / formatted("{}-{:08x}", name_of(failure.outcome), hash_text(lane.name + failure.case_id) >> 32);
+  create_directories(folder);
+  write_reports(report, folder);
+  std::string draft = formatted("# Draft: {} in attention\n\n", name_of(failure.outcome));
+  draft += "## What happens\n\n" + as_block(describe_outcome(failure));
+  draft += "## When\n\n" + as_block(describe_condition(caught));
+  draft += "## Versions\n\n" + as_block(formatted("{}: {}", lane.name, describe_lane(lane)));
+  draft += "## To reproduce\n\n" + as_block(repro_command(report, failure)) + write_script(folder, lane, failure);
+  draft += "Before you file it, try the latest release and search for a report.\n";
+  write_file_atomically(folder / "draft.md", draft);
+  return folder;
+}
+
+}  // namespace attest

@@ -1,0 +1,134 @@
+#include "hunt/hunt.h"
+
+#include <bit>
+
+#include "hunt/search.h"
+#include "lanes/installation.h"
+#include "model/case_id.h"
+#include "plan/order.h"
+#include "run/prober.h"
+#include "triage/lane_experiments.h"
+#include "triage/restated.h"
+
+namespace attest {
+namespace {
+
+constexpr size_t cases_of_a_job = 32;
+constexpr double least_seconds_of_a_catch = 30;
+
+// A diagnosis costs many times the case, and most failures of a hunt are of a cause that it has already.
+RunOptions without_diagnoses(RunOptions options) {
+  options.scrutiny = Scrutiny::judge;
+  return options;
+}
+
+class Hunter {
+ public:
+  Hunter(const LaneSpec& spec, const Rules& rules, const HuntOptions& options)
+      : rules_(rules),
+        options_(options),
+        runner_({spec}, without_diagnoses(options.run)),
+        hunted_{runner_.lanes().front()} {}
+
+  Hunted hunt() {
+    try {
+      if (hunted_.lane.absent.empty()) search();
+    } catch (const Interrupted& error) {
+      hunted_.problem = error.what();
+    } catch (const LaneUnavailable& error) {
+      hunted_.problem = error.what();
+    }
+    if (!hunted_.lane.absent.empty()) hunted_.problem = "it is absent: " + hunted_.lane.absent;
+    if (hunted_.problem.empty() && hunted_.compared == 0 && hunted_.catches.empty())
+      hunted_.problem = "no case was compared";
+    return hunted_;
+  }
+
+ private:
+  double seconds_left() const { return options_.seconds - seconds_since(start_); }
+
+  std::vector<Result> run(const std::vector<PlannedCase>& plan) {
+    return runner_.run(plan, rules_, options_.on_result, running_order(plan));
+  }
+
+  void search() {
+    const Path suites = Installation().suites();
+    const Probers probers(runner_.specs(), options_.run.worker, rules_);
+    CaseSearch search(options_.selection, suites, probers.surveys(), options_.seed);
+    // A fault may reach beyond what the hunt selects.
+    Fuzzer fuzzer({{"pr"}}, suites, options_.seed + 1);
+    const CaseSupply supply{[&](size_t count) { return cases_inside(fuzzer.draw(count, probers.surveys())); }};
+    while (seconds_left() > 0) {
+      const std::vector<PlannedCase> plan = search.next(cases_of_a_job * options_.run.jobs);
+      if (plan.empty()) return;
+      const std::vector<Result> results = run(plan);
+      for (const Result& result : results) {
+        search.learn_from(result);
+        hunted_.compared += result.compared;
+        hunted_.known += result.verdict == Verdict::known && is_failure(result.outcome);
+      }
+      for (const Result& result : results) {
+        if (result.outcome == Outcome::not_run) throw LaneUnavailable(result.message);
+        if (result.verdict == Verdict::new_failure && !is_explained(result)) examine(result, supply);
+        if (hunted_.catches.size() >= options_.max_causes) return;
+      }
+    }
+  }
+
+  bool is_explained(const Result& failure) {
+    const Case c = parse_case_id(failure.case_id);
+    return std::ranges::any_of(explanations_, [&](const Catch& caught) {
+      return has_the_symptom_of(failure, caught.smallest) &&
+             (caught.when->holds({&c}) || restatement_within(*caught.when, c));
+    });
+  }
+
+  std::optional<Reach> reach_of(const Result& failure, const CaseSupply& supply) {
+    // Past the end, each further cause gets only what is left of the first one's time.
+    WorkerOptions worker = options_.run.worker;
+    worker.deadline = Deadline(
+        std::min(std::max(seconds_left(), least_seconds_of_a_catch), seconds_left() + least_seconds_of_a_catch));
+    try {
+      return find_reach_on_lane({failure}, runner_.specs().front(), worker, rules_, supply);
+    } catch (const Interrupted&) {
+      return std::nullopt;
+    }
+  }
+
+  Result diagnosed(const Case& c) {
+    MemoryBudget memory;
+    return Session(runner_.specs().front(), options_.run.worker, memory).run(c, Scrutiny::diagnose);
+  }
+
+  void examine(const Result& failure, const CaseSupply& supply) {
+    // Failures that gave no condition would use up the time, so ever fewer of those with their symptom are examined.
+    size_t& fruitless = fruitless_[symptom_of(failure)];
+    if (fruitless > 0 && !std::has_single_bit(++fruitless)) return;
+    const std::optional<Reach> reach = reach_of(failure, supply);
+    Catch caught{failure};
+    if (reach && reach->is_borne_out()) caught = {failure, reach->when, reach->fresh_cases, reach->fresh_failures};
+    if (!caught.when && std::exchange(fruitless, std::max<size_t>(fruitless, 1)) > 0) return;
+    if (const Result smallest = diagnosed(reach ? reach->smallest : parse_case_id(failure.case_id));
+        is_failure(smallest.outcome))
+      caught.smallest = smallest;
+    const bool is_new = !is_explained(caught.smallest);
+    if (caught.when) explanations_.push_back(caught);
+    if (is_new) options_.on_catch(hunted_.lane, hunted_.catches.emplace_back(caught));
+  }
+
+  const Rules& rules_;
+  const HuntOptions& options_;
+  Clock::time_point start_ = Clock::now();
+  Runner runner_;
+  Hunted hunted_;
+  std::vector<Catch> explanations_;  ///< The catches with a condition, and further conditions of the same causes.
+  std::map<std::string, size_t> fruitless_;  ///< By symptom, the failures since one first gave no condition.
+};
+
+}  // namespace
+
+Hunted hunt(const LaneSpec& spec, const Rules& rules, const HuntOptions& options) {
+  return Hunter(spec, rules, options).hunt();
+}
+
+}  // namespace attest

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "expr/condition.h"
+
+namespace attest {
+
+/// A plainer case that may make the same call as a case does, or as one of its calls. A kernel's fault depends on the
+/// call, and a condition sees only the case.
+struct Restated {
+  std::string way;  ///< Equal for those that are restated alike.
+  Case c;
+};
+
+std::vector<Restated> restatements_of(const Case& c);
+
+/// The first of them that meets the condition.
+std::optional<Restated> restatement_within(const Condition& when, const Case& c);
+
+}  // namespace attest

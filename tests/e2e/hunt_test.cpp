@@ -1,0 +1,79 @@
+#include "protocol/json_fields.h"
+#include "support/sandbox.h"
+
+namespace attest {
+namespace {
+
+class Seeded : public Sandbox {
+ protected:
+  static constexpr const char* lane = " --backend k=python:seeded.py:sdpa ";
+
+  std::string with(const std::string& faults, int status, const std::string& command) const {
+    return expect_status(status, "FAULTS=" + shell_quoted(faults) + " attest " + command);
+  }
+
+  std::string add_rule(const std::string& faults, const std::string& flags = "") const {
+    return with(faults, 0, "expect add attest-out --issue KERN-1 " + flags);
+  }
+};
+
+TEST_F(Seeded, ARuleFromSmokeHoldsOnPrAndExcusesNoOtherFault) {
+  const std::string fault = "q_len > kv_len > 20: gain";
+  with(fault, 1, std::string("run smoke") + lane);
+  EXPECT_TRUE(
+      mentions(add_rule(fault, "--budget 600"), {"lane == \"k\"", "q_len > kv_len", "kv_len >= 21", "Checked on k"}));
+  with(fault, 0, std::string("run pr --fuzz 2") + lane);
+  with(fault + "; kv_len == 16: gain", 1, std::string("run smoke") + lane);
+  with("q_len > kv_len > 20: nan", 1, std::string("run smoke") + lane);
+  EXPECT_TRUE(mentions(with("", 1, std::string("run smoke") + lane), {"passed although"}));
+  expect_status(0, "attest expect prune attest-out");
+  EXPECT_FALSE(contains(read("expectations/cpu.yaml"), "KERN-1"));
+}
+
+TEST_F(Seeded, ARuleSaysWhyItIsUnchecked) {
+  const std::string fault = "kv_len > 256: gain";
+  with(fault, 1, std::string("run smoke") + lane);
+  EXPECT_TRUE(mentions(add_rule(fault, "--dry-run --unchecked"), {"is unchecked"}));
+  EXPECT_TRUE(mentions(add_rule("", "--dry-run"), {"is unchecked", "do not come back"}));
+  EXPECT_TRUE(mentions(add_rule(fault, "--dry-run --budget 0.001"), {"is unchecked"}));
+  write("seeded.py", read("seeded.py") + "\nopen('started', 'w').close()\n");
+  const std::string elsewhere = "XDG_STATE_HOME=$PWD/other attest expect add attest-out --issue KERN-1 --dry-run";
+  EXPECT_TRUE(mentions(expect_status(0, elsewhere), {"is unchecked", "--trust"}));
+  EXPECT_FALSE(exists(folder / "started"));
+  EXPECT_TRUE(mentions(add_rule(fault, "--dry-run"), {"is unchecked", "has changed"}));
+}
+
+TEST_F(Seeded, AHuntGivesEachCauseItsConditionAndAScript) {
+  const std::string faults = "kv_len > 100: gain; q_len % 7 == 3: sign; dtype == 'float16' and batch > 2: error";
+  with(faults, 1, std::string("hunt --budget 600 --causes 3 --json > found.json") + lane);
+  const Json found = Json::parse(read("found.json"));
+  Strings conditions;
+  for (const Json& cause : found.at("causes")) {
+    conditions.push_back(cause.at("when").dump());
+    const std::string files = cause.at("folder");
+    EXPECT_TRUE(mentions(read(files + "/draft.md"), {cause.at("case"), "torch "}));
+    expect_status(1, "FAULTS=" + shell_quoted(faults) + " python3 " + files + "/repro.py");
+    expect_status(0, "python3 " + files + "/repro.py");
+    expect_status(1, "attest judge " + files);
+  }
+  std::ranges::sort(conditions);
+  EXPECT_EQ(joined(conditions, " "), R"("batch >= 3 and dtype == f16" "kv_len >= 101" "q_len % 7 == 3")");
+}
+
+TEST_F(Seeded, AHuntPassesOverKnownFailuresAndIsNotGreenWithoutALane) {
+  write("r.yaml", "version: 1\nrules:\n- {id: r, when: kv_len > 50, expect: error, sometimes: true, issue: KERN-1}\n");
+  const std::string hunt = std::string("hunt smoke --budget 4 --expectations r.yaml") + lane;
+  EXPECT_TRUE(mentions(with("kv_len > 50: error", 0, hunt), {"0 causes in", "known failures"}));
+  EXPECT_TRUE(mentions(with("", 3, hunt + "--filter 'dropout > 0'"), {"no case was compared"}));
+  EXPECT_TRUE(mentions(with("", 3, "hunt --backend exec:false"), {"absent"}));
+}
+
+TEST_F(Seeded, AHuntFindsAFaultThatNeedsTwoRemainders) {
+  if (!runs_heavy_tests()) GTEST_SKIP() << "it takes a minute, so only in tools/dev test --full";
+  EXPECT_TRUE(mentions(
+      with("q_len % 37 == 21 and kv_len % 41 == 29: gain", 1, std::string("hunt --budget 600 --causes 1") + lane),
+      {"when: q_len % 37 == 21 and kv_len % 41 == 29"}));
+}
+
+}  // namespace
+}  // namespace attest
