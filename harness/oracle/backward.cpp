@@ -26,6 +26,8 @@ Backward::Backward(const Context& context, size_t rows, size_t heads)
   dq_ = {"dq", c_.dtype, q_shape(c_), context.drift(c_.kv_len)};
   dk_ = {"dk", c_.dtype, k_shape(c_), context.drift(c_.q_len * c_.group())};
   dv_ = {"dv", c_.dtype, v_shape(c_), dk_.drift};
+  // Once through the scores, and once in the gradient's own product with the scale.
+  for (Expected* gradient : {&dq_, &dk_}) gradient->drift += 2 * context.model.prescaling_gain(c_.scale);
   if (c_.mask_grad) dmask_ = {"dmask", c_.mask_dtype, context.problem.mask->shape};
   if (context.coherent()) {
     const size_t score_causes = context.coherent_q() ? 4 : 3, weight_causes = context.coherent_q() ? 3 : 2;

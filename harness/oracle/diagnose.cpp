@@ -7,6 +7,7 @@
 #include "model/quantisation.h"
 #include "oracle/hypotheses.h"
 #include "oracle/matrix.h"
+#include "oracle/roundoff.h"
 
 namespace attest {
 namespace {
@@ -43,6 +44,7 @@ Diagnosis fitting_class(Oracle& oracle, const Outputs& outputs, const Precision&
   const bool narrow = traits_of(c.dtype).is_narrow();
   const std::tuple<PrecisionClass, bool, const char*> classes[] = {
       {PrecisionClass::tf32, c.dtype == DType::f32, "TF32"},
+      {PrecisionClass::f32_softmax, c.dtype == DType::f64, "a softmax in float32"},
       {PrecisionClass::fast_tanh, c.softcap > 0, "an 11-bit tanh"},
       {PrecisionClass::stored_accumulators, narrow && c.backward, "gradients summed in the storage type"},
       {PrecisionClass::rounded_scales, narrow && c.is_quantised(), "scales rounded to the output's type"},
@@ -92,18 +94,27 @@ bool is_in_most_rows(const Expected& expected, const Buffer<double>& got) {
   return 2 * beyond > judged;
 }
 
+double best_factor(const Expected& expected, const Buffer<double>& got) {
+  return std::inner_product(got.begin(), got.end(), expected.value.begin(), 0.0) / sum_of_squares(expected.value);
+}
+
 // A gradient that is right but for one factor has usually lost or gained the scale.
 Diagnosis common_factor(const Expected& expected, const Buffer<double>& got, const Case& c) {
-  const double factor =
-      std::inner_product(got.begin(), got.end(), expected.value.begin(), 0.0) / sum_of_squares(expected.value);
+  const double factor = best_factor(expected, got);
   if (factor == 0 && std::ranges::all_of(got, [](double x) { return x == 0; }))
     return {expected.name + " is all zeros", expected.name + " is all zeros"};
+  constexpr size_t least_elements = 4;  // Some factor fits any one element.
+  if (got.size() < least_elements) return {};
   Buffer<double> undone = got;
   for (double& x : undone) x /= factor;
   if (!std::isnormal(factor) || std::abs(factor - 1) < 1e-4 || !compare(expected, undone, true).passes()) return {};
-  const std::string rest =
-      std::string(" times the reference") + (std::abs(factor * c.scale - 1) < 0.01 ? ": the scale is missing" : "");
-  return {formatted("{} is {:.5g}{}", expected.name, factor, rest), expected.name + " is N" + rest};
+  const std::string text = formatted("{} is {:.5g} times the reference", expected.name, factor);
+  if (std::abs(factor * c.scale - 1) < 0.01)
+    return {text + ": the scale is missing", expected.name + " lacks the scale"};
+  // Factors of another sign, or ten times as far from 1, are seldom of one fault.
+  const long order = std::lround(std::log10(std::abs(factor - 1)));
+  return {text, formatted("{} is off by a {} factor, of order {}", expected.name, factor < 0 ? "negative" : "positive",
+                          order)};
 }
 
 }  // namespace
@@ -127,9 +138,13 @@ Diagnosis diagnose(Oracle& oracle, const Outputs& outputs, const Precision& prec
     }
     Diagnosis found = common_factor(expected, got, problem.c);
     if (problem.c.is_quantised() && !is_in_most_rows(expected, got)) return found;
-    if (found.empty() || problem.c.is_quantised()) {
+    // Equal values round alike, which looks like a factor.
+    const bool is_slight_factor = std::abs(best_factor(expected, got) - 1) < 2 * unit_roundoff(problem.c.dtype);
+    if (found.empty() || is_slight_factor || problem.c.is_quantised()) {
       Diagnosis rounding = fitting_class(oracle, outputs, precision);
-      if (found.empty() || rounding.fitting_class == PrecisionClass::rounded_scales) found = std::move(rounding);
+      const bool explains_factor =
+          problem.c.is_quantised() ? rounding.fitting_class == PrecisionClass::rounded_scales : !rounding.empty();
+      if (found.empty() || explains_factor) found = std::move(rounding);
     }
     if (found.empty() && expected.name == "out") found = of_8_bit_products(problem, outputs.at("out"), precision);
     return found;

@@ -6,6 +6,8 @@
 namespace attest {
 namespace {
 
+constexpr int64_t longest_period = 256;
+
 struct Run {
   int64_t first, last;
 };
@@ -28,9 +30,29 @@ std::string tile_tail(const Run& run, int64_t size) {
   return "";
 }
 
-}  // namespace
+std::string listed(const std::vector<Run>& runs) {
+  Strings ranges;
+  for (const Run& run : runs)
+    ranges.push_back(run.first == run.last ? std::to_string(run.first) : formatted("{}-{}", run.first, run.last));
+  return joined(ranges, ", ");
+}
 
-std::string locate(const Expected& expected, const std::vector<size_t>& wrong) {
+// Such as "6-7 in each tile of 8", if one stretch of each period has all the marks and is mostly marked.
+std::string period_of(const std::vector<bool>& marked, const Run& span) {
+  const int64_t count = std::ranges::count(marked, true);
+  for (int64_t period = 2; period <= longest_period && 2 * period < span.last - span.first; ++period) {
+    std::vector<bool> remainders(period);
+    for (int64_t i = span.first; i <= span.last; ++i) remainders[i % period] = remainders[i % period] || marked[i];
+    int64_t covered = 0;
+    for (int64_t i = span.first; i <= span.last; ++i) covered += remainders[i % period];
+    const std::vector<Run> runs = runs_in(remainders);
+    if (runs.size() == 1 && std::ranges::count(remainders, false) > 0 && 10 * count >= 9 * covered)
+      return formatted("{} in each tile of {}", listed(runs), period);
+  }
+  return "";
+}
+
+std::string pattern_of(const Expected& expected, const std::vector<size_t>& wrong) {
   constexpr const char* nouns[][2] = {{"batch", "batches"}, {"head", "heads"}, {"row", "rows"}, {"column", "columns"}};
   const bool sampled = std::ssize(expected.value) < element_count(expected.shape);
   Strings parts;
@@ -44,18 +66,31 @@ std::string locate(const Expected& expected, const std::vector<size_t>& wrong) {
     const bool everywhere = span.first == 0 && span.last == size - 1;
     // A few right elements scattered among wrong ones are luck, not a clue.
     const bool scattered = runs.size() > 4 || (runs.size() > 2 && std::ranges::count(marked, true) > size * 3 / 4);
-    if (scattered || (sampled && dimension < 3)) {
+    const bool has_gaps = sampled && dimension < 3;
+    if (const std::string period = scattered && !has_gaps ? period_of(marked, span) : ""; !period.empty()) {
+      parts.push_back(formatted("only {} {}", noun, period));
+    } else if (scattered || has_gaps) {
       if (span.last - span.first < size * 3 / 4)
         parts.push_back(formatted("some {} from {} to {}", noun, span.first, span.last));
     } else if (runs.size() > 1 || !everywhere) {
-      Strings ranges;
-      for (const Run& run : runs)
-        ranges.push_back(run.first == run.last ? std::to_string(run.first) : formatted("{}-{}", run.first, run.last));
-      parts.push_back(formatted("only {} {}{}", noun, joined(ranges, ", "),
+      parts.push_back(formatted("only {} {}{}", noun, listed(runs),
                                 dimension >= 2 && runs.size() == 1 ? tile_tail(span, size) : ""));
     }
   }
   return joined(parts, "; ");
+}
+
+}  // namespace
+
+std::string locate(const Expected& expected, std::span<const double> got, std::vector<size_t> wrong) {
+  std::vector<size_t> nonfinite = wrong;
+  std::erase_if(nonfinite, [&](size_t i) { return std::isfinite(got[i]); });
+  if (nonfinite.empty() || nonfinite.size() == wrong.size()) return pattern_of(expected, wrong);
+  std::erase_if(wrong, [&](size_t i) { return !std::isfinite(got[i]); });
+  const std::string first = pattern_of(expected, nonfinite), second = pattern_of(expected, wrong);
+  return formatted("{}{} wrong{}", first.empty() ? "" : "not finite: " + first + ". ",
+                   counted(wrong.size(), "finite element") + (wrong.size() == 1 ? " is" : " are"),
+                   second.empty() ? " too" : " too: " + second);
 }
 
 }  // namespace attest

@@ -4,7 +4,8 @@
 
 namespace attest {
 
-/// Such as "only head 1; only rows 128-129 (the tail after tiles of 128)". Empty if the wrong elements are all over.
-std::string locate(const Expected& expected, const std::vector<size_t>& wrong);
+/// Such as "only head 1; only rows 128-129 (the tail after tiles of 128)". Empty if no pattern is found.
+/// Those of the `wrong` elements that are not finite are located apart from the others.
+std::string locate(const Expected& expected, std::span<const double> got, std::vector<size_t> wrong);
 
 }  // namespace attest

@@ -91,7 +91,7 @@ Judgement Oracle::judge(const Outputs& outputs, const Precision& precision, cons
     } else if (judgement.outcome == Outcome::pass || (failure == Outcome::nonfinite && judgement.outcome != failure)) {
       judgement.outcome = failure;
       judgement.message = describe_failure(comparison);
-      judgement.where = locate(expected, comparison.wrong);
+      judgement.where = locate(expected, got, comparison.wrong);
     }
   }
   if (!judgement.compared && is_relaxed) return {Outcome::unsupported, "the lane's conventions leave nothing to check"};

@@ -25,6 +25,7 @@ Matrix Roundoff::rounding_errors(const Matrix& a) const {
 
 Precision effective_classes(const Case& c, Precision declared) {
   if (c.dtype != DType::f32) declared.erase(PrecisionClass::tf32);
+  if (c.dtype != DType::f64) declared.erase(PrecisionClass::f32_softmax);
   if (!c.backward) declared.erase(PrecisionClass::stored_accumulators);
   if (c.softcap == 0) declared.erase(PrecisionClass::fast_tanh);
   if (c.dtype != DType::f16) declared.erase(PrecisionClass::f16_accumulator);

@@ -43,6 +43,7 @@ struct Roundoff {
   Roundoff(const Case& c, const Precision& declared);
 
   explicit Roundoff(DType type, Precision declared = {}) : dtype(type), classes(std::move(declared)) {
+    if (type == DType::f64 && has(PrecisionClass::f32_softmax)) type = DType::f32;
     const DTypeTraits& traits = traits_of(type);
     const double u = unit_roundoff(type);
     const double underflow =
@@ -50,7 +51,7 @@ struct Roundoff {
     // In float64 the reference rounds as much as the kernel, which doubles the variance.
     u32 = type == DType::f64 ? u * std::sqrt(2.0) : 0x1p-24;
     // Two operands, which some kernels truncate to 10 bits rather than round.
-    if (type == DType::f32 && has(PrecisionClass::tf32)) r_product = 2 * square(0x1p-10) / 3;
+    if (dtype == DType::f32 && has(PrecisionClass::tf32)) r_product = 2 * square(0x1p-10) / 3;
     r = square(u) / 3 + r_product;
     t = square(std::max(underflow, negligible)) / 4;
     largest_sum = largest_finite(traits.accumulator);
@@ -78,6 +79,11 @@ struct Roundoff {
   double q_roundoff() const {
     const bool is_prescaled = has(PrecisionClass::prescaled_q) || widened_operands > 0;
     return (r_product > 0 ? 0x1p-10 : 0) + (is_prescaled ? std::sqrt(3 * (r - r_product)) : 0) + q_code_roundoff();
+  }
+  /// Under `prescaled_q`, a scale this close to a power of two rounds to that in every product with a stored value.
+  double prescaling_gain(double scale) const {
+    const double gain = std::abs(std::exp2(std::round(std::log2(std::abs(scale)))) / std::abs(scale) - 1);
+    return has(PrecisionClass::prescaled_q) && gain < unit_roundoff(dtype) ? gain : 0;
   }
   double rounding_error(double x) const { return error_of_rounding(dtype, x); }
   Matrix rounding_errors(const Matrix& a) const;

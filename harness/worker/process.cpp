@@ -93,7 +93,10 @@ std::pair<Descriptor, Descriptor> make_sockets() {
 
 std::string Exit::describe() const {
   if (by_oom_killer) return "was ended by the OOM killer";
-  return status ? "exited with status " + std::to_string(*status) : "was killed by " + signal;
+  if (!status) return "was killed by " + signal;
+  const std::string exited = "exited with status " + std::to_string(*status);
+  const bool is_a_signal = *status > 128 && *status <= 128 + SIGTERM;
+  return is_a_signal ? exited + ", a shell's way to say " + signal_name(*status - 128) : exited;
 }
 
 Process::Process(const Strings& command, const Environment& environment, int arena, bool echo, bool transcribe,

@@ -124,6 +124,43 @@ TEST_F(Features, ADiagnosisNamesTheWrongMeaning) {
   EXPECT_EQ(run_mutant("query_tail_unwritten", "sdpa:q_len=35").where, "only rows 32-34 (the tail after tiles of 32)");
 }
 
+TEST_F(Features, WhereNamesAPeriodAndPutsNanApart) {
+  write("k.py", R"(from features import sdpa
+def f(q, k, v):
+    out = sdpa(q, k, v)
+    out[:, :, 7::8] += 1
+    if q.shape[2] == 65:
+        out[0, 1, 2] = float("nan")
+    return out
+)");
+  expect_status(1, "attest run sdpa:q_len=64 sdpa:q_len=65 --backend python:k.py:f");
+  EXPECT_EQ(report().results.at(0).where, "only rows 7 in each tile of 8");
+  EXPECT_EQ(report().results.at(1).where,
+            "not finite: only head 1; only row 2. 1024 finite elements are wrong too: only rows 7 in each tile of 8");
+}
+
+TEST_F(Features, TheAdvisedClassIsTheCauseAndExcusesNothingElse) {
+  write("k.py", R"(def f(q, k, v):
+    if q.dtype.itemsize == 8:
+        return (q @ k.mT * q.shape[3] ** -0.5).float().softmax(-1).double() @ v * (1 + 1e-4 * (q.shape[2] == 5))
+    return (((q * q.shape[3] ** -0.5).float() @ k.float().mT).softmax(-1) @ v.float()).to(q.dtype)
+)");
+  const std::string run = "attest run --backend python:k.py:f ",
+                    near_a_power = "sdpa:backward=true,dtype=bf16,head_dim=255,kv_len=130,q_len=17";
+  EXPECT_TRUE(mentions(expect_status(1, run + "sdpa:dtype=f64"), {"--precision f32_softmax"}));
+  EXPECT_TRUE(mentions(expect_status(1, run + near_a_power), {"--precision prescaled_q"}));
+  expect_status(0, run + near_a_power + " sdpa:dtype=f64 --precision f32_softmax,prescaled_q");
+  expect_status(1, run + "sdpa:dtype=f64,q_len=5 --precision f32_softmax");
+}
+
+TEST_F(Features, AShellsStatusIsDecodedAndATitleHasRealNumbers) {
+  write("k.py",
+        "import os\ndef f(q, k, v):\n    if q.shape[2] == 1: os._exit(136)\n    raise ValueError(f'{k.shape[2]} "
+        "keys')\n");
+  EXPECT_TRUE(mentions(expect_status(1, "attest run sdpa:q_len=1 sdpa:kv_len=3 sdpa:kv_len=5 --backend python:k.py:f"),
+                       {"status 136, a shell's way to say SIGFPE", "ValueError: 3 keys (the numbers vary)"}));
+}
+
 TEST_F(Features, APrecisionClassWidensTheBoundAndShowsInTheReport) {
   write("rounded.py", "from features import sdpa\ndef f(q, k, v): return sdpa(q.half().float(), k, v)\n");
   EXPECT_TRUE(mentions(expect_status(1, "attest run sdpa --backend python:rounded.py:f"), {"--precision tf32"}));

@@ -40,11 +40,7 @@ export function Evidence({ result, cause }: { result: Result; cause?: string }):
   const facts: [string, ComponentChildren][] = [
     ["Message", result.message && <pre>{result.message}</pre>],
     ["Diagnosis", result.diagnosis],
-    [
-      "Where",
-      result.where ??
-        (checks.flatMap(sharesOf).some(isBeyond) && "not confined to some batches, heads, rows or columns"),
-    ],
+    ["Where", result.where],
     ["Cause", cause],
     ["Needs first", result.sequence && <pre>{result.sequence.slice(0, -1).join("\n")}</pre>],
     [
