@@ -1,6 +1,7 @@
 #include "cli/execute.h"
 
 #include "base/date.h"
+#include "lanes/torch_bugs.h"
 #include "plan/order.h"
 #include "render/progress.h"
 #include "results/attempts.h"
@@ -112,6 +113,7 @@ Report execute(RunInfo run, const std::vector<PlannedCase>& written, const std::
   Report report{std::move(run), std::move(lanes), merger.finish()};
   if (moved && report.run.shard_count > 1) note_positions(report, moved->whole);
   if (options.gpu_oracle != nullptr && options.gpu_oracle->is_distrusted()) void_gpu_passes(report);
+  diagnose_torch_bugs(report);
   return report;
 }
 

@@ -63,7 +63,7 @@ int hunt_lanes(const HuntFlags& flags, const Invocation& invocation) {
   options.on_catch = [&](const Lane& lane, const Catch& caught) {
     Report report{info, {lane}, {caught.smallest}};
     judge_report(report, expectations);
-    const Path folder = write_catch(flags.out, report, caught);
+    const Path folder = write_catch(flags.out, report, caught, spec_named(specs, lane.name));
     causes.push_back({{"lane", lane.name},
                       {"case", caught.smallest.case_id},
                       {"outcome", name_of(caught.smallest.outcome)},

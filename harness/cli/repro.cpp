@@ -71,16 +71,15 @@ void show(const Report& report, const Strings& ids) {
   }
 }
 
-// Of the lanes that a script can call, the first on which the case failed.
-void export_script(const Path& path, const Report& report, const Strings& ids, const Installation& installation) {
-  const Result* seen = nullptr;
+// For the first lane on which the case failed.
+void export_script(const Path& path, const Report& report, const Replay& replay) {
+  const Result* seen = report.find(replay.ids.back(), report.lanes.front().name);
   for (const Lane& lane : report.lanes) {
-    const Result* result = report.find(ids.back(), lane.name);
-    if (is_exportable(lane) && (seen == nullptr || (is_failure(result->outcome) && !is_failure(seen->outcome))))
-      seen = result;
+    const Result* result = report.find(replay.ids.back(), lane.name);
+    if (is_failure(result->outcome) && !is_failure(seen->outcome)) seen = result;
   }
-  if (seen == nullptr) throw InputError("--export needs a function in torch's vocabulary");
-  write_file_atomically(path, standalone_script(ids, report.lane(seen->lane), *seen, installation));
+  write_file_atomically(
+      path, standalone_script(replay.ids, report.lane(seen->lane), *seen, spec_named(replay.specs, seen->lane)));
   const std::string caveat = is_failure(seen->outcome) ? script_caveat(*seen) : "the case did not fail here";
   const std::string said = formatted("Wrote {} for {}.{}\n", path.string(), seen->lane,
                                      caveat.empty() ? "" : " It may show nothing: " + caveat + ".");
@@ -90,8 +89,6 @@ void export_script(const Path& path, const Report& report, const Strings& ids, c
 
 void check_export(const Path& path, const Replay& replay) {
   std::ranges::for_each(replay.ids, require_exportable);
-  if (std::ranges::none_of(lanes_of(replay.specs), is_exportable))
-    throw InputError("--export needs a torch-{cpu,cuda,rocm}-* or python: lane");
   if (is_directory(path) || (path.has_parent_path() && !is_directory(path.parent_path())))
     throw InputError(formatted("--export {}: expected a file in a folder that exists", path.string()));
   if (exists(path) && !is_exported_script(path))
@@ -130,7 +127,7 @@ int repro(const ReproFlags& flags, const Invocation& invocation) {
   if (!flags.json && status == exit_infrastructure)
     print(printable(joined(infrastructure_problems(report), "\n")) + "\n");
   if (!flags.out.empty()) write_reports(report, flags.out);
-  if (!flags.script.empty()) export_script(flags.script, report, replay.ids, backends.installation);
+  if (!flags.script.empty()) export_script(flags.script, report, replay);
   return status;
 }
 
@@ -152,7 +149,7 @@ Command repro_command() {
              {"--from", &flags->from, "REPORT", "Take the lane and the predecessors from a report"},
              {"--trust", &flags->trust, "", "Start whatever that report names"},
              {"--lane", &flags->lane, "NAME", "Which of its lanes (default: the first on which the case failed)"},
-             {"--export", &flags->script, "FILE.py", "Also write a PyTorch script that needs no attest"},
+             {"--export", &flags->script, "FILE.py", "Also write a standalone Python script"},
              {"--out", &flags->out, "DIR", "Also write the reports there"},
              json_option(flags->json)});
 }

@@ -140,10 +140,8 @@ int run(const RunFlags& flags, const Invocation& invocation) {
   if (flags.triage && report.run.interrupted.empty() && !report.groups.empty()) {
     write_reports(report, flags.out);  // In case triage is killed.
     options.worker.deadline = flags.budget.start();
-    const auto spec_of = [&](const Lane& lane) {
-      return *std::ranges::find_if(specs, [&](const LaneSpec& spec) { return spec.lane.name == lane.name; });
-    };
-    remarks += run_triage(report, spec_of, {options.worker, options.jobs});
+    const auto spec_of = [&](const Lane& lane) { return spec_named(specs, lane.name); };
+    remarks += run_triage(report, spec_of, {options.worker, options.jobs, /*known=*/false, expectations.rules});
     judge_report(report, expectations);
   }
   const std::string drawn = flags.fuzz > 0 ? formatted(" ({} drawn with seed {})", extras.drawn, flags.seed) : "";

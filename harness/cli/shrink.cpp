@@ -5,7 +5,6 @@
 #include "results/json_fields.h"
 #include "results/repro_command.h"
 #include "results/status.h"
-#include "triage/script.h"
 #include "triage/shrink_on_lane.h"
 
 namespace attest {
@@ -49,7 +48,7 @@ std::string describe(const Shrunk& shrunk, const Report& context) {
   if (shrunk.smallest->outcome != original.outcome)
     text += formatted("  The original gives {}, but all that cured it cures this one.\n", name_of(original.outcome));
   text += describe_result(context, *shrunk.smallest);
-  return text + (is_exportable(shrunk.lane) ? "  For a standalone script, add: --export bug.py\n" : "");
+  return text + "  For a standalone script, add: --export bug.py\n";
 }
 
 int shrink_case(const ShrinkFlags& flags, const Invocation& invocation) {

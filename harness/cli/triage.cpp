@@ -14,6 +14,7 @@ struct TriageFlags {
   std::string report;
   LaneFlags lanes{.timeout = NAN};
   RestoreFlags restored;
+  RuleFlags rules;
   BudgetFlags budget;
   std::string out;
   bool known = false;
@@ -45,8 +46,9 @@ int triage_report(TriageFlags flags) {
   replacement_backends(report.lanes, flags.restored.lanes.backends);  // Refuses a bad one now.
   catch_interrupts();
   const Backends backends;
+  const Rules rules = flags.rules.load(backends.vocabulary()).rules;
   const auto spec_of = [&](const Lane& lane) { return flags.restored.restore(report, lane, backends); };
-  std::string remarks = run_triage(report, spec_of, {options.worker, options.jobs, flags.known});
+  std::string remarks = run_triage(report, spec_of, {options.worker, options.jobs, flags.known, rules});
   ResultTable table(report);
   report.groups = group_failures(report, table);
   if (remarks.empty()) remarks = formatted("No {}failure is left to triage.\n", flags.known ? "" : "new ");
@@ -65,6 +67,7 @@ Command triage_command() {
                  [flags](const Invocation&) { return triage_report(*flags); }}
       .writing_reports_to("")
       .with(flags->restored.options())
+      .with(flags->rules.options())
       .with({flags->budget.option("Time to spend"),
              {"--known", &flags->known, "", "Also the failures that rules excuse"},
              {"--out", &flags->out, "DIR", "Where the reports go (default: in place)"},

@@ -18,17 +18,14 @@ std::string as_block(const std::string& text) {
 }
 
 // Returns what the draft says of it.
-std::string write_script(const Path& folder, const Lane& lane, const Result& failure) {
-  const std::string none = "There is no standalone script:\n\n";
-  if (!is_exportable(lane)) return none + as_block("a script can call only a function in torch's vocabulary");
+std::string write_script(const Path& folder, const Lane& lane, const Result& failure, const LaneSpec& spec) {
   try {
-    require_exportable(failure.case_id);
+    write_file_atomically(folder / "repro.py", standalone_script({failure.case_id}, lane, failure, spec));
   } catch (const InputError& error) {
-    return none + as_block(error.what());
+    return "There is no standalone script:\n\n" + as_block(error.what());
   }
-  write_file_atomically(folder / "repro.py", standalone_script({failure.case_id}, lane, failure, Installation()));
   const std::string caveat = script_caveat(failure);
-  return formatted("`repro.py` needs no attest, and exits 1 if the fault shows.{}\n\n",
+  return formatted("`repro.py` repeats the call, and exits 1 if the fault shows.{}\n\n",
                    caveat.empty() ? "" : " It may show nothing: " + caveat + ".");
 }
 
@@ -40,7 +37,7 @@ std::string describe_condition(const Catch& caught) {
                    caught.fresh_failures, counted(caught.fresh_cases, "further such case"));
 }
 
-Path write_catch(const Path& out, const Report& report, const Catch& caught) {
+Path write_catch(const Path& out, const Report& report, const Catch& caught, const LaneSpec& spec) {
   const Result& failure = report.results.front();
   const Lane& lane = report.lanes.front();
   // Named after what it holds, so that a later hunt replaces no other finding.
@@ -52,7 +49,7 @@ Path write_catch(const Path& out, const Report& report, const Catch& caught) {
   draft += "## What happens\n\n" + as_block(describe_outcome(failure));
   draft += "## When\n\n" + as_block(describe_condition(caught));
   draft += "## Versions\n\n" + as_block(formatted("{}: {}", lane.name, describe_lane(lane)));
-  draft += "## To reproduce\n\n" + as_block(repro_command(report, failure)) + write_script(folder, lane, failure);
+  draft += "## To reproduce\n\n" + as_block(repro_command(report, failure)) + write_script(folder, lane, failure, spec);
   draft += "Before you file it, try the latest release and search for a report.\n";
   write_file_atomically(folder / "draft.md", draft);
   return folder;

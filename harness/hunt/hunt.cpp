@@ -9,6 +9,7 @@
 #include "run/prober.h"
 #include "triage/lane_experiments.h"
 #include "triage/restated.h"
+#include "triage/same_fault.h"
 
 namespace attest {
 namespace {
@@ -76,11 +77,8 @@ class Hunter {
   }
 
   bool is_explained(const Result& failure) {
-    const Case c = parse_case_id(failure.case_id);
-    return std::ranges::any_of(explanations_, [&](const Catch& caught) {
-      return has_the_symptom_of(failure, caught.smallest) &&
-             (caught.when->holds({&c}) || restatement_within(*caught.when, c));
-    });
+    return std::ranges::any_of(
+        explanations_, [&](const Catch& caught) { return follows_from(failure, caught.smallest, *caught.when); });
   }
 
   std::optional<Reach> reach_of(const Result& failure, const CaseSupply& supply) {
@@ -103,7 +101,8 @@ class Hunter {
   void examine(const Result& failure, const CaseSupply& supply) {
     // Failures that gave no condition would use up the time, so ever fewer of those with their symptom are examined.
     size_t& fruitless = fruitless_[symptom_of(failure)];
-    if (fruitless > 0 && !std::has_single_bit(++fruitless)) return;
+    if (fruitless > 0) ++fruitless;
+    if (fruitless > 0 && !std::has_single_bit(fruitless)) return;
     const std::optional<Reach> reach = reach_of(failure, supply);
     Catch caught{failure};
     if (reach && reach->is_borne_out()) caught = {failure, reach->when, reach->fresh_cases, reach->fresh_failures};
@@ -111,6 +110,7 @@ class Hunter {
     if (const Result smallest = diagnosed(reach ? reach->smallest : parse_case_id(failure.case_id));
         is_failure(smallest.outcome))
       caught.smallest = smallest;
+    caught.smallest.diagnosis = diagnosis_of_both(caught.smallest, diagnosed(parse_case_id(failure.case_id)));
     const bool is_new = !is_explained(caught.smallest);
     if (caught.when) explanations_.push_back(caught);
     if (is_new) options_.on_catch(hunted_.lane, hunted_.catches.emplace_back(caught));

@@ -42,6 +42,11 @@ struct LaneSpec {
 
 std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs);
 
+/// It must be among them.
+inline const LaneSpec& spec_named(const std::vector<LaneSpec>& specs, const std::string& name) {
+  return *std::ranges::find_if(specs, [&](const LaneSpec& spec) { return spec.lane.name == name; });
+}
+
 /// `variables` are recorded in each lane, beside those known to affect kernels. Throws InputError.
 std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& backends,
                                     const Strings& variables = {});

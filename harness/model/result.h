@@ -82,6 +82,7 @@ struct FoundCause {
   std::optional<Cause> cause;
   Strings sequence;  ///< For `order_dependent`: case ids, ending with its own.
   std::optional<TriageRecord> triage;
+  std::string when;  ///< The condition of its fault, if experiments found one.
 
   Strings polluters() const { return sequence.empty() ? Strings() : Strings(sequence.begin(), sequence.end() - 1); }
 };

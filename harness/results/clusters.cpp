@@ -13,7 +13,7 @@ constexpr size_t max_described = 40;
 std::string finding_of(const Result& result) {
   if (result.triage && !result.triage->settings.empty()) return "with " + describe_settings(result.triage->settings);
   if (result.cause == Cause::flaky) return "flaky " + name_of(result.outcome);
-  if (result.sequence.empty()) return "";
+  if (result.sequence.empty()) return result.when.empty() ? "" : "when " + result.when;
   return "after " + joined(result.polluters(), " ");
 }
 
@@ -21,15 +21,16 @@ std::string finding_of(const Result& result) {
 std::map<std::string, Bits> sort_by_key(const ResultTable& table, const Bits& failures) {
   std::map<std::string, std::set<std::string>> findings;
   for (const size_t row : members(failures)) {
-    if (table.result(row).cause) findings[kind_of(table.result(row))].insert(finding_of(table.result(row)));
+    if (table.result(row).cause && table.result(row).when.empty())
+      findings[kind_of(table.result(row))].insert(finding_of(table.result(row)));
   }
   std::map<std::string, Bits> sorted;
   for (const size_t row : members(failures)) {
     const Result& result = table.result(row);
     const std::string kind = kind_of(result);
-    const std::string finding = result.cause                 ? finding_of(result)
-                                : findings[kind].size() == 1 ? *findings[kind].begin()
-                                                             : "";
+    const std::string finding = result.cause || !result.when.empty() ? finding_of(result)
+                                : findings[kind].size() == 1         ? *findings[kind].begin()
+                                                                     : "";
     std::string key = name_of(result.fault()) + " " + (finding.empty() ? kind : finding);
     if (!result.convention.empty() && finding.empty()) key = result.convention;
     sorted.try_emplace(key, table.size()).first->second.set(row);
@@ -40,7 +41,11 @@ std::map<std::string, Bits> sort_by_key(const ResultTable& table, const Bits& fa
 class Clusterer {
  public:
   Clusterer(const ResultTable& table, const Bits& passes, Learner& learner)
-      : table_(table), passes_(passes), learner_(learner) {}
+      : table_(table), passes_(passes), learner_(learner) {
+    ordinary_ = table.where(~Bits(table.size()), [&](size_t row) {
+      return table.case_of(row) != nullptr && table.case_of(row)->is_ordinary();
+    });
+  }
 
   std::vector<Cluster> cluster(const Bits& failures) {
     for (auto& [key, rows] : sort_by_key(table_, failures)) clusters_.push_back({std::move(rows)});
@@ -58,8 +63,20 @@ class Clusterer {
     return std::ranges::all_of(members(cluster.rows), [&](size_t row) { return holds(table_.result(row)); });
   }
 
+  // A fault of ordinary cases may hide in others, such as one whose output is all zeros.
+  Bits telling_passes(const Bits& failures) const {
+    return 2 * (failures & ordinary_).count() > failures.count() ? passes_ & ordinary_ : passes_;
+  }
+
+  std::optional<Description> exact_description(const Bits& failures) {
+    std::optional<Description> found = learner_.describe_exactly(failures, telling_passes(failures));
+    if (!found || !found->rows.intersects(passes_)) return found;
+    const std::optional<Description> of_all = learner_.describe_exactly(failures, passes_);
+    return of_all ? of_all : found;
+  }
+
   bool is_exact(const Cluster& cluster) const {
-    return cluster.description && !cluster.description->rows.intersects(passes_);
+    return cluster.description && !cluster.description->rows.intersects(telling_passes(cluster.rows));
   }
 
   bool has_only_wrong_values(const Cluster& cluster) const {
@@ -81,14 +98,20 @@ class Clusterer {
     const auto follows_from_the_case = [](const Result& r) {
       return r.fault() == Fault::kernel && r.cause.value_or(Cause::deterministic) == Cause::deterministic;
     };
+    const std::string& when = table_.result(cluster.rows.find_first()).when;
+    if (!when.empty() && all(cluster, [&](const Result& r) { return r.when == when; })) {
+      const Condition condition(when, {}, {});
+      const auto meets_it = [&](size_t row) { return condition.holds({table_.case_of(row)}); };
+      cluster.description = {when, table_.where(passes_ | cluster.rows, meets_it)};
+    }
     if (cluster.description || cluster.rows.count() < 2 || !all(cluster, follows_from_the_case)) return;
-    cluster.description = learner_.describe_exactly(cluster.rows, passes_);
+    cluster.description = exact_description(cluster.rows);
     if (cluster.description) return;
     const bool is_bare = has_only_wrong_values(cluster) &&
                          all(cluster, [](auto& r) { return r.diagnosis.empty() && !r.checks.empty(); });
     Bits rest = cluster.rows;
     std::vector<Cluster> parts;
-    for (Description& part : is_bare ? learner_.parts(rest, passes_) : std::vector<Description>()) {
+    for (Description& part : is_bare ? learner_.parts(rest, telling_passes(rest)) : std::vector<Description>()) {
       parts.push_back({rest & part.rows, std::move(part)});
       rest -= parts.back().rows;
     }
@@ -111,7 +134,7 @@ class Clusterer {
       Cluster& small = clusters_[i];
       if (small.rows.none() || !has_only_wrong_values(small)) continue;
       if (!small.rows.is_subset_of(large.description->rows)) {
-        auto wider = i < max_described ? learner_.describe_exactly(large.rows | small.rows, passes_) : std::nullopt;
+        auto wider = i < max_described ? exact_description(large.rows | small.rows) : std::nullopt;
         if (!wider || wider->terms > large.description->terms) continue;
         large.description = std::move(wider);
       }
@@ -123,6 +146,7 @@ class Clusterer {
   const ResultTable& table_;
   const Bits& passes_;
   Learner& learner_;
+  Bits ordinary_;
   std::vector<Cluster> clusters_;
 };
 

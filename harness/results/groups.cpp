@@ -29,7 +29,7 @@ std::vector<std::vector<size_t>> by_kind(const ResultTable& table, const Bits& r
   return kinds;
 }
 
-// With its numbers, if all agree on them.
+// In the words of the first.
 std::string title_of(const ResultTable& table, const std::vector<size_t>& rows) {
   const auto words = [&](size_t row) {
     const Result& result = table.result(row);
@@ -38,7 +38,7 @@ std::string title_of(const ResultTable& table, const std::vector<size_t>& rows) 
     return formatted("{}: {}", name_of(result.outcome), headline_of(result));
   };
   const bool agree = std::ranges::all_of(rows, [&](size_t row) { return words(row) == words(rows[0]); });
-  return agree ? words(rows[0]) : kind_of(table.result(rows[0]));
+  return words(rows[0]) + (agree ? "" : " (the numbers vary)");
 }
 
 std::string count_causes(const ResultTable& table, const Bits& rows) {
@@ -83,10 +83,11 @@ std::string suspect_gpu(const ResultTable& table, const Bits& rows) {
 }
 
 Group make_group(const Report& report, ResultTable& table, const Cluster& cluster, const Bits& passes) {
-  const auto kinds = by_kind(table, cluster.rows);
+  auto kinds = by_kind(table, cluster.rows);
   const size_t first = std::ranges::min(kinds[0], {}, [&](size_t row) {
     return std::pair(!table.result(row).cause, size_of_case(table.subjects()[row].c));
   });
+  std::iter_swap(kinds[0].begin(), std::ranges::find(kinds[0], first));
   const Result& example = table.result(first);
   Group group{
       .lane = example.lane, .fault = example.fault(), .title = title_of(table, kinds[0]), .cases = {example.case_id}};
@@ -104,6 +105,7 @@ Group make_group(const Report& report, ResultTable& table, const Cluster& cluste
     others.push_back(formatted("{} ({})", title_of(table, kinds[i]), kinds[i].size()));
   if (kinds.size() > max_other_kinds + 1) others.push_back(counted(kinds.size() - others.size() - 1, "other kind"));
   group.notes = {others.empty() ? "" : "also: " + joined(others, "; "), count_causes(table, cluster.rows),
+                 example.when.empty() ? "" : "that condition was found by experiment",
                  suspect_switches(table.lane(first), example), suspect_gpu(table, cluster.rows)};
   const Convention* convention = find_convention(example.convention);
   if (convention != nullptr && std::ranges::count(table.results(cluster.rows), example.convention,

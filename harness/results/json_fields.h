@@ -82,6 +82,7 @@ void fields(Result& result, auto&& field) {
   field("cause", result.cause);
   field("sequence", result.sequence);
   field("triage", result.triage);
+  field("when", result.when);
   field("suite", result.suite);
   field("test", result.test);
   field("digests", result.digests);

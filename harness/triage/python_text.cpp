@@ -28,12 +28,6 @@ std::string listed(DType dtype, const std::byte* data, int64_t count) {
   return text + "]";
 }
 
-std::string hexadecimal(const std::byte* data, int64_t bytes) {
-  std::string text = "'";
-  for (int64_t i = 0; i < bytes; ++i) text += formatted("{:02x}", std::to_integer<int>(data[i]));
-  return text + "'";
-}
-
 }  // namespace
 
 std::string python_string(const std::string& text) { return dump(text); }
@@ -42,6 +36,24 @@ std::string python_number(double value) {
   if (!std::isfinite(value)) return std::isnan(value) ? "nan" : value > 0 ? "inf" : "-inf";
   const std::string text = shortest(value);
   return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
+std::string python_hexadecimal(std::span<const std::byte> bytes) {
+  std::string text = "'";
+  for (const std::byte byte : bytes) text += formatted("{:02x}", std::to_integer<int>(byte));
+  return text + "'";
+}
+
+std::string python_list(const Operand& operand) {
+  const TensorRef view = operand.view();
+  Strings values;
+  for (int64_t position = 0; position < element_count(operand.tensor.shape); ++position) {
+    int64_t element = view.offset, rest = position;
+    for (size_t i = view.shape.size(); i-- > 0; rest /= view.shape[i])
+      element += rest % view.shape[i] * view.strides[i];
+    values.push_back(python_number(load(view.dtype, operand.tensor.storage->data() + element * size_of(view.dtype))));
+  }
+  return "[" + joined(values, ", ") + "]";
 }
 
 std::string python_tensor(const Operand& operand) {
@@ -56,7 +68,8 @@ std::string python_tensor(const Operand& operand) {
   const std::byte* data = operand.tensor.storage->data();
   return formatted(
       "tensor({}, torch.{}, {}{})",
-      count <= max_listed_values ? listed(view.dtype, data, count) : hexadecimal(data, count * size_of(view.dtype)),
+      count <= max_listed_values ? listed(view.dtype, data, count)
+                                 : python_hexadecimal({data, data + count * size_of(view.dtype)}),
       traits_of(view.dtype).torch_name, tuple_of(view.shape),
       is_contiguous || count == 0 ? "" : formatted(", strides={}, offset={}", tuple_of(view.strides), view.offset));
 }

@@ -3,38 +3,13 @@
 #include "model/hash.h"
 #include "model/impossible.h"
 #include "triage/neighbours.h"
+#include "triage/same_fault.h"
 
 namespace attest {
-namespace {
-
-using Cure = std::function<Case(const Case&)>;
-
-// A quick look, since the case may still be large.
-std::vector<Cure> find_cures(const Case& failure, Laboratory& laboratory) {
-  std::vector<Cure> cures;
-  for (const Parameter* feature : features_of(failure))
-    cures.emplace_back([feature](const Case& c) { return altered(c, without_feature(c, feature->name)); });
-  for (const std::string name : {"batch", "q_len", "kv_len", "head_dim"}) {
-    const double own = std::get<double>(value_in(failure, name));
-    for (const double size : {1.0, 16.0, 64.0, std::max(own - 1, 1.0), own + 1})
-      cures.emplace_back([=](const Case& c) { return with_value(c, name, size); });
-  }
-  std::erase_if(cures, [&](const Cure& cure) { return laboratory.read(cure(failure)) != Reading::passes; });
-  return cures;
-}
-
-}  // namespace
 
 Region::Region(const Case& failure, Laboratory& laboratory) {
   Case smallest = failure;
-  const std::vector<Cure> cures = find_cures(failure, laboratory);
-  // On the way down, another fault with the same symptom may join in or take over.
-  shrink(smallest, [&](const Case& c) {
-    const auto works = [&](const Cure& cure) { return laboratory.read(cure(c)) == Reading::passes; };
-    const bool is_another =
-        laboratory.read(c) == Reading::fails && !cures.empty() && std::ranges::none_of(cures, works);
-    return is_another ? Result() : laboratory.run(c);
-  });
+  shrink_keeping_fault(smallest, laboratory, Margin::clear);
   scan(smallest, laboratory);
   if (!has(failure)) scan(failure, laboratory);
 }

@@ -10,8 +10,11 @@ namespace {
 
 constexpr size_t max_suspects = 3;
 
-// A worker's start costs far more than a call, so each gives many samples, unless the case is slow.
-bool wants_more(size_t runs, double seconds) { return runs < 20 && seconds < (runs < 10 ? 10 : 1); }
+// A worker's start costs far more than a call, so each gives many samples, unless the case is slow or always fails.
+bool wants_more(const std::vector<bool>& failed, double seconds) {
+  const size_t most = std::ranges::count(failed, false) == 0 ? 4 : 20;
+  return failed.size() < most && seconds < (failed.size() < 10 ? 10 : 1);
+}
 
 // Empty unless all of `ids` are among the predecessors, in that order.
 Subset positions_of(const Strings& ids, const Strings& predecessors) {
@@ -42,7 +45,7 @@ std::vector<bool> Rerun::fails_alone() {
   session.run_while(case_, Scrutiny::judge, [&](Result result) {
     runs.push_back(fail_alike(result.outcome, seen_));
     if (alone_.case_id.empty()) alone_ = std::move(result);
-    return wants_more(runs.size(), seconds_since(start));
+    return wants_more(runs, seconds_since(start));
   });
   return runs;
 }

@@ -1,7 +1,9 @@
 #include "triage/restated.h"
 
+#include "model/case_id.h"
 #include "model/impossible.h"
 #include "model/primer.h"
+#include "model/symptom.h"
 #include "triage/neighbours.h"
 
 namespace attest {
@@ -57,6 +59,11 @@ std::optional<Restated> restatement_within(const Condition& when, const Case& c)
     if (when.holds({&restated.c})) return restated;
   }
   return std::nullopt;
+}
+
+bool follows_from(const Result& failure, const Result& example, const Condition& when) {
+  const Case c = parse_case_id(failure.case_id);
+  return has_the_symptom_of(failure, example) && (when.holds({&c}) || restatement_within(when, c));
 }
 
 }  // namespace attest

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "expr/condition.h"
+#include "model/result.h"
 
 namespace attest {
 
@@ -15,5 +16,8 @@ std::vector<Restated> restatements_of(const Case& c);
 
 /// The first of them that meets the condition.
 std::optional<Restated> restatement_within(const Condition& when, const Case& c);
+
+/// Whether a failure has the symptom of an example, and makes a call that meets the condition of that one's fault.
+bool follows_from(const Result& failure, const Result& example, const Condition& when);
 
 }  // namespace attest

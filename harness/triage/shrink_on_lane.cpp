@@ -3,6 +3,7 @@
 #include "model/case_id.h"
 #include "model/symptom.h"
 #include "triage/boundary.h"
+#include "triage/same_fault.h"
 
 namespace attest {
 namespace {
@@ -50,15 +51,19 @@ class LaneShrinker {
       }
       return results.at(id);
     };
-    shrink(smallest, probe);
+    Laboratory laboratory(probe, {shrunk_.original});
+    shrink_keeping_fault(smallest, laboratory, Margin::clear);
     const Outcome found = probe(smallest).outcome;
     Result again = run_fresh(smallest, Scrutiny::diagnose);
     // A kernel that fails only a process's first call passes every probe of a shared worker.
     const Result second = share_a_worker ? session_->run(smallest) : run_fresh(smallest, Scrutiny::judge);
     if (!fail_alike(again.outcome, found) || !fail_alike(second.outcome, found)) return false;
+    again.diagnosis = diagnosis_of_both(again, shrunk_.original);
     results[again.case_id] = std::move(again);
     shrunk_.smallest = results.at(case_id(smallest));
-    shrunk_.boundary = find_boundary(smallest, case_, probe);
+    Case edge = smallest;
+    shrink_keeping_fault(edge, laboratory, Margin::any);
+    shrunk_.boundary = find_boundary(edge, case_, probe);
     return true;
   }
 

@@ -1,6 +1,7 @@
 #include "triage/tolerance.h"
 
 #include "base/format.h"
+#include "oracle/edges.h"
 #include "triage/python_text.h"
 
 namespace attest {
@@ -13,15 +14,24 @@ Tensor tensor_of(const Expected& expected, DType dtype, double elsewhere, ValueA
   return tensor;
 }
 
-}  // namespace
-
-Outputs element_bounds(const Problem& problem, const Precision& precision) {
+// As a sound kernel's output is held to it.
+Reference reference_for(const Problem& problem, const Lane& lane) {
+  const Precision precision(lane.precision.begin(), lane.precision.end());
   Problem plain = problem;
   plain.c.dropout = 0;
   const Expected out = std::move(compute_reference(plain, {precision}).front());
   const Tensor sound_out = tensor_of(out, out.dtype, 0, [&](size_t i) { return out.value[i]; });
+  Reference reference = compute_reference(plain, {precision, sound_out});
+  if (!changes_demands(plain, lane.conventions)) return reference;
+  for (Expected& expected : reference) expected = under_conventions(expected, plain, lane.conventions);
+  return reference;
+}
+
+}  // namespace
+
+Outputs element_bounds(const Problem& problem, const Lane& lane) {
   Outputs bounds;
-  for (const Expected& expected : compute_reference(plain, {precision, sound_out})) {
+  for (const Expected& expected : reference_for(problem, lane)) {
     bounds[expected.name] = tensor_of(expected, DType::f64, HUGE_VAL, [&](size_t i) {
       if (expected.demand[i] == Demand::nonfinite) return problem.c.dropout > 0 ? HUGE_VAL : NAN;
       const double bound = max_z * sigma_of(expected, i);
@@ -31,6 +41,39 @@ Outputs element_bounds(const Problem& problem, const Precision& precision) {
     });
   }
   return bounds;
+}
+
+// A presentation only decodes. Outputs that hold their own positions show it where each element belongs.
+std::map<std::string, WantedOutput> wanted_outputs(const Problem& problem, const Lane& lane,
+                                                   const Presentation& presentation, Request request) {
+  std::map<std::string, WantedOutput> wanted;
+  for (auto& [name, output] : request.outputs) {
+    const Index shape = output.tensor.shape;
+    wanted[name] = {{Tensor::filled(DType::f64, shape, 0), output.form},
+                    {Tensor::filled(DType::f64, shape, HUGE_VAL), output.form}};
+    output.tensor = Tensor::contiguous(DType::f64, shape);
+    double position = 0;
+    std::vector<double> row(shape[3]);
+    for_each_row(shape, [&, &tensor = output.tensor](int64_t b, int64_t h, int64_t s) {
+      for (double& each : row) each = position++;
+      tensor.write_row(b, h, s, row);
+    });
+  }
+  Outputs positions;
+  presentation.decode(problem, 0, request, positions);
+  const Outputs bounds = element_bounds(problem, lane);
+  for (const Expected& expected : reference_for(problem, lane)) {
+    const auto& [own_values, own_bounds] = wanted.at(expected.name);
+    for (size_t i = 0; i < expected.value.size(); ++i) {
+      const double bound = bounds.at(expected.name).at(expected.index_of(i));
+      const double position = positions.at(expected.name).at(expected.index_of(i));
+      if (std::isinf(bound) || std::isnan(position)) continue;
+      const Index at = {0, 0, 0, static_cast<int64_t>(position)};
+      store(DType::f64, own_values.tensor.address(at), expected.value[i]);
+      store(DType::f64, own_bounds.tensor.address(at), bound);
+    }
+  }
+  return wanted;
 }
 
 std::string python_tolerance(const Outputs& bounds, const Request& request, int64_t first_row, const Result& seen) {

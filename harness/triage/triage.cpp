@@ -5,6 +5,7 @@
 #include "render/progress.h"
 #include "results/groups.h"
 #include "system/parallel.h"
+#include "triage/conditions.h"
 #include "triage/predecessors.h"
 #include "triage/rerun.h"
 
@@ -49,6 +50,25 @@ class Triager {
     parallel_for(jobs.size(), options_.jobs, [&](size_t i, size_t) { work_on(jobs[i]); });
   }
 
+  // Of the groups whose first failure depends on nothing but its case.
+  void find_conditions_of(const std::vector<Job>& jobs) {
+    std::map<std::string, std::vector<Result*>> by_lane;
+    for (const Job& job : jobs) {
+      Result& failure = report_.results[job.row];
+      const bool is_open = failure.when.empty() && failure.verdict == Verdict::new_failure && !failure.is_flaky();
+      if (is_open && of_the_case_alone_.contains(job.group) && !stopped_.contains(failure.lane))
+        by_lane[failure.lane].push_back(&failure);
+    }
+    for (const auto& [lane, failures] : by_lane) {
+      try {
+        // One failure needs no sorting.
+        if (failures.size() > 1) find_conditions(failures, specs_.at(lane), options_.worker, options_.rules);
+      } catch (const std::exception& error) {
+        add_unique(summary.problems, error.what());
+      }
+    }
+  }
+
   TriageSummary summary;
 
  private:
@@ -68,7 +88,7 @@ class Triager {
     }
     lock.lock();
     if (!problem.empty()) stopped_.insert(failure.lane);
-    if (!problem.empty() && !contains(summary.problems, problem)) summary.problems.push_back(problem);
+    if (!problem.empty()) add_unique(summary.problems, problem);
     rerun.record_in(failure, report_.lane(failure.lane));
     if (failure.triage && failure.triage->settled) learn(failure, job.group);
     progress_.add();
@@ -80,6 +100,10 @@ class Triager {
     };
     ++summary.settled;
     if (failure.cause == Cause::deterministic) deterministic_.insert(group);
+    // Each experiment on a hang would take the whole timeout.
+    if (failure.cause == Cause::deterministic && failure.triage->settings.empty() &&
+        failure.outcome != Outcome::timeout)
+      of_the_case_alone_.insert(group);
     Clues& clues = clues_[failure.lane];
     add_once(clues.settings, failure.triage->settings);
     add_once(clues.polluters, failure.polluters());
@@ -93,6 +117,7 @@ class Triager {
   std::map<std::string, LaneSpec> specs_;
   std::map<std::string, Clues> clues_;
   std::set<size_t> deterministic_;
+  std::set<size_t> of_the_case_alone_;
   std::set<std::string> stopped_;
 };
 
@@ -109,6 +134,9 @@ TriageSummary triage(Report& report, const std::function<LaneSpec(const Lane&)>&
   for (const Job& job : rounds[0]) triager.add_lane(report.lane(report.results[job.row].lane), spec_of);
   // The later failures of a group are much cheaper once its first has an answer.
   triager.work_on(rounds[0]);
+  std::vector<Job> all = rounds[0];
+  all.insert(all.end(), later.begin(), later.end());
+  triager.find_conditions_of(all);
   triager.work_on(later);
   triager.summary.failures = failures;
   return triager.summary;

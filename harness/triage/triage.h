@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "expect/rule.h"
 #include "results/report.h"
 #include "worker/worker.h"
 
@@ -11,6 +12,7 @@ struct TriageOptions {
   WorkerOptions worker;  ///< Its deadline is the budget.
   int jobs = 1;
   bool known = false;  ///< Also the failures that rules excuse.
+  Rules rules;         ///< Experiments run nothing that these skip.
 };
 
 struct TriageSummary {

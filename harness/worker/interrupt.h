@@ -34,6 +34,8 @@ class Deadline {
   explicit Deadline(double seconds) : seconds_(seconds) {}
   /// Throws Interrupted once it has passed, and after a signal.
   void check() const;
+  /// This one, or so many seconds from now if that is sooner.
+  Deadline within(double seconds) const { return Deadline(std::min(seconds, seconds_ - seconds_since(start_))); }
 
  private:
   Clock::time_point start_ = Clock::now();

@@ -224,7 +224,7 @@ TEST_F(FirstScreen, CountsFallbacksWhichALaneMayForbid) {
       lane("falls_back");
   EXPECT_TRUE(mentions(expect_status(0, run), {"fallback: 7 of 12 compared cases ran torch's own attention"}));
   EXPECT_EQ(report().find("sdpa:dtype=bf16,head_dim=128,kv_len=513,q_len=1", "k")->route,
-            Strings{"fallback: torch's own attention"});
+            (Strings{"fallback: torch's own attention", "torch's kernel: flash"}));
   EXPECT_TRUE(mentions(expect_status(1, "attest diff own attest-out"), {"now it falls back"}));
   EXPECT_TRUE(mentions(expect_status(1, run + "--baseline own"), {"now a fallback to torch's own attention"}));
   EXPECT_TRUE(mentions(expect_status(1, run + "--forbid-fallback"), {"7 FAILED", "which the lane forbids"}));

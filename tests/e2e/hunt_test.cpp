@@ -43,6 +43,29 @@ TEST_F(Seeded, ARuleSaysWhyItIsUnchecked) {
   EXPECT_TRUE(mentions(add_rule(fault, "--dry-run"), {"is unchecked", "has changed"}));
 }
 
+TEST_F(Seeded, TriageGivesThreeFaultsWithOneSymptomThreeGroups) {
+  if (!runs_heavy_tests()) GTEST_SKIP() << "it takes a minute or two, so only in tools/dev test --full";
+  write("c.yaml",
+        "version: 1\ncases: [{kv_len: 130}, {kv_len: 200, q_len: 10}, {q_len: 3}, {q_len: 17}, {batch: 3}, {batch: 5}, "
+        "{}]");
+  const std::string faults = "kv_len > 100: gain; q_len % 7 == 3: gain; batch > 2: gain";
+  const std::string output = with(faults, 1, std::string("run c.yaml --triage --budget 600") + lane);
+  Strings conditions;
+  for (const Group& group : report().groups) conditions.push_back(group.condition);
+  std::ranges::sort(conditions);
+  EXPECT_EQ(conditions, (Strings{"batch >= 3", "kv_len >= 101", "q_len % 7 == 3"}));
+  EXPECT_TRUE(mentions(output, {"found by experiment", "failed 12 of 12 reruns"}));
+  expect_status(0, "python3 $SOURCE/tests/check_reports.py attest-out");
+}
+
+TEST_F(Seeded, ATorchBugIsRecognisedThroughAWrapperButNotInAnotherKernel) {
+  const std::string run = "run sdpa:causal=top_left,scale=-0.3 ";
+  write("wrapper.py",
+        "import torch\ndef f(*a, **k): return torch.nn.functional.scaled_dot_product_attention(*a, **k)\n");
+  EXPECT_TRUE(mentions(with("", 1, run + "--backend python:wrapper.py:f"), {"known bug of torch", "causal-scale"}));
+  EXPECT_FALSE(contains(with("causal: nan", 1, run + lane), "known bug"));
+}
+
 TEST_F(Seeded, AHuntGivesEachCauseItsConditionAndAScript) {
   const std::string faults = "kv_len > 100: gain; q_len % 7 == 3: sign; dtype == 'float16' and batch > 2: error";
   with(faults, 1, std::string("hunt --budget 600 --causes 3 --json > found.json") + lane);

@@ -81,7 +81,7 @@ TEST_F(Running, AFunctionGetsOnlyTheKeywordsThatAreNotDefault) {
                 "sdpa:kv_heads=1 sdpa:causal=bottom_right,q_len=3");
   EXPECT_EQ(read("keywords.txt"), "[]\n['is_causal', 'scale']\n['enable_gqa']\n['attn_mask']\n");
   EXPECT_EQ(report().results.back().route,
-            (Strings{"explicit mask for bottom_right", "fallback: torch's own attention"}));
+            (Strings{"explicit mask for bottom_right", "fallback: torch's own attention", "torch's kernel: flash"}));
 }
 
 TEST_F(Running, TheExampleFunctionPassesWhatItSupports) {

@@ -41,7 +41,7 @@ TEST_F(Serving, NaNInTheTailOfAPageIsFoundAndShrinksToOneSequence) {
   EXPECT_EQ(outcomes(), (std::vector{pass, nonfinite}));
   const std::string output = expect_status(0, "attest shrink" + dirty + lane("multiplies_the_tail"));
   EXPECT_TRUE(mentions(output, {"q_heads=1,seqs=1/1,unused=nan", "fails only when unused == nan"}));
-  EXPECT_FALSE(contains(output, "--export"));
+  EXPECT_TRUE(mentions(output, {"--export"}));
 }
 
 TEST_F(Serving, AFunctionWithNoQueryLengthsMeetsUnequalKeys) {

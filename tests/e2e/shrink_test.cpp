@@ -51,6 +51,26 @@ TEST_F(Shrinking, ScriptsAgreeWithAttest) {
   }
 }
 
+TEST_F(Shrinking, ScriptsOfOtherCallsAndOfWorkersAgreeWithAttest) {
+  const std::string step =
+      "sdpa:causal=bottom_right,dtype=bf16,head_dim=128,kv_heads=2,page_size=16,q_heads=4,seqs=1/5+3/20,spare_rows=3,";
+  const std::string mutants = " --backend 'exec:" + build_path("libexec/attest/attest-mutants").string();
+  const std::pair<std::string, int> verdicts[] = {
+      {step + "unused=nan --backend python:serving.py:paged", 0},
+      {step + "unused=nan --backend python:serving.py:multiplies_the_tail", 1},
+      {step + "kv_quant=e4m3 --backend python:serving.py:e4m3_only", 0},
+      {step + "kv_quant=e4m3 --backend python:serving.py:first_heads_scale", 1},
+      {"sdpa:dtype=f16,lse=true,softcap=2,seqs=1/40+0/0+17/33 --backend python:serving.py:packed", 0},
+      {"sdpa:backward=true,mask=float,mask_grad=true,sinks=true,softcap=2 --backend python:features.py:sdpa", 0},
+      {"sdpa:dtype=bf16,kv_len=200,repeats=2,sinks=true" + mutants + " sinks_per_split'", 1},
+      {"sdpa:backward=true,dtype=bf16,q_layout=bshd,softcap=2" + mutants + " prescaled_q'", 0}};
+  for (const auto& [arguments, status] : verdicts) {
+    shell("rm -f script.py; attest repro --export script.py " + arguments);
+    EXPECT_TRUE(mentions(expect_status(status, "python3 -I script.py"), {status == 0 ? "passed" : "and in float64"}))
+        << arguments;
+  }
+}
+
 TEST_F(Shrinking, AnExportRefusesWhatItCannotSayAndOverwritesNoKernel) {
   EXPECT_TRUE(mentions(expect_status(2, "attest repro sdpa:softcap=2 --export s.py"), {"softcap"}));
   EXPECT_TRUE(mentions(expect_status(2, "attest repro sdpa --export bad.py"), {"is no script of attest's"}));

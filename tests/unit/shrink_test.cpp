@@ -3,6 +3,7 @@
 #include "model/case_id.h"
 #include "support/checks.h"
 #include "triage/boundary.h"
+#include "triage/same_fault.h"
 
 namespace attest {
 namespace {
@@ -58,6 +59,21 @@ TEST(Shrink, DoesNotSlipToAnotherFaultOfWrongValues) {
     return c.causal == Causal::none ? pass : c.kv_len == 1 ? nonfinite : c.head_dim > 128 ? mismatch : pass;
   });
   EXPECT_EQ(id, "sdpa:causal=top_left,head_dim=129,kv_len=2,q_heads=1,q_len=1");
+}
+
+TEST(Shrink, StopsWhileTheErrorIsClear) {
+  // Its share of the bound is 1 at 100 keys, and grows with them.
+  const Probe probe = [](const Case& c) {
+    const double share = static_cast<double>(c.kv_len) / 100;
+    const TensorCheck check{.tensor = "out", .max_share = share};
+    return joined_result(Identity{case_id(c)}, Judgement{share > 1 ? mismatch : pass, "", {check}});
+  };
+  Case c = parse_case_id("sdpa:kv_len=4096");
+  Laboratory laboratory(probe, {probe(c)});
+  shrink_keeping_fault(c, laboratory, Margin::clear);
+  EXPECT_EQ(c.kv_len, 400);
+  shrink_keeping_fault(c, laboratory, Margin::any);
+  EXPECT_EQ(c.kv_len, 101);
 }
 
 }  // namespace

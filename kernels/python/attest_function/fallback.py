@@ -39,6 +39,10 @@ def fallback_watch(task: Task) -> Iterator[None]:
         yield
     finally:
         events = autograd._disable_profiler_legacy()
-    if any(event.name().startswith(OPERATORS) for thread in events for event in thread):
+    operators = " ".join(event.name() for thread in events for event in thread if event.name().startswith(OPERATORS))
+    if operators:
         task.reply["fell_back"] = True
         task.add_step("fallback: torch's own attention")
+    for kernel in ("flash", "efficient", "cudnn"):
+        if f"_{kernel}_attention" in operators:
+            task.add_step(f"torch's kernel: {kernel}")

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import random
 import re
+from pathlib import Path
 from typing import Any, Callable
 
 import torch
 from attest_worker import Task
 
+from attest_function.call_text import call_text
 from attest_function.compile_watch import compile_watch
 from attest_function.device import context_is_lost
 from attest_function.earlier_results import EarlierResults
@@ -111,6 +114,9 @@ class FunctionKernel:
             raise NotImplementedError("a function that writes into `out` has no autograd")
         if "attest_task" in self._accepted:
             keywords["attest_task"] = task
+        if path := os.environ.get("ATTEST_CALL_FILE"):
+            Path(path).write_text(call_text(arguments, keywords, inputs.get("grad_out")))
+            raise NotImplementedError("the call was only written down")
         returned = self._function(*arguments, **keywords)
 
         has_lse = isinstance(returned, tuple) and len(returned) > 1 and ("lse" in task.outputs or self._flash)

@@ -1,4 +1,4 @@
-"""The functions that `attest repro --export` copies into a standalone script."""
+"""What `attest repro --export` copies into a script whose call is in torch's own signature."""
 
 from __future__ import annotations
 
@@ -7,16 +7,7 @@ from typing import Any, Callable
 
 import torch
 
-DEVICE = "cpu"
-
-
-def tensor(values: Any, dtype: Any, shape: Any, strides: Any = None, offset: int = 0) -> torch.Tensor:
-    """From a list of numbers, or from its bytes in hexadecimal."""
-    if isinstance(values, str):
-        flat = torch.frombuffer(bytearray.fromhex(values), dtype=dtype).clone().to(DEVICE)
-    else:
-        flat = torch.tensor(values, dtype=torch.float64).to(dtype).to(DEVICE)
-    return flat.view(shape) if strides is None else flat.as_strided(shape, strides, offset)
+from attest_function.script_tensors import is_wrong
 
 
 def reference(
@@ -55,7 +46,7 @@ def accepts(function: Callable[..., Any], *tensors: Any, **keywords: Any) -> boo
 
 
 def compare(function: Callable[..., Any], tolerance: dict[str, Any], *tensors: Any, **keywords: Any) -> int:
-    """Counts the outputs that are wrong. Where the tolerance is NaN, the output must not be finite."""
+    """Counts the outputs that are wrong."""
 
     def in_float64(x: Any) -> Any:
         is_real = isinstance(x, torch.Tensor) and x.is_floating_point()
@@ -65,15 +56,6 @@ def compare(function: Callable[..., Any], tolerance: dict[str, Any], *tensors: A
     wanted = outputs(reference, *copies, **{name: in_float64(x) for name, x in keywords.items()})
     found = outputs(function, *tensors, **keywords)
     assert all(torch.allclose(x.double(), y, 0, 0, True) for x, y in zip(tensors, copies)), "an input was changed"
-    faults = 0
-    for name, want in wanted.items():
-        got, bound = found[name], torch.as_tensor(tolerance[name], dtype=torch.float64, device=want.device)
-        assert got.shape == want.shape, f"{name} has the shape {got.shape}, not {want.shape}"
+    for name, got in found.items():
         assert name == "dmask" or got.dtype == tensors[0].dtype, f"{name} has the type {got.dtype}"
-        wrong = want.isfinite() & bound.isfinite() & ~((got - want).abs() <= bound) | bound.isnan() & got.isfinite()
-        if wrong.any():
-            at = tuple(wrong.nonzero()[0].tolist())
-            print(f"{name}: {int(wrong.sum())} of {wrong.numel()} elements are wrong")
-            print(f"  {name}{list(at)} is {got[at].item():.8g}, and in float64 {want[at].item():.8g}")
-            faults += 1
-    return faults
+    return sum(is_wrong(name, found[name], want, tolerance[name]) for name, want in wanted.items())

@@ -1,0 +1,87 @@
+#include "triage/script_frame.h"
+
+#include "base/format.h"
+#include "lanes/installation.h"
+#include "render/terminal.h"
+#include "triage/python_text.h"
+
+namespace attest {
+namespace {
+
+std::string functions_in(const std::string& module) {
+  const std::string text = module_source(module);
+  return text.substr(text.find("\n\ndef "));
+}
+
+std::string device_of(const Lane& lane) {
+  if (lane.backend.starts_with("torch-cpu-")) return "cpu";
+  if (!lane.choice.device.empty()) return lane.choice.device;
+  return lane.backend.starts_with("torch-") ? "cuda" : "cpu";
+}
+
+std::string kernel_definition(const std::string& backend) {
+  if (backend.starts_with("python:")) {
+    const std::string source = backend.substr(7, backend.rfind(':') - 7), name = backend.substr(backend.rfind(':') + 1);
+    const bool is_file = source.ends_with(".py") || contains(source, "/");
+    const std::string folder = is_file ? Path(source).parent_path().string() : "";
+    return formatted(
+        "sys.path[:0] = [os.path.abspath({}), {}]\nattention = operator.attrgetter({})(importlib.import_module({}))\n",
+        python_string(folder), python_string((std::filesystem::current_path() / folder).lexically_normal()),
+        python_string(name), python_string(is_file ? Path(source).stem().string() : source));
+  }
+  const TextMap kernels = {{"math", "MATH"},
+                           {"flash", "FLASH_ATTENTION"},
+                           {"efficient", "EFFICIENT_ATTENTION"},
+                           {"cudnn", "CUDNN_ATTENTION"}};
+  const auto forced = kernels.find(split(backend, '-').back());
+  if (forced == kernels.end()) return "attention = torch.nn.functional.scaled_dot_product_attention\n";
+  return formatted(
+      "def attention(*tensors, **keywords):\n"
+      "    with torch.nn.attention.sdpa_kernel(torch.nn.attention.SDPBackend.{}):\n"
+      "        return torch.nn.functional.scaled_dot_product_attention(*tensors, **keywords)\n",
+      forced->second);
+}
+
+std::string flag_settings(const Lane& lane) {
+  std::string flags;
+  for (const auto& [name, value] : profile_settings(lane, "numerics.")) {
+    flags += formatted("torch_flags()[{}][1]({})\n", python_string(name),
+                       value == "true"    ? "True"
+                       : value == "false" ? "False"
+                                          : python_string(value));
+  }
+  if (flags.empty()) return "";
+  const std::string text = module_source("numerics");
+  return text.substr(text.find('\n', text.rfind("\nimport ") + 1)) + "\n\n" + flags;
+}
+
+}  // namespace
+
+std::string opening_comment(const Lane& lane, const Result& seen) {
+  std::string text;
+  Strings remarks = split(describe_outcome(seen), '\n');
+  remarks.back() = formatted("Seen on: {}. {}", describe_lane(lane), script_remark);
+  for (const std::string& line : remarks) text += "# " + line + "\n";
+  return text;
+}
+
+std::string module_source(const std::string& name) {
+  const std::string text =
+      read_text_file(Installation().share() / "python/attest_function" / (name + ".py")).source->text;
+  return text.substr(text.find("from __future__"));
+}
+
+std::string torch_frame(const Lane& lane, const Result& seen, const std::string& checks,
+                        const std::string& statements) {
+  std::string text = opening_comment(lane, seen) + "from __future__ import annotations\n\n";
+  text += lane.backend.starts_with("python:") ? "import importlib\nimport operator\n" : "";
+  text += "import os\nimport sys\nfrom math import inf, nan\nfrom typing import Any, Callable\n\n";
+  for (const auto& [name, value] : portable_env(lane))
+    text += formatted("os.environ[{}] = {}\n", python_string(name), python_string(value));
+  text += formatted("import torch\nimport torch.nn.attention\n\nDEVICE = {}\n\n\n", python_string(device_of(lane)));
+  text += kernel_definition(lane.backend) + flag_settings(lane) + functions_in("script_tensors") + functions_in(checks);
+  return text + "\n\nfaults = 0" + statements +
+         "print(f\"torch {torch.__version__}:\", \"FAILED\" if faults else \"passed\")\nsys.exit(1 if faults else 0)\n";
+}
+
+}  // namespace attest
