@@ -91,6 +91,7 @@ class AtomMaker {
 
   void add_shapes() {
     for (const char* sign : {"==", "!=", "<", ">", "<=", ">="}) add({"q_len", sign, "kv_len", derived});
+    add({"window_left", "<", "kv_len", derived});
     for (const char* sign : {"==", "!="}) {
       add({"q_heads", sign, "kv_heads", derived});
       add({"head_dim", sign, "v_head_dim", derived});

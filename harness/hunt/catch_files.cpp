@@ -32,7 +32,7 @@ std::string write_script(const Path& folder, const Lane& lane, const Result& fai
 }  // namespace
 
 std::string describe_condition(const Catch& caught) {
-  if (!caught.when) return "unknown: the failure did not come back alone, no short condition fits, or time ran out";
+  if (!caught.when) return "unknown: " + caught.why_unknown;
   return formatted("{} ({} of {} fail)", caught.when->text().empty() ? "always" : caught.when->text(),
                    caught.fresh_failures, counted(caught.fresh_cases, "further such case"));
 }

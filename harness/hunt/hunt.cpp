@@ -10,12 +10,14 @@
 #include "triage/lane_experiments.h"
 #include "triage/restated.h"
 #include "triage/same_fault.h"
+#include "triage/shrink_on_lane.h"
 
 namespace attest {
 namespace {
 
 constexpr size_t cases_of_a_job = 32;
 constexpr double least_seconds_of_a_catch = 30;
+constexpr double seconds_of_shrinking = 15;
 
 // A diagnosis costs many times the case, and most failures of a hunt are of a cause that it has already.
 RunOptions without_diagnoses(RunOptions options) {
@@ -98,6 +100,14 @@ class Hunter {
     return Session(runner_.specs().front(), options_.run.worker, memory).run(c, Scrutiny::diagnose);
   }
 
+  void shrink_alone(Catch& caught, const std::string& why) {
+    WorkerOptions worker = options_.run.worker;
+    worker.deadline = Deadline(seconds_of_shrinking);
+    const Shrunk shrunk = shrink_on_lane(parse_case_id(caught.smallest.case_id), runner_.specs().front(), worker);
+    caught.smallest = shrunk.smallest.value_or(caught.smallest);
+    caught.why_unknown = shrunk.smallest ? why : "it did not fail alone";
+  }
+
   void examine(const Result& failure, const CaseSupply& supply) {
     // Failures that gave no condition would use up the time, so ever fewer of those with their symptom are examined.
     size_t& fruitless = fruitless_[symptom_of(failure)];
@@ -107,10 +117,13 @@ class Hunter {
     Catch caught{failure};
     if (reach && reach->is_borne_out()) caught = {failure, reach->when, reach->fresh_cases, reach->fresh_failures};
     if (!caught.when && std::exchange(fruitless, std::max<size_t>(fruitless, 1)) > 0) return;
-    if (const Result smallest = diagnosed(reach ? reach->smallest : parse_case_id(failure.case_id));
-        is_failure(smallest.outcome))
-      caught.smallest = smallest;
-    caught.smallest.diagnosis = diagnosis_of_both(caught.smallest, diagnosed(parse_case_id(failure.case_id)));
+    if (reach && caught.when) {
+      const Result smallest = diagnosed(reach->smallest);
+      if (is_failure(smallest.outcome)) caught.smallest = smallest;
+      caught.smallest.diagnosis = diagnosis_of_both(caught.smallest, diagnosed(parse_case_id(failure.case_id)));
+    } else {
+      shrink_alone(caught, reach ? "no short condition fits" : "the experiments did not end; try a larger --budget");
+    }
     const bool is_new = !is_explained(caught.smallest);
     if (caught.when) explanations_.push_back(caught);
     if (is_new) options_.on_catch(hunted_.lane, hunted_.catches.emplace_back(caught));

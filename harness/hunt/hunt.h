@@ -8,9 +8,10 @@ namespace attest {
 /// One cause of failures.
 struct Catch {
   Result smallest;
-  std::optional<Condition> when;  ///< Empty if the failure did not come back, or no short condition fits.
-  size_t fresh_cases = 0;         ///< Those that met the condition and were judged after it was learned,
-  size_t fresh_failures = 0;      ///< and those of them that failed.
+  std::optional<Condition> when;
+  size_t fresh_cases = 0;     ///< Those that met the condition and were judged after it was learned,
+  size_t fresh_failures = 0;  ///< and those of them that failed.
+  std::string why_unknown;    ///< If it has no condition.
 };
 
 struct HuntOptions {
@@ -31,7 +32,7 @@ struct Hunted {
   std::string problem;  ///< If not empty, why the hunt ended early.
 };
 
-/// Searches one lane for failures that no rule knows. One that is found as the time runs out still gets half a minute.
+/// Searches one lane for failures that no rule knows. One that is found as the time runs out still gets 45 s.
 Hunted hunt(const LaneSpec& spec, const Rules& rules, const HuntOptions& options);
 
 }  // namespace attest

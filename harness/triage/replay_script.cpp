@@ -49,10 +49,17 @@ std::vector<Replayed> replayed_calls(const std::vector<Case>& cases, const Lane&
   return calls;
 }
 
-std::string wanted_statement(const Replayed& call, std::string (*as_python)(const Operand&)) {
+std::string torch_type(DType dtype) { return formatted("torch.{}", traits_of(dtype).torch_name); }
+std::string protocol_type(DType dtype) { return python_string(name_of(dtype)); }
+
+std::string wanted_statement(const Replayed& call, std::string (*as_type)(DType),
+                             std::string (*as_values)(const Operand&)) {
   std::string text = formatted("\n# {}\nwanted = {{}}\n", call.id);
-  for (const auto& [name, output] : call.wanted)
-    text += formatted("wanted[\"{}\"] = ({},\n    {})\n", name, as_python(output.values), as_python(output.bounds));
+  for (const auto& [name, output] : call.wanted) {
+    text += formatted("wanted[\"{}\"] = ({},\n    {},\n    {})\n", name,
+                      as_type(call.request.outputs.at(name).tensor.dtype), as_values(output.values),
+                      as_values(output.bounds));
+  }
   return text;
 }
 
@@ -74,7 +81,7 @@ std::string function_script(const std::vector<Case>& cases, const Lane& lane, co
     const std::optional<Judgement> refusal = Exchange(worker, call.id).invoke(call.request);
     if (!exists(call_file))
       throw InputError(formatted("cannot export {}: {}", call.id, refusal.value_or(Judgement()).message));
-    text += wanted_statement(call, python_tensor);
+    text += wanted_statement(call, torch_type, python_tensor);
     text += repeated(call, read_bytes(call_file) + "faults += count_faults(found, wanted)\n");
   }
   return torch_frame(lane, seen, "script_replay", text);
@@ -95,7 +102,7 @@ std::string worker_script(const std::vector<Case>& cases, const Lane& lane, cons
     const ArenaLayout placement(replayed.request, call);
     std::vector<std::byte> arena(call.arena_bytes);
     placement.copy_into(arena.data());
-    text += wanted_statement(replayed, python_list);
+    text += wanted_statement(replayed, protocol_type, python_list);
     text += formatted("call = {}\nmemory = {}\n", python_string(std::string(trimmed(encode(call)))),
                       python_hexadecimal(arena));
     text += repeated(replayed, "faults += worker.count_faults(call, memory, wanted)\n");

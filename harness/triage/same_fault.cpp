@@ -1,12 +1,14 @@
 #include "triage/same_fault.h"
 
 #include "model/symptom.h"
+#include "run/memory.h"
 #include "triage/neighbours.h"
 
 namespace attest {
 namespace {
 
 constexpr double clear_share = 4;
+constexpr double cheap_bytes = 5e7;
 
 using Cure = std::function<Case(const Case&)>;
 
@@ -17,8 +19,11 @@ std::vector<Cure> find_cures(const Case& failure, Laboratory& laboratory) {
     cures.emplace_back([feature](const Case& c) { return altered(c, without_feature(c, feature->name)); });
   for (const std::string name : {"batch", "q_len", "kv_len", "head_dim"}) {
     const double own = std::get<double>(value_in(failure, name));
-    for (const double size : {1.0, 16.0, 64.0, std::max(own - 1, 1.0), own + 1})
-      cures.emplace_back([=](const Case& c) { return with_value(c, name, size); });
+    for (const double size : {1.0, 16.0, 64.0, std::max(own - 1, 1.0), own + 1}) {
+      const double bytes = bytes_needed(with_value(failure, name, size));
+      if (bytes < std::max(cheap_bytes, bytes_needed(failure) / 2))
+        cures.emplace_back([=](const Case& c) { return with_value(c, name, size); });
+    }
   }
   std::erase_if(cures, [&](const Cure& cure) { return laboratory.read(cure(failure)) != Reading::passes; });
   return cures;
@@ -42,8 +47,9 @@ void shrink_keeping_fault(Case& c, Laboratory& laboratory, Margin margin) {
 
 Diagnosis diagnosis_of_both(const Result& smallest, const Result& original) {
   if (smallest.diagnosis.kind == original.diagnosis.kind) return smallest.diagnosis;
+  if (original.diagnosis.empty()) return smallest.diagnosis.fitting_class ? Diagnosis() : smallest.diagnosis;
   Diagnosis diagnosis = original.diagnosis;
-  if (!diagnosis.empty()) diagnosis.text = "at its first size, " + diagnosis.text;
+  diagnosis.text = "at its first size, " + diagnosis.text;
   return diagnosis;
 }
 

@@ -11,7 +11,7 @@ enum class Margin { clear, any };
 /// shrink to one that is barely beyond the bound.
 void shrink_keeping_fault(Case& c, Laboratory& laboratory, Margin margin);
 
-/// Many wrong meanings fit a few elements, so a small case keeps only a diagnosis that fits the original too.
+/// Several diagnoses fit a few elements, so that of the original wins, and a precision class must fit it too.
 Diagnosis diagnosis_of_both(const Result& smallest, const Result& original);
 
 }  // namespace attest

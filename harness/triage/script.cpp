@@ -55,7 +55,7 @@ std::string standalone_script(const Strings& ids, const Lane& lane, const Result
 }
 
 std::string script_caveat(const Result& seen) {
-  if (seen.outcome == Outcome::corruption) return "it has no guard bands";
+  if (seen.outcome == Outcome::corruption) return "it sees a changed input, but has no guard bands";
   if (seen.outcome == Outcome::crash && parse_case_id(seen.case_id).guard_pages != GuardPages::none)
     return "only the script of a worker has guard pages";
   if (seen.outcome != Outcome::mismatch) return "";

@@ -71,6 +71,17 @@ TEST_F(Shrinking, ScriptsOfOtherCallsAndOfWorkersAgreeWithAttest) {
   }
 }
 
+TEST_F(Shrinking, AScriptOfAServingStepSeesAWrongTypeOrShapeAndAChangedInput) {
+  const std::string call = "packed(q, k, v, cu_seqlens_q, cu_seqlens_k, causal)";
+  for (const auto& [result, words] : {std::pair{call + ".float()", "out has the type"},
+                                      {call + ".repeat(1, 1, 2)", "out has the shape"},
+                                      {call + " + q.zero_()", "an input was changed"}}) {
+    write("k.py", "from serving import packed\ndef f(q, k, v, cu_seqlens_q, cu_seqlens_k, causal): return " + result);
+    expect_status(1, "attest repro sdpa:dtype=f16,seqs=1/30+5/40 --backend python:k.py:f --export s.py");
+    EXPECT_TRUE(mentions(expect_status(1, "python3 -IB s.py"), {std::string("AssertionError: ") + words}));
+  }
+}
+
 TEST_F(Shrinking, AnExportRefusesWhatItCannotSayAndOverwritesNoKernel) {
   EXPECT_TRUE(mentions(expect_status(2, "attest repro sdpa:softcap=2 --export s.py"), {"softcap"}));
   EXPECT_TRUE(mentions(expect_status(2, "attest repro sdpa --export bad.py"), {"is no script of attest's"}));

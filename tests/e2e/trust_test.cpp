@@ -18,7 +18,8 @@ class Trust : public MoodyKernel {
 
 TEST_F(Trust, OwnFilesWorkAndDownloadedOnesSayWhatTheyWouldStart) {
   run(1, "zeros");
-  const Strings commands = {"attest triage attest-out --out triaged", repro + "attest-out", "attest run --resume"};
+  const Strings commands = {"attest triage attest-out --out triaged --budget 1", repro + "attest-out",
+                            "attest run --resume"};
   for (const std::string& command : commands) expect_status(1, "MOOD=zeros " + command);
   for (const std::string& command : commands) {
     const std::string on_another_machine = "rm -rf .state && MOOD=zeros " + command;
@@ -36,7 +37,7 @@ TEST_F(Trust, NoEditedPartOfALaneIsStarted) {
       [](Lane& lane) { lane.env["LD_PRELOAD"] = "./mark.so"; }, [](Lane& lane) { lane.choice.python = "./mark"; }};
   for (const auto& change : changes) {
     edit_lane(change);
-    for (const std::string& command : {repro + "edited", std::string("attest triage edited")}) {
+    for (const std::string& command : {repro + "edited", std::string("attest triage edited --budget 1")}) {
       EXPECT_TRUE(mentions(expect_status(2, command), {"would start", "mark"}));
       EXPECT_FALSE(contains(expect_status(1, "MOOD=zeros " + command + backend), "cannot be preloaded"));
     }

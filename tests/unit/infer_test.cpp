@@ -45,6 +45,7 @@ std::string random_condition(SubjectTable& table, size_t terms, std::mt19937_64&
                           "dtype", "causal", "mask",     "backward", "scale"};
   const Parameter& parameter = parameters()[random() % 2 == 0 ? random() % parameters().size()
                                                               : *find_parameter(common[random() % common.size()])];
+  if (parameter.name == "ordinary") return random_condition(table, 1, random);  // It is short for many terms.
   const std::vector<size_t> samples = table.samples(parameter.name);
   const Strings signs = {"==", "!=", "<", "<=", ">", ">="};
   const std::string& sign = signs[random() % (parameter.kind <= Parameter::Kind::real ? 6 : 2)];

@@ -29,6 +29,9 @@ def call_text(arguments: list[torch.Tensor], keywords: dict[str, Any], grad_out:
     further = [f"{name}={name}" for name in ("out", "grad_out") if name in tensors]
     further += [f"d{name.removeprefix('attn_')}={name}" for name, tensor in tensors.items() if tensor.requires_grad]
     lines = [f"{name} = {_tensor(tensor)}" for name, tensor in tensors.items()]
+    inputs = f"[{', '.join(name for name in tensors if name != 'out')}]"
+    lines.append(f"before = bytes_of({inputs})")
     lines.append(f"returned = attention({', '.join([*positional, *named])})")
     lines.append(f"found = results({', '.join(['returned', *further])})")
+    lines.append(f'assert all(map(torch.equal, before, bytes_of({inputs}))), "an input was changed"')
     return "\n".join(lines) + "\n"

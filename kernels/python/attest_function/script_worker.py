@@ -37,8 +37,8 @@ class Worker:
                 return json.loads(line)
         sys.exit(f"FAILED: the worker ended with {os.waitstatus_to_exitcode(os.waitpid(self.process, 0)[1])}")
 
-    def count_faults(self, text: str, memory: str, wanted: dict[str, tuple[list[float], list[float]]]) -> int:
-        """`wanted` has each output's float64 values and tolerances, in row-major order."""
+    def count_faults(self, text: str, memory: str, wanted: dict[str, tuple[str, list[float], list[float]]]) -> int:
+        """`wanted` has each output's type, float64 values and tolerances, in row-major order."""
         call, before = json.loads(text), bytes.fromhex(memory)
         os.pwrite(self.arena, before, 0)
         print(text, file=self.channel, flush=True)
@@ -50,7 +50,12 @@ class Worker:
         if before[: call["input_bytes"]] != after[: call["input_bytes"]]:
             print("An input was changed")
             return 1
-        return sum(is_wrong(name, after, call["outputs"][name], *each) for name, each in wanted.items())
+        faults = 0
+        for name, (dtype, values, tolerances) in wanted.items():
+            produced, asked = reply["outputs"].get(name), {"dtype": dtype, "shape": call["outputs"][name]["shape"]}
+            assert produced == asked, f"{name} is {produced}, not {asked}"
+            faults += is_wrong(name, after, call["outputs"][name], values, tolerances)
+        return faults
 
 
 def element(memory: bytes, tensor: dict[str, Any], index: tuple[int, ...]) -> float:
