@@ -15,9 +15,27 @@ class Seeded : public Sandbox {
   std::string add_rule(const std::string& faults, const std::string& flags = "") const {
     return with(faults, 0, "expect add attest-out --issue KERN-1 " + flags);
   }
+
+  // Also checks each cause's files.
+  Strings hunted_conditions(const std::string& faults, int causes) const {
+    with(faults, 1, "hunt --budget 600 --json --causes " + std::to_string(causes) + lane + "> found.json");
+    const Json found = Json::parse(read("found.json"));
+    Strings conditions;
+    for (const Json& cause : found.at("causes")) {
+      conditions.push_back(cause.at("when"));
+      const std::string files = cause.at("folder");
+      EXPECT_TRUE(mentions(read(files + "/draft.md"), {cause.at("case"), "torch "}));
+      expect_status(1, "FAULTS=" + shell_quoted(faults) + " python3 " + files + "/repro.py");
+      expect_status(0, "python3 " + files + "/repro.py");
+      expect_status(1, "attest judge " + files);
+    }
+    std::ranges::sort(conditions);
+    return conditions;
+  }
 };
 
 TEST_F(Seeded, ARuleFromSmokeHoldsOnPrAndExcusesNoOtherFault) {
+  if (!runs_heavy_tests()) GTEST_SKIP() << "it takes a minute or two, so only in tools/dev test --full";
   const std::string fault = "q_len > kv_len > 20: gain";
   with(fault, 1, std::string("run smoke") + lane);
   EXPECT_TRUE(
@@ -66,21 +84,14 @@ TEST_F(Seeded, ATorchBugIsRecognisedThroughAWrapperButNotInAnotherKernel) {
   EXPECT_FALSE(contains(with("causal: nan", 1, run + lane), "known bug"));
 }
 
-TEST_F(Seeded, AHuntGivesEachCauseItsConditionAndAScript) {
-  const std::string faults = "kv_len > 100: gain; q_len % 7 == 3: sign; dtype == 'float16' and batch > 2: error";
-  with(faults, 1, std::string("hunt --budget 600 --causes 3 --json > found.json") + lane);
-  const Json found = Json::parse(read("found.json"));
-  Strings conditions;
-  for (const Json& cause : found.at("causes")) {
-    conditions.push_back(cause.at("when").dump());
-    const std::string files = cause.at("folder");
-    EXPECT_TRUE(mentions(read(files + "/draft.md"), {cause.at("case"), "torch "}));
-    expect_status(1, "FAULTS=" + shell_quoted(faults) + " python3 " + files + "/repro.py");
-    expect_status(0, "python3 " + files + "/repro.py");
-    expect_status(1, "attest judge " + files);
-  }
-  std::ranges::sort(conditions);
-  EXPECT_EQ(joined(conditions, " "), R"("batch >= 3 and dtype == f16" "kv_len >= 101" "q_len % 7 == 3")");
+TEST_F(Seeded, AHuntGivesACauseItsConditionAndAScript) {
+  EXPECT_EQ(hunted_conditions("dtype == 'float16' and batch > 2: error", 1), Strings{"batch >= 3 and dtype == f16"});
+}
+
+TEST_F(Seeded, AHuntKeepsThreeCausesApart) {
+  if (!runs_heavy_tests()) GTEST_SKIP() << "it takes a minute or two, so only in tools/dev test --full";
+  EXPECT_EQ(hunted_conditions("kv_len > 100: gain; q_len % 7 == 3: sign; dtype == 'float16' and batch > 2: error", 3),
+            (Strings{"batch >= 3 and dtype == f16", "kv_len >= 101", "q_len % 7 == 3"}));
 }
 
 TEST_F(Seeded, AHuntPassesOverKnownFailuresAndIsNotGreenWithoutALane) {
