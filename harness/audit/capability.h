@@ -1,5 +1,6 @@
 #pragma once
 
+#include "audit/audit.h"
 #include "results/result_table.h"
 
 namespace attest {

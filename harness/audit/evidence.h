@@ -1,5 +1,6 @@
 #pragma once
 
+#include "audit/audit.h"
 #include "audit/rule_history.h"
 #include "expr/learner.h"
 #include "results/result_table.h"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "audit/audit.h"
 #include "audit/known_cases.h"
 
 namespace attest {
