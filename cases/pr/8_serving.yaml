@@ -201,6 +201,20 @@ matrices:
       guard_pages: [after, before]
       feature: [{}, {window_left: 47}]
 
+  # The last row of the table ends within a tile of keys.
+  - name: guarded_tables
+    defaults: {guard_pages: after, q_heads: 2, kv_heads: 1}
+    axes: {seqs: [16x1/33..40, 16x20/33..40]}
+
+  # The graph is captured with the sequences in reverse order, or with other values.
+  - name: graph_replays
+    cover: pairs
+    defaults: {cuda_graph: true, unused: nan}
+    axes:
+      seqs: [1/20+1/700+1/129+1/2049, 4/40+4/520+4/129, 1/290+37/101+0/0+18/275]
+      reuse: [{primed_by: lengths}, {primed_by: lengths, loose_maxima: true, spare_columns: 64}, {primed_by: values}, {repeats: 3}]
+      feature: [{}, {window_left: 47}, {sinks: true}]
+
   - name: many_sequences
     defaults: {q_heads: 2, kv_heads: 1}
     axes:

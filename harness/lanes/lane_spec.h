@@ -37,6 +37,7 @@ struct LaneSpec {
   Strings variables;    ///< Those that `lane.env` records.
   std::string hint;
   std::string supports;  ///< That of its worker, once one has started.
+  bool compiles = false;  ///< Likewise.
   bool forks = false;    ///< Its command can be a ForkServer.
 };
 

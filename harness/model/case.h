@@ -55,6 +55,7 @@ struct Case {
   PageIds page_ids = PageIds::low;
   int64_t spare_columns = 0;
   bool freed_pages = false;
+  bool cuda_graph = false;
 
   bool backward = false;
   Grads grads = Grads::qkv;

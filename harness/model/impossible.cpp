@@ -16,6 +16,7 @@ std::optional<Impossibility> why_no_such_step(const Case& c) {
     return because({"seqs", "dropout", "mask_grad", "rank", "invalid"},
                    "a serving step is a valid call at rank 4, with no dropout and no mask_grad");
   }
+  if (c.cuda_graph && c.backward) return because({"cuda_graph", "backward"}, "a CUDA graph holds a forward call");
   if (c.q_alias != Alias::none || c.k_alias != Alias::none || c.v_alias != Alias::none)
     return because({"q_alias", "k_alias", "v_alias"}, "a serving step shares memory by shared_prefix or pool only");
   if (c.page_size > 0 && (c.k_layout != Layout::contiguous || c.v_layout != Layout::contiguous))

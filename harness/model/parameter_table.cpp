@@ -318,6 +318,11 @@ std::vector<Parameter> make_table() {
           .is_data()
           .needs({"seqs, page_size and window_left",
                   [](const Case& c) { return c.is_serving_step() && c.page_size > 0 && c.window_left >= 0; }}),
+      Row("cuda_graph", &Case::cuda_graph,
+          "The call is the replay of a CUDA graph. A priming call of the same sizes is the one that is captured.")
+          .is_data()
+          .taken_with("cuda_graph")
+          .needs(step),
 
       Row("backward", &Case::backward, "Also checks gradients.").is_a(feature).taken_with("backward").needs(plain),
       Row("grads", &Case::grads, "Which of q, k and v need gradients.").needs(backward),

@@ -60,6 +60,7 @@ constexpr TriggerKind kinds[] = {
     {"kv_cache", [](C c) { return c.has_cache(); }},
     {"repeats", [](C c) { return c.repeats > 1; }},
     {"stale_plans", [](C c) { return c.primed_by != Primer::none; }},
+    {"cuda_graphs", [](C c) { return c.cuda_graph; }},
     {"empty_rows", is_about_empty_rows},
     {"nonfinite_inputs", [](C c) { return c.special != Special::none; }},
     {"nonpositive_scale", [](C c) { return c.scale <= 0; }},

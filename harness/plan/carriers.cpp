@@ -40,7 +40,7 @@ Alteration setting(HeadCounts heads) {
 
 bool follows_carriers(const std::string& name) {
   const std::optional<size_t> index = find_parameter(name);
-  return index && (parameters()[*index].role == Parameter::Role::carrier || name == "scale");
+  return index && (parameters()[*index].role == Parameter::Role::carrier || name == "scale" || name == "pool");
 }
 
 bool may_hold_after_a_move(const Condition& condition, const Subject& subject) {

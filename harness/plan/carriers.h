@@ -26,6 +26,16 @@ constexpr HeadCounts usual_heads[] = {{1, 1},  {2, 2},  {4, 4},  {8, 8},  {12, 1
                                       {4, 1},  {4, 2},  {8, 1},  {8, 2},  {8, 4},   {16, 1},  {16, 2},  {16, 4},
                                       {16, 8}, {28, 4}, {32, 4}, {32, 8}, {64, 8},  {128, 1}};
 constexpr int64_t usual_pages[] = {16, 32, 64, 128, 256, 1};
+
+struct Model {
+  DType type{};
+  HeadSizes sizes;
+  HeadCounts heads;
+};
+/// Most serving steps of the suites have one of these, so a lane that compiles has their kernels anyway.
+constexpr Model few_models[] = {
+    {DType::bf16, {128, 128}, {4, 2}}, {DType::f16, {64, 64}, {4, 4}}, {DType::bf16, {256, 256}, {2, 1}}};
+
 /// For a lane that takes none of the usual ones.
 std::vector<HeadSizes> rare_sizes();
 /// All but the unquantised one.

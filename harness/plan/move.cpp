@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "model/case_id.h"
+#include "model/convention.h"
 #include "model/hash.h"
 #include "model/impossible.h"
 #include "model/primer.h"
@@ -51,6 +52,27 @@ class Mover {
     if (all_pages.empty() || all_heads.empty()) return std::nullopt;
     for (const DType type : types()) {
       if (std::optional<Case> moved = move_in(type, all_heads, all_pages.front())) return moved;
+    }
+    return std::nullopt;
+  }
+
+  /// To one of the few models, and the first page size that the lane takes.
+  std::optional<Case> move_to_few() {
+    const auto is_taken = [&](int64_t size) { return survey_.refusal_of_pages(size).empty(); };
+    const int64_t* first_page = std::ranges::find_if(usual_pages, is_taken);
+    const bool stays_unpaged = case_.page_size == 0 && is_taken(0);
+    if (!stays_unpaged && first_page == std::end(usual_pages)) return std::nullopt;
+    std::vector<Model> models(std::begin(few_models), std::end(few_models));
+    std::ranges::rotate(models, models.begin() + luck_ % models.size());
+    for (const Model& model : models) {
+      const bool keeps_its_group = case_.group() == 1 || model.heads.q > model.heads.kv;
+      if (!keeps_its_group || !keeps_its_values_in(case_, model.type)) continue;
+      Alteration change = setting(model.type, model.sizes);
+      change.merge(setting(model.heads));
+      change["page_size"] = stays_unpaged ? 0.0 : static_cast<double>(*first_page);
+      const Case moved = altered(case_, change);
+      const bool fits = !why_impossible(moved) && where_.holds({&moved}) && !has_grown_too_large(moved, case_);
+      if (fits && survey_.unmet_supports(moved).empty() && refusal_of_call(moved, survey_).empty()) return moved;
     }
     return std::nullopt;
   }
@@ -154,8 +176,18 @@ class Mover {
   std::string obstacle_;
 };
 
+// Serving steps vary the models themselves. A size of 0, or a size of v's own, is what its case is about.
+bool is_worth_no_kernel_of_its_own(const Case& c, Survey& survey) {
+  if (!survey.compiles() || c.is_serving_step() || has_zero_size(c)) return false;
+  return c.head_dim == c.v_head_dim || !survey.refusal_of_carriers(c).empty();
+}
+
 // The survey is of the case's own format.
 Fit fit_within_format(const Case& c, const Condition& where, Survey& survey) {
+  if (is_worth_no_kernel_of_its_own(c, survey)) {
+    if (const std::optional<Case> moved = Mover(c, where, survey).move_to_few())
+      return {*moved, {.is_moved = *moved != c}};
+  }
   const std::string unmet = survey.unmet_supports(c), carriers = survey.refusal_of_carriers(c);
   // A probe shows a feature in one form only, so a case whose feature it refused is still called.
   if (unmet.empty() && carriers.empty()) return {c, {.outside = refusal_of_call(c, survey)}};
@@ -181,10 +213,23 @@ std::vector<Format> formats_for(const Case& c, Survey& survey) {
   return formats;
 }
 
+// For a kernel that takes v only as a part of k.
+std::optional<Case> as_latent(const Case& c, const Case& base) {
+  if (base.pool != Pool::latent || !c.is_serving_step() || c.pool == Pool::latent) return std::nullopt;
+  const Case latent = altered(c, {{"page_size", static_cast<double>(c.page_size > 0 ? c.page_size : base.page_size)},
+                                  {"pool", static_cast<double>(Pool::latent)}});
+  return why_impossible(latent) ? std::nullopt : std::optional(latent);
+}
+
 }  // namespace
 
 Fit fit_to_domain(const Case& c, const Condition& where, Survey& survey) {
   if (!survey.finds_a_base()) return {c};
+  if (const std::optional<Case> latent = as_latent(c, survey.base()); latent && where.holds({&*latent})) {
+    const Fit fit = fit_to_domain(*latent, where, survey);
+    return fit.assignment.is_called ? Fit{fit.c, {.is_moved = true, .outside = fit.assignment.outside}}
+                                    : Fit{c, fit.assignment};
+  }
   if (Survey* own = survey.in_format(format_of(c))) return fit_within_format(c, where, *own);
   std::string obstacle;
   for (const Format format : formats_for(c, survey)) {

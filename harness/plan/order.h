@@ -9,4 +9,7 @@ namespace attest {
 std::vector<size_t> running_order(const std::vector<PlannedCase>& plan, std::optional<int64_t> seed = {},
                                   int round = 0);
 
+/// The order in which so many jobs take the cases, on a GPU.
+std::vector<size_t> side_by_side(const std::vector<PlannedCase>& plan, const std::vector<size_t>& order, size_t jobs);
+
 }  // namespace attest

@@ -33,6 +33,7 @@ constexpr const char* postures[] = {
     "sdpa:batch=2,kv_len=32,page_size=256,q_len=1",
     "sdpa:seqs=2x16/16",
     "sdpa:page_size=16,seqs=2x16/16",
+    "sdpa:kv_heads=1,page_size=64,pool=latent,q_heads=16,seqs=2x1/16",
 };
 
 // For kernels that insist on lists of blocks.
@@ -57,7 +58,7 @@ std::vector<Case> in_every_posture(std::span<const HeadSizes> sizes) {
   for (const std::string posture : postures) {
     add_posture(candidates, posture, sizes);
     add_posture(candidates, posture + ",causal=top_left", sizes);
-    if (contains(posture, "q_len=1") || contains(posture, "varlen"))
+    if (contains(posture, "q_len=1") || contains(posture, "varlen") || contains(posture, "latent"))
       add_posture(candidates, posture + ",causal=bottom_right", sizes);
   }
   return candidates;

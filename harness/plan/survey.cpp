@@ -64,7 +64,7 @@ Survey* Survey::of_own_kernel() {
     const auto ask = [this](const Case& probe) {
       return receive(probe).fell_back ? Reception{Reaction::refused, "it falls back"} : receive(probe);
     };
-    of_own_kernel_ = std::make_unique<Survey>(ask, supports_);
+    of_own_kernel_ = std::make_unique<Survey>(ask, supports_, compiles_);
   }
   return of_own_kernel_.get();
 }
@@ -103,7 +103,7 @@ Survey* Survey::in_format(Format format) {
   const auto [known, is_new] = formats_.try_emplace(format);
   if (!is_new) return known->second.get();
   const std::vector<Case> candidates = candidates_near(*base_, format);
-  auto survey = std::make_unique<Survey>([this](const Case& probe) { return receive(probe); }, supports_);
+  auto survey = std::make_unique<Survey>([this](const Case& probe) { return receive(probe); }, supports_, compiles_);
   survey->has_searched_ = true;
   // A crash is no refusal: the format's cases must then run, and show it.
   if (!survey->searches(candidates) && survey->faults_ > 0) {

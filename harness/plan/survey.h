@@ -23,8 +23,9 @@ struct Reception {
 class Survey {
  public:
   using Ask = std::function<Reception(const Case&)>;
-  /// The lane takes only cases that meet all of `supports`.
-  Survey(Ask ask, std::vector<Condition> supports) : ask_(std::move(ask)), supports_(std::move(supports)) {}
+  /// The lane takes only cases that meet all of `supports`. If it `compiles`, each new model costs it seconds.
+  Survey(Ask ask, std::vector<Condition> supports, bool compiles = false)
+      : ask_(std::move(ask)), supports_(std::move(supports)), compiles_(compiles) {}
 
   /// If not, nothing is known of the lane, and the methods below must not be called.
   bool finds_a_base();
@@ -50,6 +51,9 @@ class Survey {
   /// and some did not.
   Survey* of_own_kernel();
   const std::vector<Condition>& supports() const { return supports_; }
+  bool compiles() const { return compiles_; }
+  /// The small call that the lane answered.
+  const Case& base() const { return *base_; }
   const Domain& domain() const { return domain_; }
 
  private:
@@ -65,6 +69,7 @@ class Survey {
 
   Ask ask_;
   std::vector<Condition> supports_;
+  bool compiles_;
   bool has_searched_ = false;
   int faults_ = 0;  ///< In the search for a base.
   std::optional<Case> base_;

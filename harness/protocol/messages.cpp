@@ -14,6 +14,7 @@ void fields(Hello& hello, auto&& field) {
   field("default_numerics", hello.default_numerics);
   field("supports", hello.supports);
   field("skip_probes", hello.skip_probes);
+  field("compiles", hello.compiles);
   field("gpus", hello.gpus);
   field("dtypes", hello.dtypes);
   field("code", hello.code);

@@ -37,6 +37,7 @@ struct Hello {
   TextMap default_numerics;            ///< Its flags before the profile or the kernel's own code set any.
   std::string supports;                ///< If not empty, a condition: other cases are unsupported, and are not sent.
   bool skip_probes = false;            ///< `supports` and `features` say all that it takes, so no probe is called.
+  bool compiles = false;               ///< It builds a kernel for each model, so dense cases move to a few.
   int gpus = 0;                        ///< How many it could have chosen from, if it runs on one.
   /// The types of values and codes that it knows. It gets no other, and may still refuse these.
   std::vector<std::string> dtypes = {"f64", "f32", "f16", "bf16"};

@@ -90,8 +90,11 @@ std::optional<Judgement> Exchange::invoke(const Request& request) {
   Answer answer = worker_.call(call);
   record(request, answer);
   std::optional<Judgement> fault = std::move(answer.ending);
-  if (trace_.signal == "SIGSEGV" && request.guard_pages != GuardPages::none)
-    fault->message += formatted(", with unreadable memory right {} each tensor", name_of(request.guard_pages));
+  if (fault && request.guard_pages != GuardPages::none) {
+    const std::string setting = formatted(", with unreadable memory right {} each tensor", name_of(request.guard_pages));
+    if (trace_.signal == "SIGSEGV" || contains(fault->message, "illegal memory access"))
+      fault->message.insert(first_line(fault->message).size(), setting);
+  }
   if (answer.reply) {
     for (const auto& [name, operand] : request.outputs)
       collect(operand.tensor, arena + call.outputs[name].storage_start);

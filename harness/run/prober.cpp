@@ -61,7 +61,8 @@ Prober::Prober(const LaneSpec& spec, const WorkerOptions& options, const Rules& 
       worker_(spec, options),
       survey_([this](const Case& probe) { return ask(probe); },
               {parse_supports(spec.lane.choice.supports, "--supports"),
-               parse_supports(spec.supports, "its worker's `supports`")}),
+               parse_supports(spec.supports, "its worker's `supports`")},
+              spec.compiles),
       cache_file_(cache_file_of(spec.lane)) {
   try {
     const Json cache = parse_json(read_text_file(cache_file_));

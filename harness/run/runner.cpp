@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "expect/verdict.h"
 #include "model/case_id.h"
+#include "plan/order.h"
 #include "run/prober.h"
 #include "system/parallel.h"
 #include "worker/interrupt.h"
@@ -12,12 +13,6 @@ namespace {
 
 // Processes take turns on a GPU and each holds memory there. On the CPU, each kernel has threads of its own.
 constexpr size_t usual_workers_per_gpu = 3, usual_cpu_workers = 8;
-
-// Deals out the positions as if so many equal stretches of them were walked side by side.
-size_t interleaved(size_t position, size_t count, size_t stretches) {
-  const size_t stretch = position % stretches;
-  return stretch * (count / stretches) + std::min(stretch, count % stretches) + position / stretches;
-}
 
 }  // namespace
 
@@ -58,6 +53,7 @@ void Runner::start_lane(size_t index) {
     if (options_.is_automatic) {
       limits.usual = is_on_gpu ? usual_workers_per_gpu * placements.size() : usual_cpu_workers;
       limits.when_slow = is_on_gpu ? std::max(limits.usual, jobs) : limits.usual;
+      if (spec.compiles) limits.usual = limits.when_slow;
     }
     pools_[index] = std::make_unique<WorkerPool>(std::move(placements), options_.worker, limits);
   } catch (const Interrupted& interrupt) {
@@ -171,11 +167,9 @@ std::vector<Result> Runner::run(const std::vector<PlannedCase>& plan, const Rule
                                 const std::vector<size_t>& order) {
   std::vector<Result> results(plan.size() * specs_.size());
   std::mutex observing;
-  // Cases that cost a GPU context lie together, and the driver makes one context at a time. Spread over the run, they
-  // leave the other jobs something to do.
-  const size_t stretches = uses_gpu_ ? options_.jobs : 1;
+  const std::vector<size_t> turns = side_by_side(plan, order, uses_gpu_ ? options_.jobs : 1);
   parallel_for(plan.size(), options_.jobs, [&](size_t position, size_t) {
-    const size_t index = order[interleaved(position, plan.size(), stretches)];
+    const size_t index = turns[position];
     const std::span<Result> of_case = std::span(results).subspan(index * specs_.size(), specs_.size());
     run_case(plan[index], rules, of_case);
     const std::lock_guard lock(observing);

@@ -35,6 +35,7 @@ std::vector<Placement> place_on_gpus(LaneSpec& spec, const WorkerOptions& option
   const Hello& first = placements.emplace_back(place(spec, options, std::nullopt)).worker->start();
   adopt_hello(lane, first);
   spec.supports = first.supports;
+  spec.compiles = first.compiles;
   if (lane.code.empty() && lane.absent.empty()) lane.code = code_digest(code_files(spec.command, first.code));
   const int count = std::min(first.gpus, max_gpus);
   if (count < 2 || !lane.absent.empty() || contains(spec.environment[device_variable], ":")) return placements;

@@ -1,3 +1,4 @@
-foreach(module attest_engines attest_sglang_triton attest_vllm_flash_attn attest_vllm_triton)
-  attest_share(${module}.py python/${module}.py)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} attest_*.py)
+foreach(module ${modules})
+  attest_share(${module} python/${module})
 endforeach()

@@ -23,14 +23,16 @@ if is_interpreted():
 class EngineKernel:
     """`entries` has each function that the lane calls, with the keywords that it passes."""
 
-    # Each probe would compile a kernel.
     skip_probes = True
+    compiles = True
     supports: str
+    # What pip calls the package, where that is another name.
+    distribution = ""
 
     def __init__(self, package: str, entries: dict[Callable[..., Any], str], empty_rows: str = "zero") -> None:
         # An engine pads a batch with entries that have no key, and never reads their rows.
         self.conventions = {"empty_rows": empty_rows}
-        self.versions = {package: version(package)}
+        self.versions = {package: version(self.distribution or package)}
         if is_interpreted():
             # Triton's interpreter does sums on the bits of bfloat16 values.
             self.supports += " and dtype != bf16"
@@ -41,9 +43,14 @@ class EngineKernel:
                 inspect.signature(function).bind(**dict.fromkeys(keywords.split()))
             except TypeError as error:
                 raise TypeError(
-                    f"{function.__name__} of {package} {version(package)} has a signature that attest does not know "
-                    f"({error}). Wrap it in a function of your own, and use --backend python:FILE:FUNCTION."
+                    f"{function.__name__} of {package} {self.versions[package]} has a signature that attest does not "
+                    f"know ({error}). Wrap it in a function of your own, and use --backend python:FILE:FUNCTION."
                 ) from None
+
+
+def one_scale(descale: torch.Tensor | None) -> float:
+    """For an API that takes one for each tensor, as a number."""
+    return 1.0 if descale is None or descale.numel() == 0 else float(descale.flatten()[0])
 
 
 def scratch(like: torch.Tensor, *shape: int) -> torch.Tensor:

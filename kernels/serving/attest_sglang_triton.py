@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import torch
-from attest_engines import EngineKernel, scratch
+from attest_engines import EngineKernel, one_scale, scratch
 from attest_worker import Task
 from sglang.kernels.ops.attention.decode_attention import decode_attention_fwd
 from sglang.kernels.ops.attention.extend_attention import extend_attention_fwd
@@ -24,6 +24,7 @@ class Attention(EngineKernel):
         "dtype in [f16, bf16] and page_size == 1 and not freed_pages and window_left != 0 and window_right < 0"
         " and (window_left < 0 or causal != none and q_len > 1)"
         " and not backward and not lse and not alibi"
+        " and (kv_quant == none or kv_quant == e4m3 and descale == tensor and not cuda_graph)"
         " and (head_dim in [64, 80, 96, 128, 256] and v_head_dim == head_dim or head_dim == 576 and v_head_dim == 512)"
     )
 
@@ -46,20 +47,23 @@ class Attention(EngineKernel):
         k_new: Tensor | None = None,
         v_new: Tensor | None = None,
         sinks: Tensor | None = None,
+        k_descale: Tensor | None = None,
+        v_descale: Tensor | None = None,
     ) -> None:
+        k_scale, v_scale = one_scale(k_descale), one_scale(v_descale)
         common = {
             "k_buffer": k[:, 0],
             "v_buffer": v[:, 0],
             "kv_indptr": kv_indptr,
             "kv_indices": kv_indices.long(),
             "sm_scale": softmax_scale,
-            "k_scale": 1.0,
-            "v_scale": 1.0,
+            "k_scale": k_scale,
+            "v_scale": v_scale,
             "logit_cap": softcap,
             "sinks": sinks,
         }
         attest_task.reply["kernel"] = "decode" if k_new is None else "extend"
-        if k_new is None:
+        if k_new is None or v_new is None:
             batch = len(kv_last_page_len)
             decode_attention_fwd(
                 q=q[:batch],
@@ -71,6 +75,9 @@ class Attention(EngineKernel):
                 **common,
             )
             return
+        if k_descale is not None:
+            # The engine quantises a step's own keys only as it stores them.
+            k_new, v_new = (k_new.float() * k_scale).to(q.dtype), (v_new.float() * v_scale).to(q.dtype)
         extend_attention_fwd(
             q_extend=q,
             k_extend=k_new,

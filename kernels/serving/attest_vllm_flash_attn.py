@@ -9,13 +9,17 @@ from torch import Tensor
 from vllm.vllm_flash_attn import flash_attn_varlen_func
 
 KEYWORDS = """q k v out cu_seqlens_q max_seqlen_q max_seqlen_k cu_seqlens_k seqused_k block_table softmax_scale causal
-    window_size softcap s_aux return_softmax_lse fa_version"""
+    window_size softcap s_aux return_softmax_lse fa_version q_v q_descale k_descale v_descale"""
+LATENT_SIZE = 512
 
 
 class Attention(EngineKernel):
+    compiles = False
     supports = (
-        "dtype in [f16, bf16] and head_dim % 8 == 0 and head_dim <= 256 and v_head_dim == head_dim"
-        " and not backward and not alibi"
+        "dtype in [f16, bf16] and not backward and not alibi"
+        " and (head_dim % 8 == 0 and head_dim <= 256 and v_head_dim == head_dim"
+        " or pool == latent and head_dim == 576 and v_head_dim == 512 and kv_quant == none)"
+        " and (kv_quant == none or kv_quant == e4m3 and q_quant and head_dim % 16 == 0)"
     )
 
     def __call__(
@@ -36,9 +40,16 @@ class Attention(EngineKernel):
         seqused_k: Tensor | None = None,
         block_table: Tensor | None = None,
         s_aux: Tensor | None = None,
+        q_descale: Tensor | None = None,
+        k_descale: Tensor | None = None,
+        v_descale: Tensor | None = None,
     ) -> Any:
+        q_v = None
+        if v.shape[-1] == LATENT_SIZE:
+            q_v, q, k = q[..., :LATENT_SIZE], q[..., LATENT_SIZE:], k[..., LATENT_SIZE:]
         return flash_attn_varlen_func(
             q=q,
+            q_v=q_v,
             k=k,
             v=v,
             out=out,
@@ -54,6 +65,9 @@ class Attention(EngineKernel):
             softcap=softcap,
             s_aux=s_aux,
             return_softmax_lse=return_softmax_lse,
+            q_descale=q_descale,
+            k_descale=k_descale,
+            v_descale=v_descale,
             fa_version=3,
         )
 

@@ -41,6 +41,7 @@ class Attention(EngineKernel):
         softcap: float,
         alibi_slopes: Tensor | None = None,
         sinks: Tensor | None = None,
+        q_descale: Tensor | None = None,
         k_descale: Tensor | None = None,
         v_descale: Tensor | None = None,
     ) -> None:
@@ -59,7 +60,7 @@ class Attention(EngineKernel):
             window_size=window_size,
             block_table=block_table,
             softcap=softcap,
-            q_descale=None,
+            q_descale=q_descale,
             k_descale=k_descale,
             v_descale=v_descale,
             kv_quant_mode=KVQuantMode.NONE if k_descale is None else KVQuantMode.FP8_PER_TENSOR,

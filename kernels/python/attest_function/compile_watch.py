@@ -17,6 +17,8 @@ COMPILERS = (
     "torch/_dynamo/convert_frame.py",
     "torch/_inductor/compile_fx.py",
     "torch/utils/cpp_extension.py",
+    "flashinfer/jit/core.py",
+    "cutlass/base_dsl/compiler.py",
     "<frozen importlib._bootstrap>",
 )
 INTERVAL_SECONDS = 0.05

@@ -28,6 +28,7 @@ NAMES = {
     "v_new": ["v_new"],
     "block_indices": ["block_indices"],
     "block_size": ["sparse_block_size"],
+    "head_dim_v": ["head_dim_v"],
     "softmax_scale": ["softmax_scale"],
     "causal": ["causal"],
     "window_size": ["window_size"],
@@ -71,6 +72,7 @@ class FlashSignature:
         self._parameters = _parameters(function)
         self._names = {value: name for value, names in NAMES.items() for name in names if name in self._parameters}
         self._is_packed = self.takes("cu_seqlens_q")
+        self._is_latent = not self.takes("v") and not self.takes("v_cache")
         for name, parameter in self._parameters.items():
             if parameter.default is parameter.empty and name not in self._names.values():
                 known = ", ".join(name for names in NAMES.values() for name in names)
@@ -98,6 +100,7 @@ class FlashSignature:
         needs = {
             "page_size > 0": self.needs("block_table") or self.needs("kv_indices"),
             "sparse_block > 0": self.needs("block_indices"),
+            "pool == latent and head_dim == 576 and v_head_dim == 512": self._is_latent,
         }
         return " and ".join(term for term, is_needed in needs.items() if is_needed)
 
@@ -124,6 +127,10 @@ class FlashSignature:
         for value in ("max_seqlen_q", "max_seqlen_k"):
             if self.takes(value):
                 needed[value] = attributes.get(value, inputs["k"].shape[1])
+        if self.takes("head_dim_v"):
+            needed["head_dim_v"] = inputs["v"].shape[-1]
+        if self._is_latent:
+            needed = {value: argument for value, argument in needed.items() if value not in ("v", "v_cache")}
         if "block_indices" in inputs:
             block_size = int(attributes["features"]["sparse_block"])
             # Lists with no size beside them name single keys.

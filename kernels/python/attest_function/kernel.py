@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import random
 import re
@@ -18,6 +19,7 @@ from attest_function.device import context_is_lost
 from attest_function.earlier_results import EarlierResults
 from attest_function.fallback import fallback_watch
 from attest_function.flash_signature import CONVENTIONS, FlashSignature, is_flash, with_spare_rows
+from attest_function.graph_replay import GraphReplay
 from attest_function.holes import hole_guard
 from attest_function.signature import accepted_keywords, features, keywords_for, refuse_other_ranks
 from attest_function.tensors import DTYPES, Tensors
@@ -34,6 +36,7 @@ class FunctionKernel:
         self._accepted = accepted_keywords(function)
         self._may_fall_back = is_users and function is not torch.nn.functional.scaled_dot_product_attention
         self._earlier = EarlierResults()
+        self._graphs = GraphReplay()
         self._flash = FlashSignature(function) if is_flash(function) else None
 
     def hello(self, facts: dict[str, Any]) -> dict[str, Any]:
@@ -48,7 +51,8 @@ class FunctionKernel:
                 supports = f"{needed} and ({supports})" if supports else needed
         by_signature = self._flash.features() if self._flash else features(self._function)
         further = {
-            "guard_pages": self._device == "cpu",
+            "guard_pages": self._device == "cpu" or not torch.version.hip,
+            "cuda_graph": self._device != "cpu",
             "descale": {"k_descale", "v_descale"} <= self._accepted,
             "q_descale": "q_descale" in self._accepted,
         }
@@ -59,6 +63,7 @@ class FunctionKernel:
             "precision": self._declared("precision", (list, tuple)),
             "supports": supports,
             "skip_probes": self._declared("skip_probes", bool),
+            "compiles": self._declared("compiles", bool),
             "forced_kernel": self._declared("forced_kernel", str),
             "conventions": conventions,
             "forbid_fallback": self._declared("forbid_fallback", bool),
@@ -117,7 +122,9 @@ class FunctionKernel:
         if path := os.environ.get("ATTEST_CALL_FILE"):
             Path(path).write_text(call_text(arguments, keywords, inputs.get("grad_out")))
             raise NotImplementedError("the call was only written down")
-        returned = self._function(*arguments, **keywords)
+        call = functools.partial(self._function, *arguments, **keywords)
+        is_replayed = task.attributes.get("features", {}).get("cuda_graph")
+        returned = self._graphs.run(task, call, tensors, keywords) if is_replayed else call()
 
         has_lse = isinstance(returned, tuple) and len(returned) > 1 and ("lse" in task.outputs or self._flash)
         out, lse = returned[:2] if has_lse else (returned, None)

@@ -9,6 +9,7 @@ import torch
 from attest_worker import Task, TensorRef
 from torch.utils.dlpack import from_dlpack
 
+from attest_function.guarded_memory import guarded_copy
 from attest_function.holes import solid_ranges
 
 DTYPES = {
@@ -24,6 +25,7 @@ DTYPES = {
     "bool": torch.bool,
     "i32": torch.int32,
 }
+GUARD_PAGES_AFTER = 1
 NAMES = {dtype: name for name, dtype in DTYPES.items()}
 
 
@@ -39,9 +41,17 @@ class Tensors:
         self._device = device
         self._host = torch.frombuffer(task.arena, dtype=torch.uint8)
         self._lent: list[tuple[torch.Tensor, torch.Tensor]] = []
-        self._region = self._inputs_on(device)
         self._delivered: list[tuple[torch.Tensor, torch.Tensor]] = []
-        self.inputs = {name: _view(self._region, ref) for name, ref in task.inputs.items()}
+        # On the CPU, the arena's own pages are the guards.
+        self._guarded_side = None if device == "cpu" else task.attributes.get("features", {}).get("guard_pages")
+        self._storages: dict[int, torch.Tensor] = {}
+        if self._guarded_side and task.holes:
+            raise NotImplementedError("on a GPU, a pool that is mostly untouched has no guard pages")
+        if self._guarded_side:
+            self.inputs = {name: self._lend_apart(ref) for name, ref in task.inputs.items()}
+        else:
+            region = self._inputs_on(device)
+            self.inputs = {name: _view(region, ref) for name, ref in task.inputs.items()}
         if device != "cpu":
             # Freed blocks of NaN are what the allocator hands out next, so rows that a kernel leaves unwritten show.
             sizes = (math.prod(ref.shape) * DTYPES[ref.dtype].itemsize for ref in task.outputs.values())
@@ -55,12 +65,18 @@ class Tensors:
             self._lent.append((home[part], region[part] if device == "cpu" else region[part].copy_(home[part])))
         return region
 
+    def _lend_apart(self, ref: TensorRef) -> torch.Tensor:
+        if ref.storage_start not in self._storages:
+            home = self._host[ref.storage_start : ref.storage_start + ref.storage_bytes]
+            side = self._guarded_side
+            copy = guarded_copy(home, side == GUARD_PAGES_AFTER) if side else home.to(self._device)
+            self._storages[ref.storage_start] = copy
+            self._lent.append((home, copy))
+        return _view(self._storages[ref.storage_start], dataclasses.replace(ref, storage_start=0))
+
     def poisoned(self, name: str) -> torch.Tensor:
         """An output for the function to write into, between its guard bands."""
-        ref = self._task.outputs[name]
-        home = self._host[ref.storage_start : ref.storage_start + ref.storage_bytes]
-        self._lent.append((home, home.to(self._device)))
-        return _view(self._lent[-1][1], dataclasses.replace(ref, storage_start=0))
+        return self._lend_apart(self._task.outputs[name])
 
     def regions(self) -> list[torch.Tensor]:
         """All the memory that the function was given."""
