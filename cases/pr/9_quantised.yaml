@@ -92,6 +92,23 @@ matrices:
       seqs: [1/30+1/300+1/65, 40/200+1/150+3/19]
       values: [{unused: nan}, {inputs: needle}, {code_range: low}]
 
+  - name: token_scales
+    cover: pairs
+    defaults: {descale: token}
+    axes:
+      kv_quant: [e4m3, int8]
+      seqs: [1/30+1/300+1/65, 4/40+2/300+8/129, 40/200+1/150+3/19]
+      values: [{unused: nan}, {inputs: needle}, {inputs: outliers}, {inputs: leading_key}, {code_range: low}, {v_exp: -20}]
+      memory: [{}, {pool: fused}, {shared_prefix: 32}, {page_ids: high}, {window_left: 47, freed_pages: true}]
+
+  - name: quantised_outputs
+    cover: pairs
+    defaults: {out_quant: true}
+    axes:
+      codes: [{kv_quant: none}, {}, {q_quant: true}]
+      seqs: [1/30+1/700+1/65, 40/200+1/150+3/19]
+      values: [{unused: nan}, {inputs: needle}, {inputs: offset_v}, {inputs: flat}, {v_exp: 12}, {sinks: true}]
+
   - name: quantised_extents
     axes:
       extent:

@@ -31,6 +31,7 @@ void add_mask(const Problem& problem, const Strings& features, Request& request)
 }
 
 void add_scales(const Problem& problem, Request& request) {
+  if (problem.c.descale == Descale::token) return;  // They lie in pages.
   const Form form = has_block_scales(problem.c.kv_quant) ? Operand().form : Form{0, 1};
   if (problem.q_descale) request.inputs["q_descale"] = {*problem.q_descale, form};
   if (problem.k_descale) request.inputs["k_descale"] = {*problem.k_descale, form};

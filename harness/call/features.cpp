@@ -65,7 +65,11 @@ std::string why_not_taken(const Case& c, const Hello& hello) {
     if (!feature.empty() && parameter.is_set_in(c) && !contains(features, feature)) return lack(feature);
   }
   if (has_block_scales(c.kv_quant) && !contains(features, "block_scales")) return lack("block_scales");
-  if (c.sparse_block > 0 && !contains(features, "packed")) return lack("packed");
+  if (c.descale == Descale::token && !contains(features, "token_scales")) return lack("token_scales");
+  if (c.descale == Descale::token && (c.page_size == 0 || gets_new_keys_apart(c, features)))
+    return "scales for each token come only in pages";
+  const bool is_only_packed = c.sparse_block > 0 || c.out_quant || c.descale == Descale::token;
+  if (is_only_packed && !contains(features, "packed")) return lack("packed");
   if (contains(features, "packed") || contains(features, "tokens_first")) {
     const std::string lacking = beyond_flash_vocabulary(c, features);
     return lacking.empty() ? "" : "FlashAttention's vocabulary has no " + lacking;

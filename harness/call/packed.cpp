@@ -86,12 +86,22 @@ void add_paged_keys(const Problem& problem, const Strings& features, Request& re
   const bool has_new_keys = gets_new_keys_apart(c, features);
   const PagePool pool(problem, {.is_tokens_first = true, .lacks_new_keys = has_new_keys});
   contains(features, "page_lists") ? pool.add_with_lists(request) : pool.add_with_table(request);
+  if (c.descale == Descale::token) pool.add_token_scales(problem, request);
   request.attributes.max_seqlen_k = std::max(longest_of(c).keys, c.loose_maxima ? pool.capacity() : 0);
   if (!has_new_keys) return;
   const Packing queries(c, &Lengths::queries);
   const auto context = [&](int64_t b) { return sequence_lengths(c, b).keys - sequence_lengths(c, b).queries; };
   request.inputs["k_new"] = queries.pack(problem.k, Layout::contiguous, context);
   request.inputs["v_new"] = queries.pack(problem.v, Layout::contiguous, context);
+}
+
+Tensor values_of_codes(const Tensor& codes, double scale) {
+  Tensor values = Tensor::contiguous(DType::f64, codes.shape);
+  fill_rows(values, [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {
+    codes.read_row(b, h, s, row);
+    for (double& x : row) x *= scale;
+  });
+  return values;
 }
 
 }  // namespace
@@ -132,6 +142,11 @@ Request PackedCall::encode(const Problem& problem, size_t /*step*/, const String
     else
       output = Packing(c, counted_by(name)).unfilled(output.tensor, Layout::contiguous);
   }
+  if (c.out_quant) {
+    Tensor& out = request.outputs["out"].tensor;
+    out = allocate(DType::e4m3, out.shape, Layout::bshd);
+    request.inputs["output_scale"] = vector_of(DType::f32, {problem.output_scale});
+  }
   return request;
 }
 
@@ -142,6 +157,7 @@ std::optional<Judgement> PackedCall::decode(const Problem& problem, size_t /*ste
     const Counted rows = counted_by(name);
     outputs[name] = Packing(c, rows).unpack(output.tensor, Lengths{c.q_len, c.kv_len}.*rows);
   }
+  if (c.out_quant) outputs["out"] = values_of_codes(outputs["out"], problem.output_scale);
   return std::nullopt;
 }
 

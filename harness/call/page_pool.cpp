@@ -99,6 +99,16 @@ void PagePool::add_with_table(Request& request) const {
   request.inputs["block_table"] = {table, {2, 3}};
 }
 
+void PagePool::add_token_scales(const Problem& problem, Request& request) const {
+  for (const auto& [name, scales] : {std::pair{"k", &problem.k_descale}, {"v", &problem.v_descale}}) {
+    const Index shape = {k_.tensor.shape[0], case_.kv_heads, case_.page_size, 1};
+    const Tensor pool = Tensor::strided(DType::f32, shape, strides_of(shape, {0, 2, 1, 3}));
+    fill_with_unused(pool, case_);
+    store(**scales, pool);
+    request.inputs[name + std::string("_scale_cache")] = {pool, {0, 2, 1}, k_.untouched_pages};
+  }
+}
+
 void PagePool::add_with_lists(Request& request) const {
   std::vector<double> starts = {0}, indices, last_lengths;
   for (int64_t b = 0; b < case_.batch; ++b) {

@@ -20,6 +20,8 @@ class PagePool {
   void add_with_table(Request& request) const;
   /// Sets `k`, `v`, `kv_indptr`, `kv_indices` and `kv_last_page_len`.
   void add_with_lists(Request& request) const;
+  /// Sets `k_scale_cache` and `v_scale_cache`, which have a scale for each slot and head.
+  void add_token_scales(const Problem& problem, Request& request) const;
   /// How many keys a row of the table has room for.
   int64_t capacity() const { return width_ * case_.page_size; }
 

@@ -60,6 +60,7 @@ Problem make_problem(const Case& c) {
   allocate_qkv(problem);
   if (c.backward) problem.grad_out = allocate(c.dtype, out_shape(c), c.grad_layout, c.grad_alias, filler_of(c));
   fill_inputs(problem);
+  if (c.out_quant) problem.output_scale = output_scale_for(problem);
   if (c.is_quantised()) quantise(problem);
   if (c.special != Special::none) {
     const std::map<Input, std::optional<Tensor>> inputs = {{Input::q, problem.q},

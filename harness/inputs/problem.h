@@ -11,6 +11,7 @@ struct Problem {
   /// If a tensor is quantised, it holds codes, and its values are those times these. They are [B,Hkv,1,1], or
   /// [B,Hkv,S,blocks].
   std::optional<Tensor> q_descale, k_descale, v_descale;
+  double output_scale = 1;  ///< Under `out_quant`, the output's values are its codes times this.
   std::optional<Tensor> mask;
   std::optional<Tensor> grad_out;
   std::vector<double> slopes;  ///< ALiBi's, per query head.

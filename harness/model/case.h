@@ -24,6 +24,7 @@ struct Case {
   DType dtype = DType::f32;
   Quant kv_quant = Quant::none;
   bool q_quant = false;
+  bool out_quant = false;
   Descale descale = Descale::sequence;
   CodeRange code_range = CodeRange::full;
   Causal causal = Causal::none;

@@ -51,7 +51,7 @@ BOOST_DEFINE_ENUM_CLASS(Unused, bait, nan);
 
 BOOST_DEFINE_ENUM_CLASS(Quant, none, e4m3, e5m2, e4m3fnuz, e5m2fnuz, int8, q8_0, q4_0);
 
-BOOST_DEFINE_ENUM_CLASS(Descale, sequence, head, tensor);
+BOOST_DEFINE_ENUM_CLASS(Descale, sequence, head, tensor, token);
 
 BOOST_DEFINE_ENUM_CLASS(CodeRange, full, low);
 

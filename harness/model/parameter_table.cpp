@@ -214,10 +214,15 @@ std::vector<Parameter> make_table() {
           .taken_with("q_descale")
           .needs({"kv_quant: e4m3 or e4m3fnuz", [](const Case& c) { return can_quantise_q(c.kv_quant); }}),
       Row("descale", &Case::descale,
-          "What has a scale of its own: each KV head of each sequence, each KV head, or each tensor.")
+          "What has a scale of its own: each KV head of each sequence, each KV head, each tensor, or each KV head of "
+          "each token.")
           .is_a(carrier)
           .needs({"a kv_quant of 8-bit floats or int8",
                   [](const Case& c) { return c.is_quantised() && !has_block_scales(c.kv_quant); }}),
+      Row("out_quant", &Case::out_quant, "The output is e4m3 codes, under one scale that the call gives.")
+          .is_a(feature)
+          .taken_with("output_scale")
+          .needs(step),
       Row("code_range", &Case::code_range, "The codes reach up to the largest, or lie around the subnormals.")
           .is_data()
           .needs({"kv_quant", [](const Case& c) { return c.is_quantised(); }}),

@@ -73,7 +73,7 @@ Case primer_of(Case c) {
       c.mask_shape = *enum_from<MaskShape>(c.mask_shape == MaskShape{} ? "11qk" : "bhqk");
       break;
     case Primer::backward:
-      c.backward = !c.backward && c.page_size == 0 && !c.is_quantised() && !c.cuda_graph;
+      c.backward = !c.backward && c.page_size == 0 && !c.is_quantised() && !c.cuda_graph && !c.out_quant;
       c.special = c.special_in == Input::grad_out ? Special::none : c.special;
       c.mask_grad = false;
       break;

@@ -55,6 +55,7 @@ constexpr TriggerKind kinds[] = {
     {"high_page_ids", [](C c) { return c.page_ids != PageIds::low; }},
     {"quantised_caches", [](C c) { return c.is_quantised(); }},
     {"quantised_q", [](C c) { return c.q_quant; }},
+    {"quantised_output", [](C c) { return c.out_quant; }},
     {"block_lists", [](C c) { return c.sparse_block > 0; }},
     {"guard_pages", [](C c) { return c.guard_pages != GuardPages::none; }},
     {"kv_cache", [](C c) { return c.has_cache(); }},

@@ -23,20 +23,50 @@ bool is_vague(const Expected& expected) {
   return size > 0 && variance > size / 16;
 }
 
-bool fits(const Problem& problem, const Hypothesis& hypothesis, const Tensor& out, const Precision& precision) {
+// What the hypothesis expects, if `out` is within its bound.
+std::optional<Expected> fits(const Problem& problem, const Hypothesis& hypothesis, const Tensor& out,
+                             const Precision& precision) {
   Problem other = problem;
   other.c.backward = other.c.lse = false;
   ReferenceOptions options{precision, out};
   hypothesis.apply(other, options.misreading);
   // A few rows rule out most hypotheses.
+  Expected expected;
   for (const int64_t rows : {int64_t{6}, problem.c.checked_rows}) {
     other.c.checked_rows = rows;
-    const Expected expected = std::move(compute_reference(other, options).front());
+    expected = std::move(compute_reference(other, options).front());
     const Comparison comparison = compare(expected, expected.gather(out), true);
     if (!comparison.passes() || comparison.judged == 0 || (!hypothesis.description.empty() && is_vague(expected)))
-      return false;
+      return std::nullopt;
   }
-  return true;
+  return expected;
+}
+
+// Over the wrong elements, or over all if the error is too large only on average.
+double squared_error(const Expected& expected, const Buffer<double>& got, const std::vector<size_t>& wrong) {
+  double sum = 0;
+  for (size_t n = 0; n < (wrong.empty() ? got.size() : wrong.size()); ++n) {
+    const size_t i = wrong.empty() ? n : wrong[n];
+    if (expected.demand[i] == Demand::value) sum += square(got[i] - expected.value[i]);
+  }
+  return sum;
+}
+
+// A hypothesis may fit only because its bound is wider. So it must also halve the error that is left.
+Diagnosis best_hypothesis(const Problem& problem, const Expected& expected, const Comparison& comparison,
+                          const Tensor& out, const Precision& precision) {
+  const Buffer<double> got = expected.gather(out);
+  double left = squared_error(expected, got, comparison.wrong);
+  Diagnosis best;
+  for (const Hypothesis& hypothesis : hypotheses_for(problem)) {
+    const std::optional<Expected> other = fits(problem, hypothesis, out, precision);
+    if (!other || other->rows != expected.rows) continue;
+    if (const double error = squared_error(*other, got, comparison.wrong); error < left / 2) {
+      left = error;
+      best = {hypothesis.description, hypothesis.kind};
+    }
+  }
+  return best;
 }
 
 Diagnosis fitting_class(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
@@ -127,14 +157,14 @@ Diagnosis diagnose(Oracle& oracle, const Outputs& outputs, const Precision& prec
     if (comparison.passes()) continue;
     if (comparison.misplaces_nonfinite()) return {};
     if (expected.name == "out") {
-      const auto fits_out = [&](const Hypothesis& each) { return fits(problem, each, outputs.at("out"), precision); };
+      const Tensor& out = outputs.at("out");
       // With its coherent errors, `out` may be right after all.
-      if (fits_out({"", [](Problem&, Misreading&) {}})) continue;
+      if (fits(problem, {"", [](Problem&, Misreading&) {}}, out, precision)) continue;
       // The bound of a quantised call is so wide that an error within it fits some wrong problem by chance.
       const bool is_slight = problem.c.is_quantised() && comparison.wrong.empty();
-      const std::vector<Hypothesis> hypotheses = is_slight ? std::vector<Hypothesis>() : hypotheses_for(problem);
-      const auto found = std::ranges::find_if(hypotheses, fits_out);
-      if (found != hypotheses.end()) return {found->description, found->kind};
+      if (Diagnosis found = is_slight ? Diagnosis() : best_hypothesis(problem, expected, comparison, out, precision);
+          !found.empty())
+        return found;
     }
     Diagnosis found = common_factor(expected, got, problem.c);
     if (problem.c.is_quantised() && !is_in_most_rows(expected, got)) return found;

@@ -1,13 +1,27 @@
 #include "oracle/forward.h"
 
 namespace attest {
+namespace {
+
+// The variance of rounding to a code of the output.
+double code_variance(double value, double scale) {
+  return square(unit_roundoff(DType::e4m3) * value) / 3 + square(smallest_code(DType::e4m3) * scale) / 12;
+}
+
+Matrix code_rounding_errors(const Matrix& values, double scale) {
+  return tabulate(values.rows, values.columns, [&](int64_t i) {
+    return [scale, row = values[i]](int64_t d) { return scale * error_of_rounding(DType::e4m3, row[d] / scale); };
+  });
+}
+
+}  // namespace
 
 Forward::Forward(const Context& context, size_t rows) : context_(context) {
   const Case& c = context.problem.c;
   out_ = {"out", c.dtype, out_shape(c), context.drift(c.kv_len)};
   lse_ = {"lse", lse_dtype(c), lse_shape(c)};
   lse_.coherent.resize(count_of_code_errors(context) + (context.coherent_q() ? 1 : 0));
-  if (context.coherent()) out_.coherent.resize(lse_.coherent.size() + 1);
+  if (context.coherent()) out_.coherent.resize(lse_.coherent.size() + (c.out_quant ? 2 : 1));
   out_.reserve(rows);
 }
 
@@ -26,6 +40,8 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
   if (context_.coherent_q()) coherent.push_back(sum_over_keys(block.stretch_errors(), v, block.keys));
   std::vector<CodeError> of_codes = code_errors(context_, keys, block, output.o);
   for (CodeError& error : of_codes) coherent.push_back(std::move(error.out));
+  const double output_scale = context_.problem.output_scale;
+  if (context_.coherent() && c.out_quant) coherent.push_back(code_rounding_errors(output.o, output_scale));
 
   const bool sum_may_overflow = keys.v.largest * static_cast<double>(c.kv_len) > model.largest_sum;
   for (int64_t i = 0; i < block.p.rows; ++i) {
@@ -39,6 +55,8 @@ BlockOutput Forward::add(const Keys& keys, const Block& block) {
       value[d] = o[d];
       variance[d] = relative * square(o[d]) + of_weights[d] + t;
     });
+    for (int64_t d = 0; c.out_quant && d < c.v_head_dim; ++d)
+      out_.variance[at + d] += code_variance(output.o(i, d), output_scale);
     if (rounds_each_sum) {
       const double roundings = model.f16_roundings(sum_of_squares(block.visible.row(i)));
       for (int64_t d = 0; d < c.v_head_dim; ++d)

@@ -50,8 +50,11 @@ void add_misreadings(const Case& c, std::vector<Hypothesis>& all) {
     add(tail > 1 && tail < c.kv_len && tail >= tile / 2,
         formatted("last {} keys ignored (the tail after tiles of {} or more)", tail, tile),
         {.ignored_keys = {c.kv_len - tail, c.kv_len}}, "last N keys ignored (the tail after tiles of N or more)");
-    add(tail > 0, formatted("{} padding keys counted in the softmax (tiles of {})", tile - tail, tile),
-        {.padding_keys = tile - tail}, "N padding keys counted in the softmax (tiles of N)");
+    for (const bool is_mean : {false, true}) {
+      add(tail > 0, formatted("{} padding keys counted in the softmax (tiles of {})", tile - tail, tile),
+          {.padding_keys = tile - tail, .pads_with_mean_key = is_mean},
+          "N padding keys counted in the softmax (tiles of N)");
+    }
   }
 }
 
@@ -84,8 +87,11 @@ void add_wrong_scales(const Case& c, std::vector<Hypothesis>& all) {
   add("the first sequence's scale was used", [](Tensor& scales) { scales.strides[0] = 0; });
   add("the first scale was used throughout", [](Tensor& scales) { scales.strides = {}; });
   add("no scale was used", [](Tensor& scales) { scales = Tensor::filled(scales.dtype, scales.shape, 1); });
-  if (!has_block_scales(c.kv_quant)) {
+  if (c.descale == Descale::token)
+    add("the first token's scale was used", [](Tensor& scales) { scales.strides[2] = 0; });
+  else if (!has_block_scales(c.kv_quant))
     add("the scales were read as [Hkv,B]", [](Tensor& scales) { scales.strides = {1, scales.shape[0], 0, 0}; });
+  if (!has_block_scales(c.kv_quant)) {
     all.push_back(
         {"the scales of k and v are swapped", [](Problem& p, Misreading&) { std::swap(p.k_descale, p.v_descale); }});
   }

@@ -41,7 +41,7 @@ std::string describe_failure(const Comparison& comparison) {
 std::string unmodelled_part(const Case& c) {
   static const Strings modelled = {"op",        "causal",  "mask",  "dropout", "window_left", "window_right",
                                    "softcap",   "alibi",   "sinks", "varlen",  "lse",         "backward",
-                                   "mask_grad", "special", "rank",  "invalid", "sparse_block"};
+                                   "mask_grad", "special", "rank",  "invalid", "sparse_block", "out_quant"};
   return first_unhandled(c, modelled);
 }
 

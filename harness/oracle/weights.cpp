@@ -15,6 +15,8 @@ double score_variance(const Context& context, const Extent& extent, double q_nor
   const double running_sum = std::min({std::abs(extent.max), norms, 1e45});
   double variance =
       std::max(square(2 * model.u32 * reach), static_cast<double>(c.head_dim) * square(model.u32 * running_sum) / 3);
+  // Matrix units for 8-bit operands cut each term off 13 bits below the sum's first.
+  if (c.q_quant) variance += static_cast<double>(c.head_dim) * square(0x1p-13 * running_sum) / 3;
   if (model.has(PrecisionClass::stored_scores))
     variance += 2 * model.r * square(std::min(extent.max_product + std::abs(extent.max), 1e45));
   // Under `f16_accumulator`, stored scores are summed in float16 too. The terms of q·k are taken to be of like size.
@@ -29,6 +31,16 @@ double score_variance(const Context& context, const Extent& extent, double q_nor
   return equal_scores ? std::min(variance, square(1.0 / 64)) : variance;
 }
 
+double mean_of_finite(std::span<const double> scores) {
+  double sum = 0, count = 0;
+  for (const double score : scores) {
+    if (!std::isfinite(score)) continue;
+    sum += score;
+    ++count;
+  }
+  return sum / count;
+}
+
 // Turns the scores of row i into p and p2.
 void normalise(const Context& context, Block& block, int64_t i, double max_score) {
   const Problem& problem = context.problem;
@@ -38,9 +50,10 @@ void normalise(const Context& context, Block& block, int64_t i, double max_score
   const double sink = problem.c.sinks ? problem.sinks[block.head] : -HUGE_VAL, top = std::max(max_score, sink);
   const double doubt = 4 * std::sqrt(row.w_score);
   for (int64_t j = 0; j < width && doubt > 0.25; ++j) p2[j] = p[j] - top + doubt;
+  const Misreading& misreading = context.options.misreading;
+  const double padding_score = misreading.pads_with_mean_key ? mean_of_finite(block.p.row(i)) : 0;
   double sum = exponentiate(block.p.row(i), top) + (problem.c.sinks ? std::exp(sink - top) : 0);
-  if (const int64_t padding = context.options.misreading.padding_keys)
-    sum += static_cast<double>(padding) * std::exp(-top);
+  if (misreading.padding_keys > 0) sum += static_cast<double>(misreading.padding_keys) * std::exp(padding_score - top);
   row.lse = top + std::log(sum);
   const double share = row.top = 1 / sum;
   row.step = context.model.weight_step() * row.top;

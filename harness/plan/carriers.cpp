@@ -18,6 +18,7 @@ std::vector<Format> usual_formats() {
       if (can_quantise_q(kv)) formats.push_back({kv, true, descale});
     }
   }
+  for (const Quant kv : {Quant::e4m3, Quant::int8}) formats.push_back({kv, false, Descale::token});
   formats.insert(formats.end(), {{Quant::q8_0}, {Quant::q4_0}});
   return formats;
 }

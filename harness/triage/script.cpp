@@ -50,13 +50,14 @@ std::string standalone_script(const Strings& ids, const Lane& lane, const Result
   const bool are_torch_calls =
       std::ranges::all_of(cases, [&](const Case& c) { return is_torch_call(c, hello.features); });
   if (are_torch_calls && (is_function || is_a_kernel_of_torch(lane))) return torch_script(cases, lane, seen);
-  if (is_function) return function_script(cases, lane, seen, worker, call_file);
+  if (is_function || is_an_engine(lane.backend)) return function_script(cases, lane, seen, worker, call_file);
   return worker_script(cases, lane, seen, spec, hello.features);
 }
 
 std::string script_caveat(const Result& seen) {
+  if (parse_case_id(seen.case_id).cuda_graph) return "it makes plain calls, and captures no CUDA graph";
   if (seen.outcome == Outcome::corruption) return "it sees a changed input, but has no guard bands";
-  if (seen.outcome == Outcome::crash && parse_case_id(seen.case_id).guard_pages != GuardPages::none)
+  if ((seen.outcome == Outcome::crash || seen.outcome == Outcome::error) && parse_case_id(seen.case_id).guard_pages != GuardPages::none)
     return "only the script of a worker has guard pages";
   if (seen.outcome != Outcome::mismatch) return "";
   if (parse_case_id(seen.case_id).dropout > 0) return "with dropout it checks only that the outputs are finite";

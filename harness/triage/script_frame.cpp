@@ -13,7 +13,22 @@ std::string functions_in(const std::string& module) {
   return text.substr(text.find("\n\ndef "));
 }
 
+// Without the lines that tie it to attest.
+std::string adapter_source(const Path& file) {
+  std::string text;
+  for (const std::string& line : split(read_text_file(file).source->text, '\n')) {
+    if (!line.starts_with("from attest_") && !line.starts_with("from __future__")) text += line + "\n";
+  }
+  return text;
+}
+
+Path adapter_of(std::string backend) {
+  std::ranges::replace(backend, '-', '_');
+  return Installation().share() / "python" / ("attest_" + backend + ".py");
+}
+
 std::string device_of(const Lane& lane) {
+  if (is_an_engine(lane.backend)) return lane.facts.platform == "cpu" ? "cpu" : "cuda";
   if (lane.backend.starts_with("torch-cpu-")) return "cpu";
   if (!lane.choice.device.empty()) return lane.choice.device;
   return lane.backend.starts_with("torch-") ? "cuda" : "cpu";
@@ -29,6 +44,7 @@ std::string kernel_definition(const std::string& backend) {
         python_string(folder), python_string((std::filesystem::current_path() / folder).lexically_normal()),
         python_string(name), python_string(is_file ? Path(source).stem().string() : source));
   }
+  if (is_an_engine(backend)) return adapter_source(adapter_of("engines")) + "\n" + adapter_source(adapter_of(backend));
   const TextMap kernels = {{"math", "MATH"},
                            {"flash", "FLASH_ATTENTION"},
                            {"efficient", "EFFICIENT_ATTENTION"},
@@ -57,6 +73,11 @@ std::string flag_settings(const Lane& lane) {
 
 }  // namespace
 
+bool is_an_engine(const std::string& backend) {
+  const Path adapter = adapter_of(backend);
+  return !contains(backend, ":") && exists(adapter) && contains(read_bytes(adapter), "from attest_engines import");
+}
+
 std::string opening_comment(const Lane& lane, const Result& seen) {
   std::string text;
   Strings remarks = split(describe_outcome(seen), '\n');
@@ -75,7 +96,8 @@ std::string torch_frame(const Lane& lane, const Result& seen, const std::string&
                         const std::string& statements) {
   std::string text = opening_comment(lane, seen) + "from __future__ import annotations\n\n";
   text += lane.backend.starts_with("python:") ? "import importlib\nimport operator\n" : "";
-  text += "import os\nimport sys\nfrom math import inf, nan\nfrom typing import Any, Callable\n\n";
+  text += "import os\nimport sys\nfrom math import inf, nan\nfrom types import SimpleNamespace\n";
+  text += "from typing import Any, Callable\n\n";
   for (const auto& [name, value] : portable_env(lane))
     text += formatted("os.environ[{}] = {}\n", python_string(name), python_string(value));
   text += formatted("import torch\nimport torch.nn.attention\n\nDEVICE = {}\n\n\n", python_string(device_of(lane)));

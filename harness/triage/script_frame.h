@@ -17,4 +17,7 @@ std::string module_source(const std::string& name);
 /// add to `faults`.
 std::string torch_frame(const Lane& lane, const Result& seen, const std::string& checks, const std::string& statements);
 
+/// Whether that backend is a few lines on a library's own function, which a script can hold.
+bool is_an_engine(const std::string& backend);
+
 }  // namespace attest

@@ -60,7 +60,9 @@ std::map<std::string, WantedOutput> wanted_outputs(const Problem& problem, const
     });
   }
   Outputs positions;
-  presentation.decode(problem, 0, request, positions);
+  Problem unscaled = problem;
+  unscaled.output_scale = 1;
+  presentation.decode(unscaled, 0, request, positions);
   const Outputs bounds = element_bounds(problem, lane);
   for (const Expected& expected : reference_for(problem, lane)) {
     const auto& [own_values, own_bounds] = wanted.at(expected.name);
@@ -69,8 +71,9 @@ std::map<std::string, WantedOutput> wanted_outputs(const Problem& problem, const
       const double position = positions.at(expected.name).at(expected.index_of(i));
       if (std::isinf(bound) || std::isnan(position)) continue;
       const Index at = {0, 0, 0, static_cast<int64_t>(position)};
-      store(DType::f64, own_values.tensor.address(at), expected.value[i]);
-      store(DType::f64, own_bounds.tensor.address(at), bound);
+      const double unit = expected.name == "out" ? problem.output_scale : 1;
+      store(DType::f64, own_values.tensor.address(at), expected.value[i] / unit);
+      store(DType::f64, own_bounds.tensor.address(at), bound / unit);
     }
   }
   return wanted;

@@ -116,8 +116,7 @@ class Attention(EngineKernel):
         graph, nodes = built_graph(tuple(forms.items()), tuple(options.items()))
         workspace = torch.empty(max(graph.get_workspace_size(), 1), dtype=torch.uint8, device=q.device)
         cudnn.set_stream(handle(), torch.cuda.current_stream().cuda_stream)
-        pointers = {nodes[name]: tensor.data_ptr() for name, tensor in {**ragged, **plain}.items()}
-        graph.execute(pointers, workspace, handle=handle())
+        graph.execute({nodes[name]: tensor for name, tensor in {**ragged, **plain}.items()}, workspace, handle=handle())
         return out, lse[..., 0].T
 
 

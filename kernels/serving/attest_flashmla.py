@@ -45,7 +45,8 @@ class Attention(EngineKernel):
                 tile_scheduler_metadata=get_mla_metadata()[0],
                 softmax_scale=softmax_scale,
                 causal=causal,
-                out=out[rows].unflatten(0, (-1, queries)),
+                # It wants the queries and their heads as one dimension, though its docstring has them as two.
+                out=out[rows].view(len(members), 1, -1, out.shape[-1]),
             )
             lse[:, rows] = own_lse.transpose(0, 1).flatten(1)
         return out, lse

@@ -19,6 +19,8 @@ EXTEND_KEYWORDS = """q_extend k_extend v_extend o_extend k_buffer v_buffer qo_in
 
 
 class Attention(EngineKernel):
+    # Beside an fp8 cache, it does both products in fp8.
+    precision = ("requantised_q", "fp8_weights")
     # Its lists name token slots. The engine leaves freed ones out of them, and a window of 0 means none.
     supports = (
         "dtype in [f16, bf16] and page_size == 1 and not freed_pages and window_left != 0 and window_right < 0"

@@ -39,6 +39,32 @@ TEST_F(Quantised, FaultsAreNamed) {
   EXPECT_TRUE(mentions(diagnosis_of("undeclared_fp8_weights", lengths), {"--precision fp8_weights"}));
 }
 
+TEST_F(Quantised, ScalesForEachTokenLieInPages) {
+  const std::string run = "attest run pr --filter 'name in [\"token_scales\", \"leading_keys\"]'";
+  EXPECT_TRUE(mentions(expect_status(0, run + lane("token_scales")), {"only caches of int8"}));
+  EXPECT_GE(compared("quantised_caches"), 25);
+  expect_status(1, run + lane("one_scale_for_a_page"));
+}
+
+TEST_F(Quantised, AnOutputOfCodesIsHeldToItsOwnRounding) {
+  const std::string run = "attest run pr --filter 'name == \"quantised_outputs\" and kv_quant == none'";
+  expect_status(0, run + lane("fp8_output"));
+  EXPECT_GE(compared("quantised_output"), 5);
+  EXPECT_EQ(std::ranges::count(outcomes(), inconclusive), 0);
+  expect_status(1, run + lane("truncates_its_output"));
+
+  expect_status(0, "attest repro" + step("out_quant=true,seqs=3/20") + "--export script.py" + lane("fp8_output"));
+  EXPECT_TRUE(mentions(expect_status(0, "python3 script.py"), {"passed"}));
+}
+
+TEST_F(Quantised, PaddingKeysAreNamedAfterTheMeanIsTakenOffK) {
+  for (const std::string keys : {"1", "2", "65"}) {
+    const std::string run = "attest run sdpa:dtype=f16,inputs=offset_k,kv_len=" + keys + " --precision int8_qk";
+    EXPECT_TRUE(mentions(expect_status(1, run + lane("pads_with_the_mean_key")),
+                         {"padding keys counted in the softmax (tiles of 64)"}));
+  }
+}
+
 TEST_F(Quantised, AHypothesisThatWouldFitAnyOutputIsNoDiagnosis) {
   EXPECT_FALSE(contains(diagnosis_of("q_scale_by_query_head", "q_quant=true,seqs=1/16+1/17+1/15"), "no scale"));
 }

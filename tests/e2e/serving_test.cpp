@@ -1,4 +1,5 @@
 // Packed and paged steps, on kernels in FlashAttention's vocabulary.
+#include "model/case_id.h"
 #include "support/serving_sandbox.h"
 
 namespace attest {
@@ -107,9 +108,36 @@ TEST_F(Serving, AFunctionThatNeedsListsOfBlocksGetsThem) {
                 "attest run" + step("kv_heads=2,q_heads=4,seqs=1/700,sparse_block=64") + design("lists_of_first_head"));
 }
 
+TEST_F(Serving, AFunctionWithoutVGetsEveryStepAsLatentAttention) {
+  const std::string run = "attest run pr --filter 'name in [\"plain_decodes\", \"packed_memory\"]'";
+  expect_status(0, run + lane("latent_only"));
+  EXPECT_GE(compared("serving_steps"), 25);
+  EXPECT_EQ(compared("value_sizes"), compared("serving_steps"));
+}
+
+TEST_F(Serving, ALaneThatCompilesGetsItsDenseCasesInAFewModels) {
+  write("built.py", "from serving import paged\npaged.compiles = True\n");
+  expect_status(0, "attest run smoke --backend python:built.py:paged");
+  std::set<std::tuple<int64_t, int64_t, int64_t>> models;
+  for (const Result& result : report().results) {
+    const Case c = parse_case_id(result.case_id);
+    if (result.outcome == pass) models.insert({c.head_dim, c.q_heads, c.page_size});
+  }
+  EXPECT_EQ(models, (decltype(models){{128, 4, 16}, {256, 2, 16}}));
+}
+
 TEST_F(Serving, AParameterThatAttestCannotGiveIsNamed) {
   EXPECT_TRUE(
       mentions(expect_status(3, "attest run sdpa" + lane("needs_a_workspace")), {"'workspace' has no default"}));
+}
+
+TEST_F(Serving, TheScriptOfAnEngineNeedsOnlyThatLibrary) {
+  shell("mkdir -p sageattention-9.0.dist-info");
+  write("sageattention-9.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: sageattention\nVersion: 9.0\n");
+  write("sageattention.py", "def sageattn(q, k, v, tensor_layout, is_causal, sm_scale): return v\n");
+  const std::string on_cpu = "TRITON_INTERPRET=1 ";
+  expect_status(1, on_cpu + "attest repro sdpa:dtype=f16 --backend sageattention --export script.py");
+  EXPECT_TRUE(mentions(expect_status(1, on_cpu + "python3 script.py"), {"elements are wrong", "FAILED"}));
 }
 
 TEST_F(Serving, AnEngineWithAnotherSignatureIsAbsentAndSaysWhy) {

@@ -133,3 +133,44 @@ def sparse_only(q, k, v, cu_seqlens_q, cu_seqlens_k, causal, block_indices, spar
 def reads_one_key_more(q, k, v, cu_seqlens_q, cu_seqlens_k, causal):
     ctypes.string_at(k.data_ptr() + k.nbytes, 2)
     return packed(q, k, v, cu_seqlens_q, cu_seqlens_k, causal)
+
+
+def latent_only(q, k, cu_seqlens_q, seqused_k, block_table, head_dim_v, causal):
+    assert q.dtype == torch.bfloat16 and k.shape[1:3] == (64, 1)
+    outs = []
+    for b, keys in enumerate(seqused_k.tolist()):
+        own = _gather(k, block_table[b], 0, keys)
+        outs.append(_attend(q[cu_seqlens_q[b] : cu_seqlens_q[b + 1]], own, own[..., :head_dim_v], None, causal)[0])
+    return torch.cat(outs)
+
+
+def token_scales(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_scale_cache, v_scale_cache):
+    assert q.dtype == torch.bfloat16 and k.dtype == torch.int8 and q.shape[-1] == v.shape[-1] == 128
+    outs = []
+    for b, keys in enumerate(seqused_k.tolist()):
+        pools = (k, k_scale_cache[..., None], v, v_scale_cache[..., None])
+        k_codes, k_scales, v_codes, v_scales = (_gather(pool, block_table[b], 0, keys) for pool in pools)
+        rows = q[cu_seqlens_q[b] : cu_seqlens_q[b + 1]]
+        outs.append(_attend(rows, k_codes * k_scales, v_codes * v_scales, None, causal)[0])
+    return torch.cat(outs)
+
+
+def one_scale_for_a_page(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_scale_cache, v_scale_cache):
+    first = v_scale_cache[:, :1].expand_as(v_scale_cache)
+    return token_scales(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_scale_cache, first)
+
+
+def fp8_output(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, output_scale=None):
+    out = torch.zeros_like(q)
+    paged(q, k, v, cu_seqlens_q, seqused_k, block_table, out, causal)
+    return out if output_scale is None else (out.float() / output_scale).to(torch.float8_e4m3fn)
+
+
+def truncates_its_output(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, output_scale):
+    codes = fp8_output(q, k, v, cu_seqlens_q, seqused_k, block_table, causal).float() / output_scale
+    return (codes.view(torch.int32) >> 20 << 20).view(torch.float32).to(torch.float8_e4m3fn)
+
+
+def pads_with_the_mean_key(q, k, v, softmax_scale=None, causal=False):
+    k, v = (torch.nn.functional.pad(x, (0, 0, 0, 0, 0, -k.shape[1] % 64)) for x in (k - k.mean(1, True), v))
+    return dense(q, k, v, 0.0, softmax_scale, causal)

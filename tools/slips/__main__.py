@@ -6,10 +6,12 @@ Run it with an interpreter that has vLLM: `python tools/slips`. The installation
 from __future__ import annotations
 
 import argparse
+import ast
 import importlib.util
 import os
 import random
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,14 +22,14 @@ from source_slips import Slip, slips_in
 
 HERE = Path(__file__).resolve().parent
 FILES = ["triton_unified_attention.py", "triton_attention_helpers.py"]
-# A file in this folder is then found before vLLM's own.
-OVERLAY = "import os, vllm.v1.attention.ops as ops\nops.__path__.insert(0, os.path.dirname(__file__))\n"
+# The unchanged kernel reads past the end of its block table.
+NO_KNOWN_BUG = 'name != "guarded_tables"'
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/slips", description=__doc__)
     parser.add_argument("--attest", default=str(HERE.parents[1] / "build/bin/attest"))
-    parser.add_argument("--flags", default="", help="more flags for `attest run`, such as a --filter")
+    parser.add_argument("--filter", default="batch >= 0", metavar="COND", help="only these cases of pr")
     parser.add_argument("--only", default="", metavar="TEXT", help="only the slips whose description has this text")
     parser.add_argument("--count", type=int, help="only so many slips, drawn with a fixed seed")
     parser.add_argument("--grid-step", type=int, default=1, metavar="N", help="only every N-th point of vLLM's grid")
@@ -37,9 +39,10 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def fails(command: list[str], folder: str, seconds: float) -> bool:
+def fails(command: list[str], folder: str, seconds: float, variables: dict[str, str]) -> bool:
+    environment = {**os.environ, "TRITON_CACHE_DIR": os.path.join(folder, "cache"), **variables}
     try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=seconds)
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=seconds)
     except subprocess.TimeoutExpired:
         return True
     # attest exits with 2 or 3 if it could not judge.
@@ -48,18 +51,29 @@ def fails(command: list[str], folder: str, seconds: float) -> bool:
     return done.returncode != 0
 
 
-def verdicts(slip: Slip | None, arguments: argparse.Namespace) -> dict[str, bool]:
+def verdicts(slip: Slip | None, arguments: argparse.Namespace, **variables: str) -> dict[str, bool]:
     """For each judge, whether it fails the kernel."""
     with tempfile.TemporaryDirectory() as folder:
         if slip:
             Path(folder, slip.file.name).write_bytes(slip.source())
-        Path(folder, "lane.py").write_text(OVERLAY + "from attest_vllm_triton import attention\n")
-        grid = f"import sys\nsys.path.append({str(HERE)!r})\nimport own_grid\nown_grid.main({arguments.grid_step})\n"
-        Path(folder, "grid.py").write_text(OVERLAY + grid)
+        for name in ("overlay.py", "own_grid.py"):
+            shutil.copy(HERE / name, folder)
+        Path(folder, "lane.py").write_text("import overlay\nfrom attest_vllm_triton import attention\n")
         run = [os.path.abspath(arguments.attest), "run", "pr", "--backend", "python:lane.py:attention", "--fail-fast"]
-        run += ["--python", sys.executable, *shlex.split(arguments.flags)]
-        judges = {"pr": run, "own grid": [sys.executable, "grid.py"]}
-        return {name: fails(command, folder, arguments.seconds) for name, command in judges.items()}
+        run += ["--python", sys.executable, "--filter", f"{NO_KNOWN_BUG} and ({arguments.filter})", "--jobs", "1"]
+        grid = f"import overlay, own_grid; own_grid.main({arguments.grid_step})"
+        judges = {"pr": run, "own grid": [sys.executable, "-c", grid]}
+        with ThreadPoolExecutor(1 if slip else len(judges)) as pool:
+            failed = pool.map(lambda command: fails(command, folder, arguments.seconds, variables), judges.values())
+            return dict(zip(judges, failed, strict=True))
+
+
+def compiled_expressions(arguments: argparse.Namespace) -> set[str] | None:
+    """Those that some judge compiles in the unchanged kernel. None under the interpreter, which compiles nothing."""
+    with tempfile.NamedTemporaryFile("r") as record:
+        if alarms := [name for name, failed in verdicts(None, arguments, SLIPS_RECORD=record.name).items() if failed]:
+            sys.exit(f"The unchanged kernel already fails {' and '.join(alarms)}, so a failure would say nothing.")
+        return set(record.read().splitlines()) or None
 
 
 def main() -> None:
@@ -75,8 +89,10 @@ def main() -> None:
         slips = random.Random(0).sample(slips, min(arguments.count, len(slips)))
     if arguments.list:
         return print(*slips, sep="\n")
-    if alarms := [name for name, failed in verdicts(None, arguments).items() if failed]:
-        sys.exit(f"The unchanged kernel already fails {' and '.join(alarms)}, so a failure would say nothing.")
+    if compiled := compiled_expressions(arguments):
+        reached = [slip for slip in slips if ast.dump(slip.node) in compiled]
+        print(f"{len(slips) - len(reached)} of {len(slips)} slips lie in code that no judge compiles.", flush=True)
+        slips = reached
     caught: list[list[str]] = []
     with ThreadPoolExecutor(arguments.jobs) as pool:
         for slip, failed in zip(slips, pool.map(lambda each: verdicts(each, arguments), slips), strict=True):

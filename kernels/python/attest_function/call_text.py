@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import torch
+from attest_worker import Task
 
 MOST_LISTED = 512
 
@@ -18,14 +19,18 @@ def _tensor(tensor: torch.Tensor) -> str:
     return f"tensor({values!r}, {tensor.dtype}, {view})" + ".requires_grad_()" * tensor.requires_grad
 
 
+def _literal(value: Any) -> str:
+    if isinstance(value, Task):
+        return f"SimpleNamespace(attributes={value.attributes!r}, reply={{}}, add_step=print)"
+    return repr(value)
+
+
 def call_text(arguments: list[torch.Tensor], keywords: dict[str, Any], grad_out: torch.Tensor | None) -> str:
     """Statements that leave the call's outputs in `found`. The functions that they use are in script_replay.py."""
-    if "attest_task" in keywords:
-        raise NotImplementedError("a script cannot pass attest_task")
     positional = dict(zip("qkv", arguments))
     given = {**positional, **keywords, "grad_out": grad_out}
     tensors = {name: value for name, value in given.items() if isinstance(value, torch.Tensor)}
-    named = [f"{name}={name if name in tensors else repr(value)}" for name, value in keywords.items()]
+    named = [f"{name}={name if name in tensors else _literal(value)}" for name, value in keywords.items()]
     further = [f"{name}={name}" for name in ("out", "grad_out") if name in tensors]
     further += [f"d{name.removeprefix('attn_')}={name}" for name, tensor in tensors.items() if tensor.requires_grad]
     lines = [f"{name} = {_tensor(tensor)}" for name, tensor in tensors.items()]

@@ -39,6 +39,9 @@ NAMES = {
     "q_descale": ["q_descale"],
     "k_descale": ["k_descale"],
     "v_descale": ["v_descale"],
+    "k_scale_cache": ["k_scale_cache"],
+    "v_scale_cache": ["v_scale_cache"],
+    "output_scale": ["output_scale"],
     "out": ["out"],
     "return_softmax_lse": ["return_softmax_lse"],
     "attest_task": ["attest_task"],
@@ -91,6 +94,8 @@ class FlashSignature:
             "page_lists": self.takes("kv_indices"),
             "new_keys": self.takes("k_new"),
             "block_lists": self._is_packed and self.takes("block_indices"),
+            "token_scales": self._is_packed and self.takes("k_scale_cache"),
+            "output_scale": self._is_packed and self.takes("output_scale"),
             "kv_cache": not self._is_packed and all(map(self.takes, ["k_cache", "v_cache", "k", "v", "kv_lens"])),
         }
         return ALWAYS_CLAIMED + [feature for feature, has_it in by_signature.items() if has_it]
@@ -100,6 +105,7 @@ class FlashSignature:
         needs = {
             "page_size > 0": self.needs("block_table") or self.needs("kv_indices"),
             "sparse_block > 0": self.needs("block_indices"),
+            "descale == token": self.needs("k_scale_cache"),
             "pool == latent and head_dim == 576 and v_head_dim == 512": self._is_latent,
         }
         return " and ".join(term for term, is_needed in needs.items() if is_needed)

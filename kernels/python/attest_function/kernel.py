@@ -53,7 +53,7 @@ class FunctionKernel:
         further = {
             "guard_pages": self._device == "cpu" or not torch.version.hip,
             "cuda_graph": self._device != "cpu",
-            "descale": {"k_descale", "v_descale"} <= self._accepted,
+            "descale": {"k_descale", "v_descale"} <= self._accepted or "token_scales" in by_signature,
             "q_descale": "q_descale" in self._accepted,
         }
         return {
