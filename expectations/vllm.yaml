@@ -12,3 +12,10 @@ rules:
     max_error: 2
     issue: https://github.com/Dao-AILab/flash-attention/issues/2374
     reason: Whole tiles of V are loaded, and the rows past the last key get a weight of 0. Pure decodes are right.
+  - id: triton-reads-past-the-table
+    when: backend == "vllm-triton" and guard_pages == after and page_size == 16 and (kv_len - 1) % 32 < 16
+    expect: [error, crash]
+    sometimes: true
+    signature: unreadable memory right after each tensor
+    issue: https://github.com/vllm-project/vllm/pull/56862
+    reason: The table's entries for a whole tile of keys are loaded with no mask, which can pass the end of its last row.

@@ -52,17 +52,17 @@ double squared_error(const Expected& expected, const Buffer<double>& got, const 
   return sum;
 }
 
-// A hypothesis may fit only because its bound is wider. So it must also halve the error that is left.
+// A hypothesis may fit only because its bound is wider. So it must also lessen the error, and halve an earlier one's.
 Diagnosis best_hypothesis(const Problem& problem, const Expected& expected, const Comparison& comparison,
                           const Tensor& out, const Precision& precision) {
   const Buffer<double> got = expected.gather(out);
-  double left = squared_error(expected, got, comparison.wrong);
+  double to_beat = 0.9 * squared_error(expected, got, comparison.wrong);
   Diagnosis best;
   for (const Hypothesis& hypothesis : hypotheses_for(problem)) {
     const std::optional<Expected> other = fits(problem, hypothesis, out, precision);
     if (!other || other->rows != expected.rows) continue;
-    if (const double error = squared_error(*other, got, comparison.wrong); error < left / 2) {
-      left = error;
+    if (const double error = squared_error(*other, got, comparison.wrong); error < to_beat) {
+      to_beat = error / 2;
       best = {hypothesis.description, hypothesis.kind};
     }
   }
@@ -102,7 +102,7 @@ Diagnosis of_8_bit_products(const Problem& problem, const Tensor& out, Precision
       "the error is no larger than that of q and the weights rounded to 8 bits; if that is meant, pass --precision "
       "requantised_q,fp8_weights",
       [](Problem&, Misreading&) {}};
-  const Hypothesis unlifted{"small weights vanish: the error fits weights that are rounded to 8 bits with no lift",
+  const Hypothesis unlifted{vanishing_weights,
                             [](Problem&, Misreading& m) { m.unlifted_weights = true; }};
   for (const Hypothesis& hypothesis : {lifted, unlifted}) {
     if (fits(problem, hypothesis, out, precision)) return {hypothesis.description, hypothesis.kind};

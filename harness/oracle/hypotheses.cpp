@@ -109,6 +109,8 @@ Tensor with_each_value(const Tensor& tensor, DType type, const std::function<dou
 void add_wrong_codes(const Case& c, std::vector<Hypothesis>& all) {
   const DTypeTraits& type = traits_of(cache_type(c));
   if (!c.is_quantised() || !type.is_floating()) return;
+  for (const auto keys : {Misreading::Vanishing::all, Misreading::Vanishing::cached})
+    all.push_back({vanishing_weights, [keys](Problem&, Misreading& m) { m.vanishing = keys; }});
   all.push_back({"subnormal codes were read as 0", [&type](Problem& p, Misreading&) {
                    const auto flushed = [&](double x) {
                      return std::abs(x) < std::ldexp(1.0, type.min_exponent) ? 0 : x;

@@ -13,6 +13,9 @@ struct Hypothesis {
   std::string kind = description;
 };
 
+constexpr const char* vanishing_weights =
+    "small weights vanish: the error fits weights that are rounded to 8 bits with no lift";
+
 /// The likeliest come first.
 std::vector<Hypothesis> hypotheses_for(const Problem& problem);
 

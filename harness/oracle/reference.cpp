@@ -112,7 +112,10 @@ Reference compute_reference(const Problem& problem, const ReferenceOptions& opti
   const std::shared_ptr<void> leave(nullptr, [](void*) { --running; });
 
   const Case& c = problem.c;
-  Context context{problem, options, Roundoff(c, options.precision)};
+  Precision precision = options.precision;
+  if (options.misreading.vanishing != Misreading::Vanishing::none)
+    precision.insert({PrecisionClass::requantised_q, PrecisionClass::fp8_weights});
+  Context context{problem, options, Roundoff(c, precision)};
   if (options.misreading.unlifted_weights) context.model.least_lift = 1;
   const Scope scope = scope_of(c, options);
   const size_t grain = c.backward ? scope.steps_per_unit() : 1, steps = scope.units.size() * scope.steps_per_unit();

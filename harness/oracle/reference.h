@@ -18,6 +18,8 @@ struct Misreading {
   bool interleaved_groups = false;
   bool scaled_mask = false;
   bool unlifted_weights = false;  ///< They are rounded to 8 bits as they are.
+  /// Among these keys, weights that the cache's type would round to 0 count only in the denominator.
+  enum class Vanishing { none, all, cached } vanishing = Vanishing::none;
 };
 
 struct ReferenceOptions {

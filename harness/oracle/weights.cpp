@@ -67,6 +67,18 @@ void normalise(const Context& context, Block& block, int64_t i, double max_score
   }
 }
 
+// A kernel takes the keys in order, and so rounds a weight as a share of the largest one so far.
+void drop_small_weights(const Context& context, const Keys& keys, Block& block, int64_t i) {
+  const auto [queries, all] = sequence_lengths(context.problem.c, keys.batch);
+  const int64_t end = context.options.misreading.vanishing == Misreading::Vanishing::all ? all : all - queries;
+  const double least_share = smallest_code(cache_type(context.problem.c)) / 2;
+  double largest = 0;
+  for (int64_t j = 0; j < std::min(block.keys.size(), end - block.keys.begin); ++j) {
+    largest = std::max(largest, block.p(i, j));
+    if (block.p(i, j) < least_share * largest) block.p(i, j) = 0;
+  }
+}
+
 void softmax_row(const Context& context, const Keys& keys, Block& block, int64_t i, const Extent& extent,
                  const Matrix& term_squares, const CodeSteps& steps) {
   const Case& c = context.problem.c;
@@ -95,6 +107,7 @@ void softmax_row(const Context& context, const Keys& keys, Block& block, int64_t
   row.w_score += square(c.scale) / 12 * (square(steps.q * extent.max_norm) + square(steps.k * q_norm));
   row.w = model.weight_variance(c.kv_len) + row.w_score;
   normalise(context, block, i, extent.max);
+  if (context.options.misreading.vanishing != Misreading::Vanishing::none) drop_small_weights(context, keys, block, i);
 }
 
 Matrix kept_factors(const Problem& problem, const Keys& keys, const Block& block) {

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import cudnn
 import torch
 from attest_engines import EngineKernel
+from attest_worker import Task
 from torch import Tensor
 
 
@@ -82,6 +83,7 @@ class Attention(EngineKernel):
         causal: bool,
         window_size: tuple[int, int],
         return_softmax_lse: bool,
+        attest_task: Task,
         block_table: Tensor | None = None,
         sinks: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
@@ -114,6 +116,8 @@ class Attention(EngineKernel):
             plain[name + "_offsets"] = (starts * rows.stride(0)).view(-1, 1, 1, 1)
         forms.update({name: form_of(tensor) for name, tensor in plain.items()})
         graph, nodes = built_graph(tuple(forms.items()), tuple(options.items()))
+        engine = getattr(graph, "selected_engine", None)  # One of the frontend's own, written in Python.
+        attest_task.reply["kernel"] = "backend" if engine is None else engine.name
         workspace = torch.empty(max(graph.get_workspace_size(), 1), dtype=torch.uint8, device=q.device)
         cudnn.set_stream(handle(), torch.cuda.current_stream().cuda_stream)
         graph.execute({nodes[name]: tensor for name, tensor in {**ragged, **plain}.items()}, workspace, handle=handle())

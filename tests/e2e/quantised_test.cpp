@@ -65,6 +65,13 @@ TEST_F(Quantised, PaddingKeysAreNamedAfterTheMeanIsTakenOffK) {
   }
 }
 
+TEST_F(Quantised, WeightsThatVanishOnlyAmongCachedKeysAreNamed) {
+  const std::string run = "attest run" + step("inputs=leading_key,kv_quant=e4m3,seqs=4/700+20/1030") +
+                          step("inputs=leading_key,kv_quant=e4m3,seqs=1/4099") + lane("unlifted_prefix");
+  for (const std::string classes : {"", "--precision requantised_q,fp8_weights"})
+    EXPECT_TRUE(mentions(expect_status(1, run + classes), {"2 failures on k: small weights vanish"}));
+}
+
 TEST_F(Quantised, AHypothesisThatWouldFitAnyOutputIsNoDiagnosis) {
   EXPECT_FALSE(contains(diagnosis_of("q_scale_by_query_head", "q_quant=true,seqs=1/16+1/17+1/15"), "no scale"));
 }

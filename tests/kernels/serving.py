@@ -174,3 +174,22 @@ def truncates_its_output(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, 
 def pads_with_the_mean_key(q, k, v, softmax_scale=None, causal=False):
     k, v = (torch.nn.functional.pad(x, (0, 0, 0, 0, 0, -k.shape[1] % 64)) for x in (k - k.mean(1, True), v))
     return dense(q, k, v, 0.0, softmax_scale, causal)
+
+
+def unlifted_prefix(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale):
+    """Its products with cached keys are in e4m3, and those with the step's own keys in 16 bits."""
+    assert q.dtype == torch.bfloat16 and k.dtype == torch.float8_e4m3fn and q.shape[-1] == v.shape[-1] == 128 and causal
+    outs = []
+    for b, keys in enumerate(seqused_k.tolist()):
+        rows = q[cu_seqlens_q[b] : cu_seqlens_q[b + 1]].float()
+        own = [_gather(pool.view(torch.uint8), block_table[b], 0, keys).view(pool.dtype).float() for pool in (k, v)]
+        own = [codes * scales[b, :, None] for codes, scales in zip(own, (k_descale, v_descale))]
+        own = [x.repeat_interleave(q.shape[1] // k.shape[2], 1) for x in own]
+        position = torch.arange(keys) - (keys - len(rows))
+        exact, coarse = (torch.einsum("qhd,khd->hqk", x, own[0]) for x in (rows, rows.to(k.dtype).float()))
+        scores = torch.where(position < 0, coarse, exact) / 128**0.5
+        scores = scores.masked_fill(position > torch.arange(len(rows))[:, None], -torch.inf)
+        weights = (scores - scores.amax(-1, True)).exp() if keys else scores
+        rounded = torch.where(position < 0, weights.to(k.dtype).float(), weights)
+        outs.append(torch.einsum("hqk,khd->qhd", rounded / weights.sum(-1, True), own[1]).to(q.dtype))
+    return torch.cat(outs)
