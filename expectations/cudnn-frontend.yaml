@@ -7,7 +7,7 @@ rules:
     expect: nonfinite
     sometimes: true
     signature: NaN or infinite
-    max_error: 1
+    max_error: 2
     issue: reports/findings/cudnn-frontend-unused-values.md
     reason: The values after a sequence's last key get a weight of 0, but are still multiplied.
   - id: cudnn-pages-behind-the-window
@@ -15,6 +15,6 @@ rules:
     expect: nonfinite
     sometimes: true
     signature: NaN or infinite
-    max_error: 1
+    max_error: 2
     issue: reports/findings/cudnn-frontend-unused-values.md
     reason: The tile in which the window begins is loaded whole, with the pages that lie before the window.

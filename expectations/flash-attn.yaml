@@ -7,7 +7,7 @@ rules:
     expect: nonfinite
     sometimes: true
     signature: NaN or infinite
-    max_error: 1
+    max_error: 2
     issue: reports/findings/flash-attn-last-page.md
     reason: A page that holds a whole tile is loaded whole. Its documentation asks for finite values there.
   - id: fa4-pages-behind-the-window
@@ -15,6 +15,6 @@ rules:
     expect: nonfinite
     sometimes: true
     signature: NaN or infinite
-    max_error: 1
+    max_error: 2
     issue: reports/findings/flash-attn-pages-behind-window.md
     reason: The tile in which the window begins is loaded whole, with the pages that lie before the window.

@@ -4,14 +4,14 @@ when: backend matches "vllm-*" and version.vllm < "0.37"
 rules:
   - id: fa3-nan-in-unused-values
     when: >-
-      backend == "vllm-flash-attn" and unused == nan and q_len > 1
+      backend == "vllm-flash-attn" and unused == nan and (q_len > 1 or q_quant and page_size == 0)
       and (page_size > 0 and page_size % 128 == 0 or page_size == 0 and spare_rows > 0)
     expect: nonfinite
     sometimes: true
     signature: NaN or infinite
     max_error: 2
     issue: https://github.com/Dao-AILab/flash-attention/issues/2374
-    reason: Whole tiles of V are loaded, and the rows past the last key get a weight of 0. Pure decodes are right.
+    reason: Whole tiles of V are loaded, and the rows past the last key get a weight of 0. Pure decodes in 16 bits are right.
   - id: triton-reads-past-the-table
     when: backend == "vllm-triton" and guard_pages == after and page_size == 16 and (kv_len - 1) % 32 < 16
     expect: [error, crash]

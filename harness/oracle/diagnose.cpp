@@ -36,8 +36,9 @@ std::optional<Expected> fits(const Problem& problem, const Hypothesis& hypothesi
     other.c.checked_rows = rows;
     expected = std::move(compute_reference(other, options).front());
     const Comparison comparison = compare(expected, expected.gather(out), true);
-    if (!comparison.passes() || comparison.judged == 0 || (!hypothesis.description.empty() && is_vague(expected)))
-      return std::nullopt;
+    // Where weights vanish, little is left of the output beside its bound.
+    const bool may_be_vague = hypothesis.description.empty() || options.misreading.vanishing != Misreading::Vanishing::none;
+    if (!comparison.passes() || comparison.judged == 0 || (!may_be_vague && is_vague(expected))) return std::nullopt;
   }
   return expected;
 }
@@ -61,7 +62,7 @@ Diagnosis best_hypothesis(const Problem& problem, const Expected& expected, cons
   for (const Hypothesis& hypothesis : hypotheses_for(problem)) {
     const std::optional<Expected> other = fits(problem, hypothesis, out, precision);
     if (!other || other->rows != expected.rows) continue;
-    if (const double error = squared_error(*other, got, comparison.wrong); error < to_beat) {
+    if (const double error = squared_error(*other, got, comparison.wrong); error < to_beat / (is_vague(*other) ? 4 : 1)) {
       to_beat = error / 2;
       best = {hypothesis.description, hypothesis.kind};
     }
@@ -161,7 +162,7 @@ Diagnosis diagnose(Oracle& oracle, const Outputs& outputs, const Precision& prec
       // With its coherent errors, `out` may be right after all.
       if (fits(problem, {"", [](Problem&, Misreading&) {}}, out, precision)) continue;
       // The bound of a quantised call is so wide that an error within it fits some wrong problem by chance.
-      const bool is_slight = problem.c.is_quantised() && comparison.wrong.empty();
+      const bool is_slight = problem.c.is_quantised() && comparison.wrong.empty() && comparison.check.nmse < 0.02;
       if (Diagnosis found = is_slight ? Diagnosis() : best_hypothesis(problem, expected, comparison, out, precision);
           !found.empty())
         return found;
