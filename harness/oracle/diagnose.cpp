@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <numeric>
+#include <set>
 
 #include "base/format.h"
 #include "model/quantisation.h"
@@ -25,44 +26,66 @@ bool is_vague(const Expected& expected) {
 
 // What the hypothesis expects, if `out` is within its bound.
 std::optional<Expected> fits(const Problem& problem, const Hypothesis& hypothesis, const Tensor& out,
-                             const Precision& precision) {
+                             const Precision& precision, const std::optional<Index>& worst = {}) {
   Problem other = problem;
   other.c.backward = other.c.lse = false;
-  ReferenceOptions options{precision, out};
+  ReferenceOptions options{.precision = precision, .kernel_out = out, .only_row = worst};
   hypothesis.apply(other, options.misreading);
-  // A few rows rule out most hypotheses.
-  Expected expected;
-  for (const int64_t rows : {int64_t{6}, problem.c.checked_rows}) {
-    other.c.checked_rows = rows;
-    expected = std::move(compute_reference(other, options).front());
-    const Comparison comparison = compare(expected, expected.gather(out), true);
-    // Where weights vanish, little is left of the output beside its bound.
-    const bool may_be_vague = hypothesis.description.empty() || options.misreading.vanishing != Misreading::Vanishing::none;
-    if (!comparison.passes() || comparison.judged == 0 || (!may_be_vague && is_vague(expected))) return std::nullopt;
+  // The worst row rules out most hypotheses, and costs the keys of only one head.
+  if (worst) {
+    const Expected row = std::move(compute_reference(other, options).front());
+    if (!compare(row, row.gather(out), true).wrong.empty()) return std::nullopt;
+    options.only_row.reset();
   }
+  Expected expected = std::move(compute_reference(other, options).front());
+  const Comparison comparison = compare(expected, expected.gather(out), true);
+  // Where weights vanish, little is left of the output beside its bound.
+  const bool may_be_vague = hypothesis.description.empty() || options.misreading.vanishing != Misreading::Vanishing::none;
+  if (!comparison.passes() || comparison.judged == 0 || (!may_be_vague && is_vague(expected))) return std::nullopt;
   return expected;
 }
 
-// Over the wrong elements, or over all if the error is too large only on average.
-double squared_error(const Expected& expected, const Buffer<double>& got, const std::vector<size_t>& wrong) {
-  double sum = 0;
-  for (size_t n = 0; n < (wrong.empty() ? got.size() : wrong.size()); ++n) {
-    const size_t i = wrong.empty() ? n : wrong[n];
-    if (expected.demand[i] == Demand::value) sum += square(got[i] - expected.value[i]);
-  }
-  return sum;
+std::optional<Index> worst_of(const Comparison& comparison) {
+  if (!comparison.check.worst) return std::nullopt;
+  const auto& at = comparison.check.worst->index;
+  return Index{at[0], at[1], at[2], at[3]};
 }
+
+/// The elements that a diagnosis must explain: the wrong ones, or all if the error is too large only on average.
+class Evidence {
+ public:
+  Evidence(const Expected& expected, const Comparison& comparison, const Tensor& out) : out_(out) {
+    constexpr size_t most_elements = 4096;
+    const size_t stride = comparison.wrong.size() / most_elements + 1;
+    for (size_t n = 0; n < comparison.wrong.size(); n += stride) wrong_.insert(expected.index_of(comparison.wrong[n]));
+  }
+
+  double squared_error_from(const Expected& expected) const {
+    const Buffer<double> got = expected.gather(out_);
+    double sum = 0;
+    for (size_t i = 0; i < got.size(); ++i) {
+      const bool counts = wrong_.empty() || wrong_.contains(expected.index_of(i));
+      if (counts && expected.demand[i] == Demand::value) sum += square(got[i] - expected.value[i]);
+    }
+    return sum;
+  }
+
+ private:
+  const Tensor& out_;
+  std::set<Index> wrong_;
+};
 
 // A hypothesis may fit only because its bound is wider. So it must also lessen the error, and halve an earlier one's.
 Diagnosis best_hypothesis(const Problem& problem, const Expected& expected, const Comparison& comparison,
                           const Tensor& out, const Precision& precision) {
-  const Buffer<double> got = expected.gather(out);
-  double to_beat = 0.9 * squared_error(expected, got, comparison.wrong);
+  const Evidence evidence(expected, comparison, out);
+  const std::optional<Index> worst = worst_of(comparison);
+  double to_beat = 0.9 * evidence.squared_error_from(expected);
   Diagnosis best;
   for (const Hypothesis& hypothesis : hypotheses_for(problem)) {
-    const std::optional<Expected> other = fits(problem, hypothesis, out, precision);
-    if (!other || other->rows != expected.rows) continue;
-    if (const double error = squared_error(*other, got, comparison.wrong); error < to_beat / (is_vague(*other) ? 4 : 1)) {
+    const std::optional<Expected> other = fits(problem, hypothesis, out, precision, worst);
+    if (!other) continue;
+    if (const double error = evidence.squared_error_from(*other); error < to_beat / (is_vague(*other) ? 4 : 1)) {
       to_beat = error / 2;
       best = {hypothesis.description, hypothesis.kind};
     }
@@ -160,7 +183,7 @@ Diagnosis diagnose(Oracle& oracle, const Outputs& outputs, const Precision& prec
     if (expected.name == "out") {
       const Tensor& out = outputs.at("out");
       // With its coherent errors, `out` may be right after all.
-      if (fits(problem, {"", [](Problem&, Misreading&) {}}, out, precision)) continue;
+      if (fits(problem, {"", [](Problem&, Misreading&) {}}, out, precision, worst_of(comparison))) continue;
       // The bound of a quantised call is so wide that an error within it fits some wrong problem by chance.
       const bool is_slight = problem.c.is_quantised() && comparison.wrong.empty() && comparison.check.nmse < 0.02;
       if (Diagnosis found = is_slight ? Diagnosis() : best_hypothesis(problem, expected, comparison, out, precision);

@@ -28,7 +28,7 @@ def record_compiled_expressions(path: str) -> None:
     CodeGenerator.visit = recording_visit
 
 
-ops.__path__.insert(0, str(HERE))
+ops.__path__ = [str(HERE), *ops.__path__]
 if record_path := os.environ.get("SLIPS_RECORD"):
     record_compiled_expressions(record_path)
 
