@@ -36,9 +36,9 @@ struct LaneSpec {
   TextMap environment;  ///< Added to attest's own.
   Strings variables;    ///< Those that `lane.env` records.
   std::string hint;
-  std::string supports;  ///< That of its worker, once one has started.
+  std::string supports;   ///< That of its worker, once one has started.
   bool compiles = false;  ///< Likewise.
-  bool forks = false;    ///< Its command can be a ForkServer.
+  bool forks = false;     ///< Its command can be a ForkServer.
 };
 
 std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs);

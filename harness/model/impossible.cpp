@@ -41,7 +41,8 @@ std::optional<Impossibility> why_no_such_codes(const Case& c) {
   if (c.q_alias != Alias::none || c.k_alias != Alias::none || c.v_alias != Alias::none)
     return because({"kv_quant", "q_alias", "k_alias", "v_alias"}, "the elements of a quantised call share no memory");
   if (c.descale == Descale::token && (c.q_quant || c.pool == Pool::latent))
-    return because({"descale", "q_quant", "pool"}, "scales for each token are those of k and of v, not of q or a latent");
+    return because({"descale", "q_quant", "pool"},
+                   "scales for each token are those of k and of v, not of q or a latent");
   if (!has_block_scales(c.kv_quant)) return std::nullopt;
   if (c.head_dim % scaled_block != 0 || c.v_head_dim % scaled_block != 0)
     return because({"kv_quant", "head_dim", "v_head_dim"}, "q8_0 and q4_0 need head sizes that are multiples of 32");

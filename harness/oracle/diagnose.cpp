@@ -40,7 +40,8 @@ std::optional<Expected> fits(const Problem& problem, const Hypothesis& hypothesi
   Expected expected = std::move(compute_reference(other, options).front());
   const Comparison comparison = compare(expected, expected.gather(out), true);
   // Where weights vanish, little is left of the output beside its bound.
-  const bool may_be_vague = hypothesis.description.empty() || options.misreading.vanishing != Misreading::Vanishing::none;
+  const bool may_be_vague =
+      hypothesis.description.empty() || options.misreading.vanishing != Misreading::Vanishing::none;
   if (!comparison.passes() || comparison.judged == 0 || (!may_be_vague && is_vague(expected))) return std::nullopt;
   return expected;
 }
@@ -126,8 +127,7 @@ Diagnosis of_8_bit_products(const Problem& problem, const Tensor& out, Precision
       "the error is no larger than that of q and the weights rounded to 8 bits; if that is meant, pass --precision "
       "requantised_q,fp8_weights",
       [](Problem&, Misreading&) {}};
-  const Hypothesis unlifted{vanishing_weights,
-                            [](Problem&, Misreading& m) { m.unlifted_weights = true; }};
+  const Hypothesis unlifted{vanishing_weights, [](Problem&, Misreading& m) { m.unlifted_weights = true; }};
   for (const Hypothesis& hypothesis : {lifted, unlifted}) {
     if (fits(problem, hypothesis, out, precision)) return {hypothesis.description, hypothesis.kind};
   }

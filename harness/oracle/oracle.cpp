@@ -39,8 +39,8 @@ std::string describe_failure(const Comparison& comparison) {
 }  // namespace
 
 std::string unmodelled_part(const Case& c) {
-  static const Strings modelled = {"op",        "causal",  "mask",  "dropout", "window_left", "window_right",
-                                   "softcap",   "alibi",   "sinks", "varlen",  "lse",         "backward",
+  static const Strings modelled = {"op",        "causal",  "mask",  "dropout", "window_left",  "window_right",
+                                   "softcap",   "alibi",   "sinks", "varlen",  "lse",          "backward",
                                    "mask_grad", "special", "rank",  "invalid", "sparse_block", "out_quant"};
   return first_unhandled(c, modelled);
 }

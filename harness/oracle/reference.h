@@ -13,7 +13,7 @@ constexpr int64_t sampled_heads = 6;  ///< How many are checked under `checked_r
 struct Misreading {
   int64_t diagonal_shift = 0;
   KeyRange ignored_keys;
-  int64_t padding_keys = 0;  ///< Extra keys with score 0 and value 0.
+  int64_t padding_keys = 0;         ///< Extra keys with score 0 and value 0.
   bool pads_with_mean_key = false;  ///< Their score is the mean one, as when a kernel takes the mean off k.
   bool interleaved_groups = false;
   bool scaled_mask = false;

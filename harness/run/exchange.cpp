@@ -91,7 +91,8 @@ std::optional<Judgement> Exchange::invoke(const Request& request) {
   record(request, answer);
   std::optional<Judgement> fault = std::move(answer.ending);
   if (fault && request.guard_pages != GuardPages::none) {
-    const std::string setting = formatted(", with unreadable memory right {} each tensor", name_of(request.guard_pages));
+    const std::string setting =
+        formatted(", with unreadable memory right {} each tensor", name_of(request.guard_pages));
     if (trace_.signal == "SIGSEGV" || contains(fault->message, "illegal memory access"))
       fault->message.insert(first_line(fault->message).size(), setting);
   }

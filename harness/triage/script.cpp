@@ -57,7 +57,8 @@ std::string standalone_script(const Strings& ids, const Lane& lane, const Result
 std::string script_caveat(const Result& seen) {
   if (parse_case_id(seen.case_id).cuda_graph) return "it makes plain calls, and captures no CUDA graph";
   if (seen.outcome == Outcome::corruption) return "it sees a changed input, but has no guard bands";
-  if ((seen.outcome == Outcome::crash || seen.outcome == Outcome::error) && parse_case_id(seen.case_id).guard_pages != GuardPages::none)
+  if ((seen.outcome == Outcome::crash || seen.outcome == Outcome::error) &&
+      parse_case_id(seen.case_id).guard_pages != GuardPages::none)
     return "only the script of a worker has guard pages";
   if (seen.outcome != Outcome::mismatch) return "";
   if (parse_case_id(seen.case_id).dropout > 0) return "with dropout it checks only that the outputs are finite";

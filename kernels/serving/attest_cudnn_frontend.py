@@ -35,7 +35,9 @@ def handle() -> Any:
 
 
 @functools.lru_cache(maxsize=64)
-def built_graph(forms: tuple[tuple[str, Form], ...], options: tuple[tuple[str, Any], ...]) -> tuple[Any, dict[str, Any]]:
+def built_graph(
+    forms: tuple[tuple[str, Form], ...], options: tuple[tuple[str, Any], ...]
+) -> tuple[Any, dict[str, Any]]:
     """With its tensors by name. `NAME_offsets` makes NAME ragged, and other names are keywords of `sdpa`."""
     wide = cudnn.data_type.FLOAT
     graph = cudnn.pygraph(

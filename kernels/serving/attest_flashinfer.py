@@ -20,7 +20,8 @@ LATENT_SIZE = 512
 PLAN_KEYWORDS = "self num_qo_heads num_kv_heads page_size sm_scale window_left logits_soft_cap q_data_type kv_data_type"
 RUN_KEYWORDS = "self q paged_kv_cache k_scale v_scale out return_lse"
 ENTRIES: dict[Any, str] = {
-    Prefill.plan: PLAN_KEYWORDS + " qo_indptr paged_kv_indptr paged_kv_indices paged_kv_last_page_len head_dim_qk causal",
+    Prefill.plan: PLAN_KEYWORDS
+    + " qo_indptr paged_kv_indptr paged_kv_indices paged_kv_last_page_len head_dim_qk causal",
     Decode.plan: PLAN_KEYWORDS + " indptr indices last_page_len head_dim",
     Latent.plan: "self metadata num_heads head_dim_ckv head_dim_kpe page_size causal sm_scale lse_mode",
     Prefill.run: RUN_KEYWORDS,

@@ -29,7 +29,7 @@ NO_KNOWN_BUG = 'name != "guarded_tables"'
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/slips", description=__doc__)
     parser.add_argument("--attest", default=str(HERE.parents[1] / "build/bin/attest"))
-    parser.add_argument("--filter", default="batch >= 0", metavar="COND", help="only these cases of pr")
+    parser.add_argument("--filter", metavar="COND", help="the part of pr to try; the rest only if the grid alone fails")
     parser.add_argument("--only", default="", metavar="TEXT", help="only the slips whose description has this text")
     parser.add_argument("--count", type=int, help="only so many slips, drawn with a fixed seed")
     parser.add_argument("--grid-step", type=int, default=1, metavar="N", help="only every N-th point of vLLM's grid")
@@ -51,27 +51,33 @@ def fails(command: list[str], folder: str, seconds: float, variables: dict[str, 
     return done.returncode != 0
 
 
-def verdicts(slip: Slip | None, arguments: argparse.Namespace, **variables: str) -> dict[str, bool]:
-    """For each judge, whether it fails the kernel."""
-    with tempfile.TemporaryDirectory() as folder:
+def pr_command(arguments: argparse.Namespace, is_whole: bool = False) -> list[str]:
+    run = [os.path.abspath(arguments.attest), "run", "pr", "--backend", "python:lane.py:attention", "--fail-fast"]
+    cases = NO_KNOWN_BUG if is_whole or not arguments.filter else f"{NO_KNOWN_BUG} and ({arguments.filter})"
+    return [*run, "--python", sys.executable, "--filter", cases, *([] if is_whole else ["--jobs", "1"])]
+
+
+def judges(arguments: argparse.Namespace) -> dict[str, list[str]]:
+    grid = f"import overlay, own_grid; own_grid.main({arguments.grid_step})"
+    return {"pr": pr_command(arguments), "own grid": [sys.executable, "-c", grid]}
+
+
+def catchers(slip: Slip | None, commands: dict[str, list[str]], seconds: float, **variables: str) -> list[str]:
+    """The judges that fail the kernel."""
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1 if slip else len(commands)) as pool:
         if slip:
             Path(folder, slip.file.name).write_bytes(slip.source())
         for name in ("overlay.py", "own_grid.py"):
             shutil.copy(HERE / name, folder)
         Path(folder, "lane.py").write_text("import overlay\nfrom attest_vllm_triton import attention\n")
-        run = [os.path.abspath(arguments.attest), "run", "pr", "--backend", "python:lane.py:attention", "--fail-fast"]
-        run += ["--python", sys.executable, "--filter", f"{NO_KNOWN_BUG} and ({arguments.filter})", "--jobs", "1"]
-        grid = f"import overlay, own_grid; own_grid.main({arguments.grid_step})"
-        judges = {"pr": run, "own grid": [sys.executable, "-c", grid]}
-        with ThreadPoolExecutor(1 if slip else len(judges)) as pool:
-            failed = pool.map(lambda command: fails(command, folder, arguments.seconds, variables), judges.values())
-            return dict(zip(judges, failed, strict=True))
+        failed = pool.map(lambda command: fails(command, folder, seconds, variables), commands.values())
+        return [name for name, has_failed in zip(commands, failed, strict=True) if has_failed]
 
 
 def compiled_expressions(arguments: argparse.Namespace) -> set[str] | None:
     """Those that some judge compiles in the unchanged kernel. None under the interpreter, which compiles nothing."""
     with tempfile.NamedTemporaryFile("r") as record:
-        if alarms := [name for name, failed in verdicts(None, arguments, SLIPS_RECORD=record.name).items() if failed]:
+        if alarms := catchers(None, judges(arguments), arguments.seconds, SLIPS_RECORD=record.name):
             sys.exit(f"The unchanged kernel already fails {' and '.join(alarms)}, so a failure would say nothing.")
         return set(record.read().splitlines()) or None
 
@@ -95,10 +101,15 @@ def main() -> None:
         slips = reached
     caught: list[list[str]] = []
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        for slip, failed in zip(slips, pool.map(lambda each: verdicts(each, arguments), slips), strict=True):
-            caught.append([name for name in failed if failed[name]])
-            print(f"{', '.join(caught[-1]) or 'nobody':13} {slip}", flush=True)
-    counts = [f"{name} caught {sum(name in judges for judges in caught)}" for name in ("pr", "own grid")]
+        verdicts = pool.map(lambda each: catchers(each, judges(arguments), arguments.seconds), slips)
+        for slip, names in zip(slips, verdicts, strict=True):
+            caught.append(names)
+            print(f"{', '.join(names) or 'nobody':13} {slip}", flush=True)
+    for slip, names in zip(slips, caught, strict=True):
+        if arguments.filter and names == ["own grid"]:
+            names += catchers(slip, {"pr": pr_command(arguments, is_whole=True)}, arguments.seconds)
+            print(f"{'all of pr' if 'pr' in names else 'still not pr':13} {slip}", flush=True)
+    counts = [f"{name} caught {sum(name in names for names in caught)}" for name in ("pr", "own grid")]
     print(f"Of {len(slips)} slips, {sum(map(bool, caught))} showed: {', and '.join(counts)}.")
 
 
