@@ -107,6 +107,11 @@ matrices:
         - {causal: none, unused: nan, inputs: census}
       page_size: [16, 64]
 
+  # Few keys have any weight, so the sink has a large share however long the context, and one for each split shows.
+  - name: heavy_sinks
+    defaults: {sinks: true, inputs: falling}
+    axes: {seqs: [1/300+1/600, 1/2049+1/1100, 4/1030]}
+
   # The window's first key passes through every slot of a page and of a tile.
   - name: window_edges
     defaults: {window_left: 47, q_heads: 2, kv_heads: 1}

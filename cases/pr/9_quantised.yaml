@@ -107,7 +107,7 @@ matrices:
     axes:
       codes: [{kv_quant: none}, {}, {q_quant: true}]
       seqs: [1/30+1/700+1/65, 40/200+1/150+3/19]
-      values: [{unused: nan}, {inputs: needle}, {inputs: offset_v}, {inputs: flat}, {v_exp: 12}, {sinks: true}]
+      values: [{unused: nan}, {inputs: needle}, {inputs: offset_v}, {inputs: flat}, {v_exp: 12}, {sinks: true}, {window_left: 47}, {head_dim: 256, q_heads: 2, kv_heads: 1}]
 
   - name: quantised_extents
     axes:

@@ -56,6 +56,7 @@ Strings needs_explicit_mask(const Case& c, const Strings& features) {
 std::string why_not_taken(const Case& c, const Hello& hello) {
   const Strings& features = hello.features;
   const auto lack = [](const std::string& feature) { return formatted("the backend lacks the feature '{}'", feature); };
+  if (c.cuda_graph && hello.facts.platform == "cpu") return "a CUDA graph needs a GPU";
   if (c.is_quantised() && !contains(features, "descale")) return lack("descale");
   for (const DType type : {c.dtype, c.mask_dtype, cache_type(c)}) {
     if (!contains(hello.dtypes, name_of(type))) return formatted("the backend lacks the type {}", name_of(type));

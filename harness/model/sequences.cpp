@@ -38,6 +38,8 @@ Sequences Sequences::parse(std::string_view text, const Location& where) {
   for (const std::string& entry : split(list, '+')) {
     const auto number = [&](const std::string& part, int64_t least) {
       if (const auto value = parse_integer(trimmed(part), least, max_tokens)) return *value;
+      if (parse_integer(trimmed(part), least, INT64_MAX))
+        throw InputError(where, formatted("a number in seqs may be at most {}; found {}", max_tokens, trimmed(part)));
       throw InputError(where, formatted("seqs must be QUERIES/KEYS joined by '+', such as 5/77+3x1/300; found '{}'",
                                         printable(trimmed(entry).substr(0, 80))));
     };

@@ -134,7 +134,7 @@ Diagnosis of_8_bit_products(const Problem& problem, const Tensor& out, Precision
   return {};
 }
 
-// A rounding touches most rows. The classes for 8 bits are wide enough to excuse a real fault in a few.
+// A rounding touches most rows. A class can be wide enough to excuse a real fault in a few, such as one sequence's.
 bool is_in_most_rows(const Expected& expected, const Buffer<double>& got) {
   const auto width = static_cast<size_t>(expected.shape[3]);
   size_t judged = 0, beyond = 0;
@@ -175,6 +175,7 @@ Diagnosis common_factor(const Expected& expected, const Buffer<double>& got, con
 
 Diagnosis diagnose(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
   const Problem& problem = oracle.problem();
+  const bool has_codes = problem.c.is_quantised() || problem.c.out_quant;
   for (const Expected& expected : oracle.plain(precision)) {
     const Buffer<double> got = expected.gather(outputs.at(expected.name));
     const Comparison comparison = compare(expected, got, true);
@@ -185,13 +186,14 @@ Diagnosis diagnose(Oracle& oracle, const Outputs& outputs, const Precision& prec
       // With its coherent errors, `out` may be right after all.
       if (fits(problem, {"", [](Problem&, Misreading&) {}}, out, precision, worst_of(comparison))) continue;
       // The bound of a quantised call is so wide that an error within it fits some wrong problem by chance.
-      const bool is_slight = problem.c.is_quantised() && comparison.wrong.empty() && comparison.check.nmse < 0.02;
+      const bool is_slight = has_codes && comparison.wrong.empty() && comparison.check.nmse < 0.02;
       if (Diagnosis found = is_slight ? Diagnosis() : best_hypothesis(problem, expected, comparison, out, precision);
           !found.empty())
         return found;
     }
     Diagnosis found = common_factor(expected, got, problem.c);
-    if (problem.c.is_quantised() && !is_in_most_rows(expected, got)) return found;
+    if ((has_codes || problem.c.is_serving_step()) && !is_in_most_rows(expected, got)) return found;
+    if (problem.c.out_quant) return found;  // No class is about the output's codes.
     // Equal values round alike, which looks like a factor.
     const bool is_slight_factor = std::abs(best_factor(expected, got) - 1) < 2 * unit_roundoff(problem.c.dtype);
     if (found.empty() || is_slight_factor || problem.c.is_quantised()) {

@@ -7,6 +7,9 @@
 namespace attest {
 namespace {
 
+// One key has nearly all the weight, so any loss of the others looks like larger scores.
+bool has_one_heavy_key(const Case& c) { return c.inputs == Pattern::needle || c.inputs == Pattern::bait; }
+
 void add_ignored_features(const Case& c, std::vector<Hypothesis>& all) {
   const auto add = [&](bool applies, const char* description, const std::function<void(Case&)>& change) {
     if (applies) all.push_back({description, [change](Problem& p, Misreading&) { change(p.c); }});
@@ -15,7 +18,7 @@ void add_ignored_features(const Case& c, std::vector<Hypothesis>& all) {
   add(c.causal != Causal::top_left, "equals top-left causal", [](Case& x) { x.causal = Causal::top_left; });
   add(c.causal != Causal::bottom_right, "equals bottom-right causal", [](Case& x) { x.causal = Causal::bottom_right; });
   add(c.scale != c.default_scale(), "default scale used", [](Case& x) { x.scale = x.default_scale(); });
-  add(c.scale != 1, "no scale applied", [](Case& x) { x.scale = 1; });
+  add(c.scale != 1 && !has_one_heavy_key(c), "no scale applied", [](Case& x) { x.scale = 1; });
   add(c.scale < 0, "sign of the scale lost", [](Case& x) { x.scale = -x.scale; });
   add(c.scale != 0, "q and k ignored: all weights are equal", [](Case& x) { x.scale = 0; });
   add(c.v_head_dim != c.head_dim, "scale taken from the value size",
@@ -40,7 +43,8 @@ void add_misreadings(const Case& c, std::vector<Hypothesis>& all) {
                      kind != nullptr ? kind : description});
   };
   add(c.causal != Causal::none, "causal mask leaks one future key", {.diagonal_shift = 1});
-  add(c.causal != Causal::none, "causal mask hides the diagonal", {.diagonal_shift = -1});
+  add(c.causal != Causal::none, c.q_len == 1 ? "last key ignored" : "causal mask hides the diagonal",
+      {.diagonal_shift = -1});
   add(c.kv_len > 1, "last key ignored", {.ignored_keys = {c.kv_len - 1, c.kv_len}});
   add(c.kv_len > 1, "first key ignored", {.ignored_keys = {0, 1}});
   add(c.kv_heads > 1 && c.group() > 1, "KV head taken as head % kv_heads", {.interleaved_groups = true});
@@ -51,7 +55,8 @@ void add_misreadings(const Case& c, std::vector<Hypothesis>& all) {
         formatted("last {} keys ignored (the tail after tiles of {} or more)", tail, tile),
         {.ignored_keys = {c.kv_len - tail, c.kv_len}}, "last N keys ignored (the tail after tiles of N or more)");
     for (const bool is_mean : {false, true}) {
-      add(tail > 0, formatted("{} padding keys counted in the softmax (tiles of {})", tile - tail, tile),
+      add(tail > 0 && (!c.varlen || c.batch == 1),
+          formatted("{} padding keys counted in the softmax (tiles of {})", tile - tail, tile),
           {.padding_keys = tile - tail, .pads_with_mean_key = is_mean},
           "N padding keys counted in the softmax (tiles of N)");
     }
@@ -75,7 +80,7 @@ void add_wrong_scales(const Case& c, std::vector<Hypothesis>& all) {
   if (!c.is_quantised()) return;
   const auto add = [&](const std::string& description, const std::function<void(Tensor&)>& change) {
     for (const std::string tensors : {"q, k and v", "k and v", "q", "k", "v"}) {
-      if (tensors.starts_with('q') && !c.q_quant) continue;
+      if ((tensors.starts_with('q') && !c.q_quant) || (!tensors.ends_with('v') && has_one_heavy_key(c))) continue;
       all.push_back({formatted("{} for {}", description, tensors), [=](Problem& p, Misreading&) {
                        if (tensors.starts_with('q')) change(*p.q_descale);
                        if (contains(tensors, "k")) change(*p.k_descale);

@@ -70,7 +70,9 @@ std::string pattern_of(const Expected& expected, const std::vector<size_t>& wron
     if (const std::string period = scattered && !has_gaps ? period_of(marked, span) : ""; !period.empty()) {
       parts.push_back(formatted("only {} {}", noun, period));
     } else if (scattered || has_gaps) {
-      if (span.last - span.first < size * 3 / 4)
+      if (size > 1 && span.first == span.last)
+        parts.push_back(formatted("only {} {}{}", noun, span.first, has_gaps ? " of those checked" : ""));
+      else if (size > 1 && span.last - span.first < size * 3 / 4)
         parts.push_back(formatted("some {} from {} to {}", noun, span.first, span.last));
     } else if (runs.size() > 1 || !everywhere) {
       parts.push_back(formatted("only {} {}{}", noun, listed(runs),

@@ -41,7 +41,8 @@ Alteration setting(HeadCounts heads) {
 
 bool follows_carriers(const std::string& name) {
   const std::optional<size_t> index = find_parameter(name);
-  return index && (parameters()[*index].role == Parameter::Role::carrier || name == "scale" || name == "pool");
+  return index &&
+         (parameters()[*index].role == Parameter::Role::carrier || contains({"scale", "pool", "out_quant"}, name));
 }
 
 bool may_hold_after_a_move(const Condition& condition, const Subject& subject) {

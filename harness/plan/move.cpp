@@ -70,7 +70,7 @@ class Mover {
       Alteration change = setting(model.type, model.sizes);
       change.merge(setting(model.heads));
       change["page_size"] = stays_unpaged ? 0.0 : static_cast<double>(*first_page);
-      const Case moved = altered(case_, change);
+      Case moved = altered(case_, change);
       const bool fits = !why_impossible(moved) && where_.holds({&moved}) && !has_grown_too_large(moved, case_);
       if (fits && survey_.unmet_supports(moved).empty() && refusal_of_call(moved, survey_).empty()) return moved;
     }
@@ -213,20 +213,25 @@ std::vector<Format> formats_for(const Case& c, Survey& survey) {
   return formats;
 }
 
-// For a kernel that takes v only as a part of k.
-std::optional<Case> as_latent(const Case& c, const Case& base) {
-  if (base.pool != Pool::latent || !c.is_serving_step() || c.pool == Pool::latent) return std::nullopt;
-  const Case latent = altered(c, {{"page_size", static_cast<double>(c.page_size > 0 ? c.page_size : base.page_size)},
-                                  {"pool", static_cast<double>(Pool::latent)}});
-  return why_impossible(latent) ? std::nullopt : std::optional(latent);
+// For a kernel that takes v only as a part of k, or gives only codes.
+std::optional<Case> in_the_form_of(const Case& base, const Case& c) {
+  Alteration change;
+  if (base.pool == Pool::latent) {
+    change["page_size"] = static_cast<double>(c.page_size > 0 ? c.page_size : base.page_size);
+    change["pool"] = static_cast<double>(Pool::latent);
+  }
+  if (base.out_quant) change["out_quant"] = 1.0;
+  if (change.empty() || !c.is_serving_step()) return std::nullopt;
+  const Case formed = altered(c, change);
+  return formed == c || why_impossible(formed) ? std::nullopt : std::optional(formed);
 }
 
 }  // namespace
 
 Fit fit_to_domain(const Case& c, const Condition& where, Survey& survey) {
   if (!survey.finds_a_base()) return {c};
-  if (const std::optional<Case> latent = as_latent(c, survey.base()); latent && where.holds({&*latent})) {
-    const Fit fit = fit_to_domain(*latent, where, survey);
+  if (const std::optional<Case> formed = in_the_form_of(survey.base(), c); formed && where.holds({&*formed})) {
+    const Fit fit = fit_to_domain(*formed, where, survey);
     return fit.assignment.is_called ? Fit{fit.c, {.is_moved = true, .outside = fit.assignment.outside}}
                                     : Fit{c, fit.assignment};
   }

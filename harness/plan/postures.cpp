@@ -34,6 +34,8 @@ constexpr const char* postures[] = {
     "sdpa:seqs=2x16/16",
     "sdpa:page_size=16,seqs=2x16/16",
     "sdpa:kv_heads=1,page_size=64,pool=latent,q_heads=16,seqs=2x1/16",
+    "sdpa:out_quant=true,page_size=16,seqs=2x16/16",
+    "sdpa:out_quant=true,seqs=2x16/16",
 };
 
 // For kernels that insist on lists of blocks.

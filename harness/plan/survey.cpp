@@ -248,6 +248,7 @@ std::string Survey::refusal_of_features(const Case& c) {
     std::ranges::stable_partition(found, [](const Parameter* each) { return each->role == Parameter::Role::feature; });
     return found;
   }();
+  if (base_->out_quant && !c.out_quant) return "the lane gives only codes, and so takes only serving steps";
   std::string refusal = c.has_cache() ? refusal_of_cache(c) : c.is_serving_step() ? refusal_of_step(c) : "";
   for (const Parameter* parameter : probed) {
     if (refusal.empty() && parameter->applies(c)) refusal = refusal_of_setting(*parameter, c);

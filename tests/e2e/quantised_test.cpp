@@ -51,10 +51,17 @@ TEST_F(Quantised, AnOutputOfCodesIsHeldToItsOwnRounding) {
   expect_status(0, run + lane("fp8_output"));
   EXPECT_GE(compared("quantised_output"), 5);
   EXPECT_EQ(std::ranges::count(outcomes(), inconclusive), 0);
-  expect_status(1, run + lane("truncates_its_output"));
+  const std::string output = expect_status(1, run + lane("truncates_its_output"));
+  EXPECT_FALSE(contains(output, "padding keys") || contains(output, "--precision")) << output;
 
   expect_status(0, "attest repro" + step("out_quant=true,seqs=3/20") + "--export script.py" + lane("fp8_output"));
   EXPECT_TRUE(mentions(expect_status(0, "python3 script.py"), {"passed"}));
+}
+
+TEST_F(Quantised, AFunctionThatGivesOnlyCodesMeetsEveryStep) {
+  expect_status(0, "attest run pr --filter 'name in [\"window_edges\", \"step_values\"]'" + lane("only_fp8_output"));
+  EXPECT_GE(compared("quantised_output"), 20);
+  EXPECT_EQ(compared("quantised_output"), compared("serving_steps"));
 }
 
 TEST_F(Quantised, PaddingKeysAreNamedAfterTheMeanIsTakenOffK) {

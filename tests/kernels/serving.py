@@ -166,6 +166,10 @@ def fp8_output(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, output_sca
     return out if output_scale is None else (out.float() / output_scale).to(torch.float8_e4m3fn)
 
 
+def only_fp8_output(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, output_scale):
+    return fp8_output(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, output_scale + 0)
+
+
 def truncates_its_output(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, output_scale):
     codes = fp8_output(q, k, v, cu_seqlens_q, seqused_k, block_table, causal).float() / output_scale
     return (codes.view(torch.int32) >> 20 << 20).view(torch.float32).to(torch.float8_e4m3fn)

@@ -105,6 +105,7 @@ class FlashSignature:
         needs = {
             "page_size > 0": self.needs("block_table") or self.needs("kv_indices"),
             "sparse_block > 0": self.needs("block_indices"),
+            "out_quant": self.needs("output_scale"),
             "descale == token": self.needs("k_scale_cache"),
             "pool == latent and head_dim == 576 and v_head_dim == 512": self._is_latent,
         }
