@@ -7,5 +7,6 @@ rules:
     expect: mismatch
     sometimes: true
     signature: "out: N of N elements are beyond the bound"
+    max_error: 1e+17 # Rows that see no key should be 0.
     issue: reports/findings/flashinfer-more-queries-than-keys.md
     reason: An unsigned difference wraps, and the first tile of queries loses its causal mask.

@@ -7,6 +7,7 @@ rules:
     expect: mismatch
     sometimes: true
     signature: "out:"
+    max_error: 3000
     issue: reports/findings/sageattention-padding-keys.md
     reason: The last tile's missing keys are not masked, and count in the denominator with the mean score.
   - id: sage-reads-past-its-scales
@@ -22,6 +23,7 @@ rules:
     expect: [nonfinite, mismatch]
     sometimes: true
     signature: [NaN or infinite, "out: all elements are zero"]
+    max_error: 2
     issue: reports/findings/sageattention-range.md
     reason: v is cast to float16, and each tile is summed in it.
   - id: sage-infinity-is-a-scale
@@ -29,5 +31,6 @@ rules:
     expect: nonfinite
     sometimes: true
     signature: NaN or infinite
+    max_error: 500 # The padding keys spoil the finite rows.
     issue: reports/findings/sageattention-range.md
     reason: A non-finite element becomes the scale of its whole block.

@@ -1,3 +1,5 @@
+#include <regex>
+
 #include "protocol/json_fields.h"
 #include "support/sandbox.h"
 
@@ -22,7 +24,9 @@ class Seeded : public Sandbox {
     const Json found = Json::parse(read("found.json"));
     Strings conditions;
     for (const Json& cause : found.at("causes")) {
-      conditions.push_back(cause.at("when"));
+      // A priming call in another type meets a fault of that type too. Whether the hunt draws one is luck.
+      static const std::regex or_primed(R"(\((dtype == \w+) or primed_by == dtype\))");
+      conditions.push_back(std::regex_replace(cause.at("when").get<std::string>(), or_primed, "$1"));
       const std::string files = cause.at("folder");
       EXPECT_TRUE(mentions(read(files + "/draft.md"), {cause.at("case"), "torch "}));
       expect_status(1, "FAULTS=" + shell_quoted(faults) + " python3 " + files + "/repro.py");
