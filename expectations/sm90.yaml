@@ -211,7 +211,7 @@ rules:
   - id: varlen-wide-window
     when: >-
       backend == "torch-varlen" and q_len > kv_len + 1
-      and (window_right > kv_len or window_right < 0 and window_left >= 0 and causal == none)
+      and (window_right > kv_len or window_right < 0 and window_left >= 0 and window_left < kv_len and causal == none)
     expect: mismatch
     signature: ["out: ", "lse: "]
     max_error: 2e5

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import argparse
 import ast
+import functools
 import importlib.util
+import itertools
 import os
 import random
 import shlex
@@ -32,6 +34,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--filter", metavar="COND", help="the part of pr to try; the rest only if the grid alone fails")
     parser.add_argument("--only", default="", metavar="TEXT", help="only the slips whose description has this text")
     parser.add_argument("--count", type=int, help="only so many slips, drawn with a fixed seed")
+    parser.add_argument("--record", type=Path, metavar="FILE", help="keeps what the unchanged kernel compiles")
+    parser.add_argument("--skip", type=int, default=0, metavar="N", help="go on after so many slips of an earlier run")
     parser.add_argument("--grid-step", type=int, default=1, metavar="N", help="only every N-th point of vLLM's grid")
     parser.add_argument("--jobs", type=int, default=1, help="slips at a time")
     parser.add_argument("--seconds", type=float, default=3600, help="a judge that takes longer has caught a hang")
@@ -40,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def fails(command: list[str], folder: str, seconds: float, variables: dict[str, str]) -> bool:
-    environment = {**os.environ, "TRITON_CACHE_DIR": os.path.join(folder, "cache"), **variables}
+    environment = {**os.environ, **variables}
     try:
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=seconds)
     except subprocess.TimeoutExpired:
@@ -76,10 +80,17 @@ def catchers(slip: Slip | None, commands: dict[str, list[str]], seconds: float, 
 
 def compiled_expressions(arguments: argparse.Namespace) -> set[str] | None:
     """Those that some judge compiles in the unchanged kernel. None under the interpreter, which compiles nothing."""
-    with tempfile.NamedTemporaryFile("r") as record:
-        if alarms := catchers(None, judges(arguments), arguments.seconds, SLIPS_RECORD=record.name):
+    if arguments.record and arguments.record.exists():
+        return set(arguments.record.read_text().splitlines()) or None
+    with tempfile.NamedTemporaryFile("r") as record, tempfile.TemporaryDirectory() as empty:
+        if alarms := catchers(
+            None, judges(arguments), arguments.seconds, SLIPS_RECORD=record.name, TRITON_CACHE_DIR=empty
+        ):
             sys.exit(f"The unchanged kernel already fails {' and '.join(alarms)}, so a failure would say nothing.")
-        return set(record.read().splitlines()) or None
+        expressions = record.read()
+    if arguments.record:
+        arguments.record.write_text(expressions)
+    return set(expressions.splitlines()) or None
 
 
 def main() -> None:
@@ -99,18 +110,25 @@ def main() -> None:
         reached = [slip for slip in slips if ast.dump(slip.node) in compiled]
         print(f"{len(slips) - len(reached)} of {len(slips)} slips lie in code that no judge compiles.", flush=True)
         slips = reached
-    caught: list[list[str]] = []
+    slips = slips[arguments.skip :]
+    commands = judges(arguments)
+
+    def catches(judge: str, slip: Slip) -> bool:
+        return bool(catchers(slip, {judge: commands[judge]}, arguments.seconds))
+
+    by_pr = []
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        verdicts = pool.map(lambda each: catchers(each, judges(arguments), arguments.seconds), slips)
-        for slip, names in zip(slips, verdicts, strict=True):
-            caught.append(names)
+        by_grid = list(itertools.compress(slips, pool.map(functools.partial(catches, "own grid"), slips)))
+        print(f"The grid catches {len(by_grid)} of {len(slips)}. Those come first.", flush=True)
+        slips.sort(key=lambda slip: slip not in by_grid)
+        for slip, is_caught in zip(slips, pool.map(functools.partial(catches, "pr"), slips), strict=True):
+            if arguments.filter and slip in by_grid and not is_caught:
+                is_caught = bool(catchers(slip, {"pr": pr_command(arguments, is_whole=True)}, arguments.seconds))
+            by_pr += [slip] * is_caught
+            names = ["pr"] * is_caught + ["own grid"] * (slip in by_grid)
             print(f"{', '.join(names) or 'nobody':13} {slip}", flush=True)
-    for slip, names in zip(slips, caught, strict=True):
-        if arguments.filter and names == ["own grid"]:
-            names += catchers(slip, {"pr": pr_command(arguments, is_whole=True)}, arguments.seconds)
-            print(f"{'all of pr' if 'pr' in names else 'still not pr':13} {slip}", flush=True)
-    counts = [f"{name} caught {sum(name in names for names in caught)}" for name in ("pr", "own grid")]
-    print(f"Of {len(slips)} slips, {sum(map(bool, caught))} showed: {', and '.join(counts)}.")
+    shown = len({*by_pr, *by_grid})
+    print(f"Of {len(slips)} slips, {shown} showed: pr caught {len(by_pr)}, and the own grid {len(by_grid)}.")
 
 
 main()
