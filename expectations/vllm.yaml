@@ -19,3 +19,10 @@ rules:
     signature: unreadable memory right after each tensor
     issue: https://github.com/vllm-project/vllm/pull/56862
     reason: The table's entries for a whole tile of keys are loaded with no mask, which can pass the end of its last row.
+  - id: triton-token-scales-underflow
+    when: backend == "vllm-triton" and descale == token and dtype == f16 and inputs in [needle, leading_key]
+    expect: mismatch
+    sometimes: true
+    max_error: 10
+    issue: reports/findings/vllm-token-scales-underflow.md
+    reason: A weight times its value's scale is rounded to float16, where small ones are subnormal.

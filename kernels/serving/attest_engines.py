@@ -34,8 +34,8 @@ class EngineKernel:
         self.conventions = {"empty_rows": empty_rows}
         self.versions = {package: version(self.distribution or package)}
         if is_interpreted():
-            # Triton's interpreter does sums on the bits of bfloat16 values.
-            self.supports += " and dtype != bf16"
+            # Triton's interpreter does sums on the bits of bfloat16 values, and rounds 1.97 to 1 in e4m3.
+            self.supports += " and dtype != bf16 and not out_quant"
         elif os.environ.get("ATTEST_DEVICE", "cpu") == "cpu":
             self.attest_device = "cuda"
         for function, keywords in entries.items():
