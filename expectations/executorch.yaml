@@ -1,4 +1,4 @@
-# ExecuTorch's attention, as seen with 1.5.1 on x86-64 and with 1.6.0 on Hopper.
+# ExecuTorch's attention, as seen with 1.5.1 and 1.6.0 on x86-64, and with 1.6.0 on Hopper.
 version: 1
 when: backend matches "executorch-*" and version.executorch < "1.7"
 rules:
@@ -15,7 +15,8 @@ rules:
 
   - id: executorch-cpu-causal-scale
     when: >-
-      backend == "executorch-cpu" and scale <= 0 and causal != none and mask == none and window_left == -1 and q_len > 1
+      backend == "executorch-cpu" and version.executorch < "1.6"
+      and scale <= 0 and causal != none and mask == none and window_left == -1 and q_len > 1
     expect: nonfinite
     signature: NaN or infinite
     max_error: 2

@@ -1,56 +1,7 @@
-# ONNX Runtime's Attention on the CPU, as seen with 1.24.2 on x86-64.
+# ONNX Runtime's Attention on the CPU, as seen with 1.24.2 and 1.32.0 on x86-64.
 version: 1
-when: backend == "onnxruntime-cpu" and version.onnxruntime < "1.25"
+when: backend == "onnxruntime-cpu" and version.onnxruntime < "1.33"
 rules:
-  - id: onnxruntime-causal-decode
-    when: kernel == "attention" and causal == top_left and q_len == 1 and kv_len > 1
-    expect: mismatch
-    sometimes: true
-    signature: "out: "
-    max_error: 1e17
-    issue: https://github.com/microsoft/onnxruntime/issues/29020
-    reason: A single causal query sees all keys, unless a mask or a window hides them too.
-
-  - id: onnxruntime-hidden-keys
-    when: >-
-      kernel == "attention" and (mask_pattern in [rows, all] or mask_pattern == leading and causal != none
-      or q_len > kv_len and (causal == bottom_right or window_left >= 0 or window_right >= 0)
-      or special_in == k and special != none and causal != none
-      or special_in == mask and special == "-inf" and special_at == first and causal == top_left)
-    expect: [mismatch, nonfinite]
-    sometimes: true
-    signature: "out: "
-    max_error: 1e17
-    issue: reports/findings/onnxruntime-hidden-keys.md
-    reason: Some row has no visible key with a finite score.
-
-  - id: onnxruntime-softcap-mask
-    when: softcap > 0 and (causal != none or mask != none or window_left >= 0 or window_right >= 0)
-    expect: mismatch
-    sometimes: true
-    signature: "out: "
-    max_error: 6e5
-    issue: reports/findings/onnxruntime-softcap-mask.md
-    reason: Hidden keys get the weight of a score of -softcap.
-
-  - id: onnxruntime-f16-grouped-heads
-    when: dtype == f16 and kv_heads > 1 and kv_heads < q_heads and (k_layout != contiguous or op == sdpa_with_kv_cache)
-    expect: [mismatch, nonfinite]
-    sometimes: true
-    signature: "out: "
-    max_error: 1e4
-    issue: reports/findings/onnxruntime-f16-grouped-heads.md
-    reason: With [B,S,H·D] inputs, some heads read the wrong memory.
-
-  - id: onnxruntime-f16-sums-long
-    when: dtype == f16 and inputs in [flat, uniform] and kv_len >= 1024
-    expect: mismatch
-    sometimes: true
-    signature: "out: "
-    max_error: 8
-    issue: reports/findings/onnxruntime-f16-sums.md
-    reason: A float16 sum of like terms stops growing.
-
   - id: onnxruntime-expansion-precision
     when: kernel == "expansion" and dtype == f64
     expect: mismatch
@@ -60,17 +11,22 @@ rules:
     issue: reports/findings/onnxruntime-expansion.md
     reason: The result has float32's accuracy.
 
-  - id: onnxruntime-expansion-types
-    when: mask == float and (dtype in [f64, bf16] and causal == top_left or mask_dtype != dtype)
-    expect: error
+  - id: onnxruntime-future-keys
+    when: >-
+      version.onnxruntime >= "1.25" and kernel == "attention" and causal != none
+      and special_in == k and special in [inf, "-inf"] and special_at == first
+    expect: mismatch
     sometimes: true
-    signature: Type Error
-    issue: reports/findings/onnxruntime-expansion.md
-    reason: The expanded graph mixes types.
+    signature: "out: "
+    max_error: 1e17
+    issue: reports/findings/onnxruntime-hidden-keys.md
+    reason: The first query's only key scores -inf, if the signs of q and k differ there.
 
-  - id: onnxruntime-zero-heads
-    when: q_heads == 0
-    expect: crash
-    signature: SIGFPE
-    issue: reports/findings/onnxruntime-zero-heads.md
-    reason: The check of the groups divides by the number of KV heads.
+  - id: onnxruntime-lowest-mask
+    when: version.onnxruntime >= "1.25" and kernel == "attention" and mask_fill == min and mask_pattern in [rows, all]
+    expect: mismatch
+    sometimes: true
+    signature: "out: "
+    max_error: 20
+    issue: reports/findings/onnxruntime-lowest-mask.md
+    reason: A row of the lowest finite value gives 0. That shows only where the mean of V is far from 0.
