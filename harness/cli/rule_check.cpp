@@ -49,8 +49,9 @@ Checked experiment(const Report& report, const Lane& lane, const std::vector<Res
           &lane,
           std::move(reach->failures),
           std::move(reach->passes),
-          formatted("Checked on {}: {} of {} that meet the condition fail.", lane.name, reach->fresh_failures,
-                    counted(reach->fresh_cases, "further case"))};
+          formatted("Checked on {}: {} of {} that meet the condition fail.{}", lane.name, reach->fresh_failures,
+                    counted(reach->fresh_cases, "further case"),
+                    reach->is_cut_short ? " The --budget ran out first, so the rule may leave out some cases." : "")};
 }
 
 }  // namespace

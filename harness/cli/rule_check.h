@@ -8,7 +8,7 @@ namespace attest {
 /// How `expect add` gets a report's lane, to check a rule on it.
 struct CheckFlags {
   RestoreFlags lane;
-  BudgetFlags budget{60};
+  BudgetFlags budget{120};
   bool is_off = false;
 
   std::vector<Option> options();

@@ -33,10 +33,11 @@ class ReachFinder {
       for (int check = 0; check < checks; ++check) {
         sharpen();
         check_fresh_cases();
+        learn();
+        check_indirect_cases();
       }
-      learn();
-      check_indirect_cases();
     } catch (const Interrupted&) {
+      is_cut_short_ = true;
       const bool covers_all = std::ranges::all_of(given_, [&](const Case& c) { return when_.holds({&c}); });
       if (fresh_.empty() || !covers_all || !interrupt_signal().empty()) return std::nullopt;
     }
@@ -114,6 +115,9 @@ class ReachFinder {
       if (!inside || !claim(*inside, strikes)) continue;
       for (const Need& need : strikes.region.needs()) {
         const Case outside = need.cured(*inside);
+        // Such as a window, which reaches the kernel as a mask. check_indirect_cases() is for those.
+        const auto is_inside = [&](const Restated& restated) { return strikes.region.has(restated.c); };
+        if (std::ranges::any_of(restatements_of(outside), is_inside)) continue;
         if (laboratory_.read(outside) == Reading::fails && shares_a_boundary(outside, strikes.region, need))
           claim(outside, strikes);
       }
@@ -164,8 +168,10 @@ class ReachFinder {
   }
 
   void check_indirect_cases() {
-    others_ = supply_.draw(drawn_for_indirect_cases);
-    others_.insert(others_.begin(), supply_.suite.begin(), supply_.suite.end());
+    if (others_.empty()) {
+      others_ = supply_.draw(drawn_for_indirect_cases);
+      others_.insert(others_.begin(), supply_.suite.begin(), supply_.suite.end());
+    }
     std::map<std::string, size_t> tries;
     for (const Case& c : others_) {
       const std::optional<Restated> restated = when_.holds({&c}) ? std::nullopt : restatement_within(when_, c);
@@ -180,6 +186,7 @@ class ReachFinder {
     for (const Case& c : indirect_) claimed_.insert(case_id(c));
     std::ranges::copy(given_, std::back_inserter(indirect_));
     Reach reach{when_, describe_indirect_cases(when_, indirect_, others_)};
+    reach.is_cut_short = is_cut_short_;
     reach.smallest = strikes_.front().region.base();
     for (const std::string& id : claimed_) reach.failures.push_back(laboratory_.run(parse_case_id(id)));
     std::ranges::copy_if(laboratory_.passes(), std::back_inserter(reach.passes),
@@ -201,6 +208,7 @@ class ReachFinder {
   std::vector<Case> others_;    ///< Many cases, of which few have run.
   Condition when_;
   uint64_t choices_ = 0;
+  bool is_cut_short_ = false;
 };
 
 }  // namespace

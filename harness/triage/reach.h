@@ -14,6 +14,7 @@ struct Reach {
   std::vector<Case> passes;   ///< Those that meet the condition.
   size_t fresh_cases = 0;     ///< Those that met the condition and were judged after it was first learned,
   size_t fresh_failures = 0;  ///< and those of them that failed.
+  bool is_cut_short = false;
 
   /// Whether the condition foretold enough of the fresh cases to describe the fault.
   bool is_borne_out() const { return fresh_failures > 0 && 3 * fresh_failures >= fresh_cases; }
