@@ -9,7 +9,7 @@ namespace attest {
 
 BOOST_DEFINE_ENUM_CLASS(FindingKind, expired, issue_closed, issue_unknown, missing_issue, placeholder_issue,
                         matches_nothing, shadowed, conflicting, stale, too_broad, other_failure, arch_list,
-                        every_vendor, needless_skip, coverage_given_up, flaky, unbounded);
+                        every_vendor, needless_skip, coverage_given_up, flaky, unbounded, skipped_everywhere);
 
 struct Finding {
   using Kind = FindingKind;

@@ -3,6 +3,7 @@
 #include "audit/capability.h"
 #include "audit/limits.h"
 #include "audit/rule_overlap.h"
+#include "audit/test_skips.h"
 #include "audit/vendors.h"
 #include "base/format.h"
 #include "expect/issue.h"
@@ -65,20 +66,6 @@ void check_requirement(const Requirement& required, const std::vector<const Lane
     return;
   findings.push_back({matches_nothing, false, required.id, required.location.label(),
                       "This requirement applies to none of these lanes."});
-}
-
-// A suite's own skips are a skip list too.
-void check_skipped_tests(const Rules& rules, ResultTable& table, Findings& findings) {
-  Bits skipped = table.where(table.with(Outcome::skipped), [&](size_t row) { return table.result(row).is_test(); });
-  for (auto rule = rules.begin(); rule != rules.end() && skipped.any(); ++rule) skipped -= table.matching(*rule);
-  std::map<std::string, std::set<std::string>> by_reason;
-  for (const size_t row : members(skipped))
-    by_reason[first_line(table.result(row).message).substr(0, 160)].insert(table.result(row).case_id);
-  for (const auto& [reason, tests] : by_reason) {
-    findings.push_back({missing_issue, false, "(no rule)", "",
-                        formatted("No rule tracks {} that the suite skips with \"{}\", such as {}.",
-                                  counted(tests.size(), "test"), reason, *tests.begin())});
-  }
 }
 
 RuleSummary summary_of(const Rule& rule, const ResultTable& table, const Bits& matched, const IssueCache& issues) {
@@ -151,7 +138,7 @@ void audit_rules(const Expectations& expectations, const AuditBasis& basis, Audi
   }
   if (!basis.only.empty()) return;
   add(vendors.check_unruled(rules));
-  check_skipped_tests(rules, table, audit.findings);
+  audit_test_skips(rules, table, basis.issues, audit);
   for (const Requirement& required : expectations.requirements) check_requirement(required, lanes, audit.findings);
 }
 

@@ -11,6 +11,24 @@ bool BlockComment::take(const std::string& line) {
   return after_entry_ = is_entry;
 }
 
+Strings issues_in(const std::string& comment) {
+  Strings issues;
+  for (std::string word : words(comment)) {
+    word.erase(0, word.find_first_not_of("(<\"'"));
+    word.erase(word.find_last_not_of(")>\"'.,:;") + 1);
+    const size_t sign = word.find_last_of("#!");
+    const bool numbered = sign != std::string::npos && parse_number(word.substr(sign + 1));
+    const bool address = contains(word, "://") || word.starts_with("crbug.com/");
+    const auto is_tracker = [&](const std::string& part) { return contains(word, part); };
+    if (address ? std::ranges::any_of(Strings{"issue", "bug", "merge_request", "/pull/", "/browse/", "work_item"},
+                                      is_tracker)
+                : numbered) {
+      issues.push_back(word);
+    }
+  }
+  return issues;
+}
+
 ForeignList read_foreign_list(const std::string& argument) {
   const size_t colon = argument.find(':');
   const std::string format = lowercase(argument.substr(0, colon));

@@ -46,6 +46,9 @@ class BlockComment {
   bool after_entry_ = false;
 };
 
+/// The issues that a comment or a reason cites.
+Strings issues_in(const std::string& comment);
+
 /// From "FORMAT:FILE". These all throw InputError.
 ForeignList read_foreign_list(const std::string& argument);
 

@@ -95,24 +95,6 @@ bool is_list_of_fails(const std::string& name, const Strings& lines) {
                              [](const std::string& line) { return is_deqp_entry(line) && is_row_of_results(line); });
 }
 
-Strings issues_in(const std::string& comment) {
-  Strings issues;
-  for (std::string word : words(comment)) {
-    word.erase(0, word.find_first_not_of("(<\"'"));
-    word.erase(word.find_last_not_of(")>\"'.,:;") + 1);
-    const size_t sign = word.find_last_of("#!");
-    const bool numbered = sign != std::string::npos && parse_number(word.substr(sign + 1));
-    const bool address = contains(word, "://") || word.starts_with("crbug.com/");
-    const auto is_tracker = [&](const std::string& part) { return contains(word, part); };
-    if (address ? std::ranges::any_of(Strings{"issue", "bug", "merge_request", "/pull/", "/browse/", "work_item"},
-                                      is_tracker)
-                : numbered) {
-      issues.push_back(word);
-    }
-  }
-  return issues;
-}
-
 }  // namespace
 
 ForeignList read_deqp_list(const Location& file) {

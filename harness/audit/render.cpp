@@ -60,7 +60,7 @@ class Page {
     Strings results;
     for (const auto& [result, count] : list.by_result) results.push_back(formatted("{} {}", count, result));
     document_.paragraph(formatted("{}: {}{}. {} cite an issue, {} a placeholder, and {} nothing.", list.file,
-                                  counted(list.expectations, "expectation"),
+                                  counted(list.expectations, list.format == "suite" ? "skipped test" : "expectation"),
                                   results.empty() ? "" : " (" + joined(results, ", ") + ")", list.with_issue,
                                   list.with_placeholder, list.without_issue));
     if (list.by_tag.size() < 2) return;

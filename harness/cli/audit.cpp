@@ -3,6 +3,7 @@
 #include "audit/audit_rules.h"
 #include "audit/github.h"
 #include "audit/render.h"
+#include "audit/test_skips.h"
 #include "base/date.h"
 #include "cli/audited_cases.h"
 #include "cli/flags.h"
@@ -59,9 +60,8 @@ void compare_with_commit(const AuditFlags& flags, const Expectations& now, const
   audit.against = flags.against;
 }
 
-void audit_own_rules(const AuditFlags& flags, const Expectations& expectations, const Vocabulary& vocabulary,
-                     const IssueCache& issues, Audit& audit) {
-  std::vector<Report> reports = read_reports(flags.reports);
+void audit_own_rules(const AuditFlags& flags, std::vector<Report> reports, const Expectations& expectations,
+                     const Vocabulary& vocabulary, const IssueCache& issues, Audit& audit) {
   const auto database = flags.history.open_or_default();
   std::optional<History> history;
   if (database) history.emplace(*database);
@@ -85,7 +85,7 @@ void audit_own_rules(const AuditFlags& flags, const Expectations& expectations, 
 }
 
 IssueCache issue_states(const AuditFlags& flags, const Rules& rules, const std::vector<ForeignList>& lists,
-                        Audit& audit) {
+                        const std::vector<Report>& reports, Audit& audit) {
   std::set<std::string> references;
   const auto add = [&](const std::string& issue) {
     if (const auto reference = github_reference(issue)) references.insert(*reference);
@@ -93,6 +93,9 @@ IssueCache issue_states(const AuditFlags& flags, const Rules& rules, const std::
   for (const Rule& rule : rules) add(rule.issue);
   for (const ForeignList& list : lists) {
     for (const ForeignEntry& entry : list.entries) std::ranges::for_each(entry.issues, add);
+  }
+  for (const Report& report : reports) {
+    for (const Result& result : report.results) std::ranges::for_each(issues_cited_by(result), add);
   }
   IssueCache cache = read_issue_cache(flags.cache);
   if (flags.sync) {
@@ -121,9 +124,14 @@ int audit(const AuditFlags& flags) {
   const bool own = lists.empty() || !flags.rules.expectations.empty() || !flags.reports.empty() ||
                    !flags.against.empty() || !flags.history.path.empty();
   const Vocabulary vocabulary = Backends().vocabulary();
-  const Expectations expectations = own ? flags.rules.load(vocabulary) : Expectations();
-  const IssueCache issues = issue_states(flags, expectations.rules, lists, audit);
-  if (own) audit_own_rules(flags, expectations, vocabulary, issues, audit);
+  std::vector<Report> reports = read_reports(flags.reports);
+  // The shipped rules are about attest's own cases.
+  const auto is_ingested = [](const Report& report) { return std::ranges::all_of(report.results, &Result::is_test); };
+  const bool has_no_rules =
+      !own || (flags.rules.are_shipped() && !reports.empty() && std::ranges::all_of(reports, is_ingested));
+  const Expectations expectations = has_no_rules ? Expectations() : flags.rules.load(vocabulary);
+  const IssueCache issues = issue_states(flags, expectations.rules, lists, reports, audit);
+  if (own) audit_own_rules(flags, std::move(reports), expectations, vocabulary, issues, audit);
   audit_foreign_lists(lists, issues, audit);
   for (Finding& finding : audit.findings) {
     finding.gates = (finding.gates && contains(fail_on, "problems")) || contains(fail_on, "all") ||

@@ -48,6 +48,7 @@ TestRecord record_of(const Test& test, const std::string& suite) {
   } else if (lowercase(test.status) == "notrun" || lowercase(test.result) == "skipped") {
     record.outcome = Outcome::skipped;
     record.message = test.skipped.empty() ? "disabled or skipped by its suite" : test.skipped[0].text;
+    find_place_of_skip(record);
   }
   return record;
 }

@@ -60,6 +60,8 @@ Result result_of(const TestRecord& test, const Lane& lane) {
                 .message = std::string(trimmed(redacted(without_source(test.message))).substr(0, max_text_bytes)),
                 .compared = is_judged(test.outcome)},  // Bazel calls even a failed assertion an error.
       Trace{.seconds = test.seconds});
+  result.where = redacted(test.place);
+  if (!test.skipped_by.empty()) result.route = {test.skipped_by};
   if (result.message.empty()) result.message = output.substr(0, max_text_bytes);
   if (is_failure(test.outcome) && output != result.message)
     result.stderr_tail = output.substr(output.size() - std::min(output.size(), max_text_bytes));
@@ -69,6 +71,23 @@ Result result_of(const TestRecord& test, const Lane& lane) {
 }
 
 }  // namespace
+
+void find_place_of_skip(TestRecord& skip) {
+  const auto is_a_place = [](const std::string& text) {
+    const size_t colon = text.rfind(':');
+    return colon != std::string::npos && Path(text.substr(0, colon)).has_extension() && !contains(text, "://") &&
+           parse_integer(text.substr(colon + 1), 1, INT32_MAX);
+  };
+  const std::string first = first_line(skip.message), before_reason = skip.output.substr(0, skip.output.find(": "));
+  if (is_a_place(first) && skip.message.size() > first.size()) {
+    skip.place = first;
+    skip.skipped_by = "GTEST_SKIP";
+    skip.message = trimmed(skip.message.substr(first.size()));
+    skip.output.clear();
+  } else if (is_a_place(before_reason) && !contains(before_reason, "/_pytest/")) {
+    skip.place = before_reason;
+  }
+}
 
 Report ingest(const Strings& paths, const Lane& lane, RunInfo run) {
   std::vector<TestRecord> tests;

@@ -13,7 +13,9 @@ struct TestRecord {
   std::string message;
   std::string output;
   double seconds = 0;
-  std::string group;  ///< The names of the <testsuite> elements around it.
+  std::string group;       ///< The names of the <testsuite> elements around it.
+  std::string place;       ///< Of a skip, as "file:line".
+  std::string skipped_by;  ///< "xfail" or "GTEST_SKIP". Empty for any other skip.
 };
 
 /// What GoogleTest's nameless record of a failure outside any test is called.
@@ -29,6 +31,9 @@ struct TestFile {
 inline bool fails_its_run(const TestRecord& test) {
   return is_failure(test.outcome) || test.outcome == Outcome::not_run;
 }
+
+/// Takes a skip's place out of its message or its text, where GoogleTest and pytest put it.
+void find_place_of_skip(TestRecord& skip);
 
 /// These two throw InputError. JUnit's dialects include GoogleTest's XML.
 TestFile read_junit(const Location& file);

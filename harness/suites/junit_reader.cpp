@@ -64,6 +64,15 @@ TestRecord ended_by(TestRecord test, const XmlElement& ending, const std::string
   return test;
 }
 
+void describe_skip(TestRecord& skip, const XmlElement& test, const XmlElement& ending, bool by_pytest) {
+  if (contains(lowercase(ending.attribute("type")), "xfail")) skip.skipped_by = "xfail";
+  // pytest counts these lines from 0.
+  const std::optional<int64_t> line = parse_integer(test.attribute("line"), 0, INT32_MAX);
+  if (line && test.attributes.contains("file"))
+    skip.place = formatted("{}:{}", test.attribute("file"), *line + int{by_pytest});
+  find_place_of_skip(skip);
+}
+
 // Surefire's and nextest's earlier attempts are children of the test, and come first here.
 void read_test(const XmlElement& element, const Surroundings& around, std::vector<ListedTest>& listed) {
   TestRecord test = named_record(element, around);
@@ -78,6 +87,7 @@ void read_test(const XmlElement& element, const Surroundings& around, std::vecto
       listed.push_back({ended_by(test, child, log)});
     if (child.tag != "failure" && child.tag != "error" && child.tag != "skipped") continue;
     TestRecord& ending = endings.emplace_back(ended_by(test, child, log));
+    if (child.tag == "skipped") describe_skip(ending, element, child, around.by_pytest);
     if (by_ctest) ending.outcome = outcome_under_ctest(status, ending.message);
     if (by_ctest && ending.message.empty() && ending.output.empty())
       ending.message = "it failed; CTest before 3.27 does not say how";

@@ -1,0 +1,78 @@
+#include "protocol/json_fields.h"
+#include "support/sandbox.h"
+
+namespace attest {
+namespace {
+
+class TestSkips : public Sandbox {
+ protected:
+  // Simulated lanes: each is pytest here, told which GPU to pretend.
+  void ingest_lanes() const {
+    write("test_x.py", R"(import os, unittest, pytest
+ARCH = os.environ["ARCH"]
+
+@unittest.skipIf(ARCH == "gfx1101", "skipIfRocm: no flash on Navi")
+class Flash(unittest.TestCase):
+    def test_forward(self): pass
+
+@pytest.mark.skip("broken, see https://github.com/owner/repo/issues/7.")
+def test_broken(): pass
+
+def test_runs(): pass
+
+@pytest.mark.xfail(reason="drifts")
+def test_drifts(): assert False
+)");
+    for (const std::string arch : {"gfx942", "gfx1101"}) {
+      expect_status(0, "ARCH=" + arch +
+                           " pytest test_x.py --junitxml r.xml -o junit_family=xunit1 && attest ingest r.xml --out " +
+                           arch + " --lane " + arch + R"( --as "$SOURCE/examples/lanes/rocm.yaml")");
+    }
+  }
+
+  // Each as "PLACE MESSAGE".
+  Strings findings(const std::string& kind) const {
+    Strings found;
+    const Json audit = Json::parse(read("audit.json"));
+    for (const Json& finding : audit.at("findings")) {
+      if (finding.at("kind") == kind)
+        found.push_back(Path(finding.value("where", "")).filename().string() + " " +
+                        finding.at("message").get<std::string>());
+    }
+    return found;
+  }
+};
+
+TEST_F(TestSkips, TheAuditReadsASuitesOwnReasons) {
+  ingest_lanes();
+  write("issues.json",
+        R"({"version": 1, "issues": {"owner/repo#7": {"state": "closed", "checked": "2026-01-01T00:00:00Z"}}})");
+  expect_status(1, "attest audit gfx942 gfx1101 --issue-cache issues.json --json > audit.json");
+  ASSERT_EQ(findings("skipped_everywhere").size(), 1);
+  EXPECT_TRUE(mentions(findings("skipped_everywhere")[0], {"test_x.py:8 No lane runs 1 test", "broken"}));
+  ASSERT_EQ(findings("issue_closed").size(), 1);
+  EXPECT_TRUE(mentions(findings("issue_closed")[0], {"test_x.py:8 "}));
+  ASSERT_EQ(findings("arch_list").size(), 1);
+  EXPECT_TRUE(mentions(findings("arch_list")[0], {"no flash on Navi", "caps.flash"}));
+  ASSERT_EQ(findings("missing_issue").size(), 2);
+  EXPECT_TRUE(
+      mentions(joined(findings("missing_issue"), "\n"), {"test_x.py:13 ", "expects to fail with \"drifts\"", "Navi"}));
+  EXPECT_TRUE(mentions(expect_status(0, "attest audit gfx1101"), {"3 skipped tests (1 skip, 1 skipIfRocm, 1 xfail)"}));
+  EXPECT_FALSE(contains(expect_status(0, "attest audit gfx1101"), "skipped_everywhere"));
+}
+
+TEST_F(TestSkips, GoogleTestGivesThePlaceInEitherFormat) {
+  for (const std::string format : {"xml", "json"}) {
+    expect_status(0, shell_quoted(build_path("tests/polluted_suite").string()) +
+                         " --gtest_filter='Arch.*' --gtest_output=" + format + ":r." + format + "; attest ingest r." +
+                         format);
+    const Report ingested = report();
+    const Result* skip = ingested.find("Arch::IsSkipped", "tests");
+    EXPECT_TRUE(mentions(skip->where, {"polluted_test.cpp:"}));
+    EXPECT_EQ(skip->route, Strings{"GTEST_SKIP"});
+    EXPECT_FALSE(contains(skip->message, ".cpp"));
+  }
+}
+
+}  // namespace
+}  // namespace attest
