@@ -56,6 +56,9 @@ TEST_F(Installed, TheWheelAndAMovedArchiveWork) {
   expect_status(0, as_user + R"(PYTHON="$PWD/venv/bin/python" "$SOURCE/tools/package" dist)");
   expect_status(0, "venv/bin/pip install --no-index dist/*.whl");
   expect_to_work("venv/bin/attest");
+  expect_status(0, R"(venv/bin/pip install pytest-xdist && cp -r "$SOURCE/tests/suites/kernel_tests" .)");
+  EXPECT_TRUE(mentions(expect_status(1, "env -i PATH=/usr/bin:/bin venv/bin/python -m pytest -n 2 kernel_tests"),
+                       {"2 workers", "1 failed, 4 passed, 1 skipped, 1 xfailed", "SIGSEGV"}));
   expect_status(0, "tar xf dist/*.tar.gz && mv attest-*-linux-* 'moved é' && ln -s 'moved é/bin/attest' linked");
   expect_to_work("./linked", "--python \"$(command -v python3)\"");
   expect_status(1, R"(grep -rlF -e "$SOURCE" -e "$ATTEST_CACHE" 'moved é')");
