@@ -40,6 +40,7 @@ attest_share(LICENSE LICENSE)
 attest_share(README.md README.md)
 attest_share(reports/report.schema.json reports/report.schema.json)
 attest_share(harness/suites/attest_bisect.py python/attest_bisect.py)
+attest_share(harness/record/hook python/record)
 attest_share(reports/findings reports/findings)
 
 if(ATTEST_HARNESS)

@@ -41,7 +41,8 @@ attest_module(suites USES triage LIBRARIES ${json} ${EXPAT_LIBRARY})
 attest_module(hunt USES triage LIBRARIES ${json})
 attest_module(parity USES render LIBRARIES ${json})
 attest_module(dashboard USES audit LIBRARIES ${json})
-attest_module(cli USES selftest dashboard suites hunt parity LIBRARIES ${json})
+attest_module(record USES inputs LIBRARIES ${json})
+attest_module(cli USES selftest dashboard suites hunt parity record LIBRARIES ${json})
 
 # Only the header is needed here: history/sqlite.cpp loads the library when it is first used.
 get_filename_component(sqlite_folder ${SQLite3_LIBRARY} DIRECTORY)

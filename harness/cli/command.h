@@ -63,6 +63,7 @@ Command repro_command();
 Command triage_command();
 Command shrink_command();
 Command hunt_command();
+Command record_command();
 Command diff_command();
 Command ingest_command();
 Command bisect_command();

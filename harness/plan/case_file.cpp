@@ -29,7 +29,11 @@ Setting read_setting(const YamlNode& key, const YamlNode& value) {
 Settings read_settings(const YamlNode& map, Settings settings, bool named = false) {
   map.expect_map("a map of parameters");
   for (size_t i = 0; i < map.keys.size(); ++i) {
-    if (!named || map.keys[i].text != "name") settings.push_back(read_setting(map.keys[i], map.items[i]));
+    const YamlNode &key = map.keys[i], &value = map.items[i];
+    if (!named || !contains(Strings{"name", "calls"}, key.text))
+      settings.push_back(read_setting(key, value));
+    else if (key.text == "calls" && !parse_integer(value.scalar("a number of calls"), 0, INT64_MAX))
+      throw InputError(value.where, "expected a number of calls");
   }
   return settings;
 }

@@ -68,6 +68,7 @@ TEST(Schemas, ThatOfCasesFollowsTheParameterTable) {
   }
   definitions["settings"] = map_of(settings);
   settings["name"] = a_text("A label for reports and --filter.");
+  settings["calls"] = {{"type", "integer"}, {"minimum", 0}, {"description", "How many recorded calls it stands for."}};
   definitions["case"] = map_of(settings);
   definitions["axes"] = map_of(axes);
   definitions["axes"]["additionalProperties"] = one_or_more(reference_to("settings"));

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 mapfile -t cpp < <(find harness kernels tests examples -regex '.*\.\(cpp\|h\|cu\|c\)' | sort)
-mapfile -t python_sources < <(find harness kernels examples tools -name '*.py' | sort)
+mapfile -t python_sources < <(find harness kernels examples packaging tools -name '*.py' | sort)
 
 with_dashboard_tools() {
   env --chdir reports/dashboard "PATH=$PWD/build/deps/dashboard/bin:$PWD/reports/dashboard/node_modules/.bin:$PATH" "$@"
@@ -26,7 +26,7 @@ if grep -rhoP '^(struct|class|enum class) \K\w+(?= [{:])' --include='*.h' harnes
 fi
 ruff check --quiet .
 ruff format --quiet --check .
-shellcheck --external-sources .ci/run tools/bench tools/dev tools/gpu tools/findings tools/fuzz tools/package packaging/*.sh templates/*.bash tools/lib/*.sh kernels/*/install.sh tests/vllm/install.sh \
+shellcheck --external-sources .ci/run tools/bench tools/dev tools/gpu tools/findings tools/record_models tools/rule_trials tools/fuzz tools/package packaging/*.sh templates/*.bash tools/lib/*.sh kernels/*/install.sh tests/vllm/install.sh \
   reports/dashboard/install.sh ci/slurm/* tests/slurm/*
 actionlint -config-file ci/github/actionlint.yaml ci/github/workflows/*.yml
 with_dashboard_tools oxfmt --check src tests ./*.ts

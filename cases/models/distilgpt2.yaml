@@ -1,0 +1,31 @@
+# Recorded by attest from: python tools/lib/run_model.py distilgpt2
+version: 1
+cases:
+  - {name: decode, calls: 6, batch: 3, q_heads: 12, q_len: 1, kv_len: 25, dtype: bf16, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 234, batch: 3, q_heads: 12, q_len: 1, kv_len: 64, dtype: bf16, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 6, batch: 3, q_heads: 12, q_len: 1, kv_len: 65, dtype: bf16, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 468, batch: 3, q_heads: 12, q_len: 1, kv_len: 143, dtype: bf16, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: bshd}
+  - {name: decode_sharpest, batch: 3, q_heads: 12, q_len: 1, kv_len: 143, dtype: bf16, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 2, q_layout: bshd}  # scores up to 62.33
+  - {name: decode, calls: 6, q_heads: 12, q_len: 1, kv_len: 25, dtype: bf16, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 234, q_heads: 12, q_len: 1, kv_len: 64, dtype: bf16, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 6, q_heads: 12, q_len: 1, kv_len: 65, dtype: bf16, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 468, q_heads: 12, q_len: 1, kv_len: 143, dtype: bf16, q_exp: 1, q_layout: bshd}
+  - {name: decode_sharpest, q_heads: 12, q_len: 1, kv_len: 143, dtype: bf16, q_exp: 2, q_layout: bshd}  # scores up to 62.33
+  - {name: decode, calls: 6, batch: 3, q_heads: 12, q_len: 1, kv_len: 25, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 234, batch: 3, q_heads: 12, q_len: 1, kv_len: 64, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 6, batch: 3, q_heads: 12, q_len: 1, kv_len: 65, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 468, batch: 3, q_heads: 12, q_len: 1, kv_len: 143, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: bshd}
+  - {name: decode_sharpest, batch: 3, q_heads: 12, q_len: 1, kv_len: 143, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 2, q_layout: bshd}  # scores up to 60.08
+  - {name: decode, calls: 6, q_heads: 12, q_len: 1, kv_len: 25, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 234, q_heads: 12, q_len: 1, kv_len: 64, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 6, q_heads: 12, q_len: 1, kv_len: 65, q_exp: 1, q_layout: bshd}
+  - {name: decode, calls: 468, q_heads: 12, q_len: 1, kv_len: 143, q_exp: 1, q_layout: bshd}
+  - {name: decode_sharpest, q_heads: 12, q_len: 1, kv_len: 143, q_exp: 2, q_layout: bshd}  # scores up to 60.08
+  - {name: prefill, calls: 6, q_heads: 12, q_len: 24, kv_len: 24, dtype: bf16, causal: top_left, q_exp: 1, q_layout: packed}
+  - {name: prefill_sharpest, q_heads: 12, q_len: 24, kv_len: 24, dtype: bf16, causal: top_left, q_exp: 2, q_layout: packed}  # scores up to 34.23
+  - {name: prefill, calls: 6, q_heads: 12, q_len: 24, kv_len: 24, causal: top_left, q_exp: 1, q_layout: packed}
+  - {name: prefill_sharpest, q_heads: 12, q_len: 24, kv_len: 24, causal: top_left, q_exp: 2, q_layout: packed}  # scores up to 34.44
+  - {name: prefill, calls: 6, batch: 3, q_heads: 12, q_len: 24, kv_len: 24, dtype: bf16, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: packed}
+  - {name: prefill_sharpest, batch: 3, q_heads: 12, q_len: 24, kv_len: 24, dtype: bf16, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 2, q_layout: packed}  # scores up to 34.23
+  - {name: prefill, calls: 6, batch: 3, q_heads: 12, q_len: 24, kv_len: 24, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: packed}
+  - {name: prefill_sharpest, batch: 3, q_heads: 12, q_len: 24, kv_len: 24, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 2, q_layout: packed}  # scores up to 34.44
