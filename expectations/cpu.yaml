@@ -4,7 +4,7 @@ when: platform == "cpu" and version.torch < "2.17"
 rules:
   - id: cpu-flash-causal-scale
     when: >-
-      backend in ["torch-cpu-flash", "torch-cpu-auto", "torch-inductor", "torch-aoti"]
+      backend in ["torch-cpu-flash", "torch-cpu-auto", "transformers-sdpa", "torch-inductor", "torch-aoti"]
       and scale <= 0 and causal == top_left and mask == none and kv_len > 1
     expect: [nonfinite, mismatch]
     sometimes: true
@@ -15,8 +15,8 @@ rules:
 
   - id: cpu-flash-finite-mask-backward
     when: >-
-      backend in ["torch-cpu-flash", "torch-cpu-auto"] and backward and mask_pattern in [rows, all] and inputs == census
-      and mask_fill in [min, "-1e9"] and dtype != f16
+      backend in ["torch-cpu-flash", "torch-cpu-auto", "transformers-sdpa"] and backward and mask_pattern in [rows, all]
+      and inputs == census and mask_fill in [min, "-1e9"] and dtype != f16
     expect: mismatch
     signature: ["dq: ", "dk: ", "dv: "]
     max_error: 2e5
@@ -25,8 +25,8 @@ rules:
 
   - id: cpu-flash-long-backward
     when: >-
-      backend in ["torch-cpu-flash", "torch-cpu-auto"] and backward and q_len >= 131072 and grad_out == ones
-      and (dtype == bf16 or dtype == f16 and kv_len > 1)
+      backend in ["torch-cpu-flash", "torch-cpu-auto", "transformers-sdpa"] and backward and q_len >= 131072
+      and grad_out == ones and (dtype == bf16 or dtype == f16 and kv_len > 1)
     expect: mismatch
     signature: ["dk: ", "dv: "]
     max_error: 25
@@ -35,8 +35,9 @@ rules:
 
   - id: cpu-flash-nan-vanishes
     when: >-
-      backend in ["torch-cpu-flash", "torch-cpu-auto"] and special_in in [q, k, mask]
-      and (special == nan and kv_len < 16 or special in [inf, "-inf"] and dtype in [f16, bf16])
+      backend in ["torch-cpu-flash", "torch-cpu-auto", "transformers-sdpa"] and special_in in [q, k, mask]
+      and (special == nan and kv_len < 16 or special in [inf, "-inf"] and dtype in [f16, bf16]
+      or special == nan and backend == "transformers-sdpa" and causal == top_left and q_len < 16)
     expect: nonfinite
     sometimes: true
     signature: finite although a non-finite input reaches them
@@ -46,7 +47,7 @@ rules:
 
   - id: cpu-flash-overlapping-query
     when: >-
-      backend in ["torch-cpu-flash", "torch-cpu-auto"]
+      backend in ["torch-cpu-flash", "torch-cpu-auto", "transformers-sdpa"]
       and (q_alias == unfold and q_len > 1 or q_alias == unfold_heads and q_heads > 1)
     expect: [mismatch, nonfinite]
     sometimes: true
@@ -57,7 +58,7 @@ rules:
 
   - id: cpu-flash-overlapping-rows-backward
     when: >-
-      backend in ["torch-cpu-flash", "torch-cpu-auto"] and backward and dtype in [f16, bf16]
+      backend in ["torch-cpu-flash", "torch-cpu-auto", "transformers-sdpa"] and backward and dtype in [f16, bf16]
       and (q_alias in [unfold, unfold_half] or k_alias in [unfold, unfold_half])
     expect: error
     sometimes: true
@@ -66,7 +67,9 @@ rules:
     reason: It fails only on CPUs whose products in that type go to oneDNN.
 
   - id: cpu-flash-mask-type
-    when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and dtype == f64 and mask_dtype == f32 and kv_len >= 16
+    when: >-
+      backend in ["torch-cpu-flash", "torch-cpu-auto", "transformers-sdpa"]
+      and dtype == f64 and mask_dtype == f32 and kv_len >= 16
     expect: mismatch
     signature: "out: "
     max_error: 3e15
@@ -74,7 +77,9 @@ rules:
     reason: A float32 mask gives wrong scores in float64.
 
   - id: cpu-flash-mask-type-short
-    when: backend in ["torch-cpu-flash", "torch-cpu-auto"] and dtype == f64 and mask_dtype == f32 and kv_len >= 8 and kv_len < 16
+    when: >-
+      backend in ["torch-cpu-flash", "torch-cpu-auto", "transformers-sdpa"]
+      and dtype == f64 and mask_dtype == f32 and kv_len >= 8 and kv_len < 16
     expect: mismatch
     sometimes: true
     signature: "out: "

@@ -75,6 +75,7 @@ std::string why_not_taken(const Case& c, const Hello& hello) {
     const std::string lacking = beyond_flash_vocabulary(c, features);
     return lacking.empty() ? "" : "FlashAttention's vocabulary has no " + lacking;
   }
+  if (c.rank != 4 && contains(features, "bshd")) return "[B,S,H,D] has no other rank";
   if (c.invalid == Invalid::cache_overflow && !contains(features, "kv_cache")) return lack("kv_cache");
   if (needs_explicit_mask(c, features).empty()) return "";
   const Index own = c.mask_expanded ? score_shape(c) : mask_shape(c);

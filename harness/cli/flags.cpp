@@ -153,6 +153,10 @@ std::vector<Option> LaneFlags::options() {
       all.begin(),
       {"--backend", &lanes.backends, "[NAME=]B",
        "A name from `attest backends`, python:FILE:FUNCTION or exec:COMMAND; repeatable (default: the CPU lanes)"});
+  all.push_back({"--arrays", &lanes.arrays, "LIBRARY",
+                 "Whose arrays a python: function takes: " + joined(array_libraries, ", ") + " (default: torch)"});
+  all.push_back(
+      {"--axes", &lanes.axes, "ORDER", "The order of their axes: bhsd (default), or bshd for tokens before heads"});
   all.push_back({"--profile", &lanes.profiles, "NAME|FILE",
                  "Variables and numerics flags for the lanes; repeat it for a lane of each"});
   all.push_back({"--precision", &lanes.precision, "CLASS",
@@ -181,6 +185,8 @@ Strings LaneFlags::arguments() const {
     }
   };
   add("--backend", lanes.backends);
+  add("--arrays", {lanes.arrays});
+  add("--axes", {lanes.axes});
   add("--profile", lanes.profiles);
   add("--precision", lanes.precision);
   add("--python", {lanes.python});

@@ -5,6 +5,7 @@
 #include "cli/output_folder.h"
 #include "cli/resume.h"
 #include "cli/shortcuts.h"
+#include "cli/wrong_arrays.h"
 #include "lanes/required_lanes.h"
 #include "lanes/trust.h"
 #include "model/hash.h"
@@ -130,6 +131,7 @@ int run(const RunFlags& flags, const Invocation& invocation) {
 
   Report report = execute(info, plan, specs, expectations.rules, options, extras);
   gpu_oracle.reset();
+  refuse_wrong_arrays(report, options.worker, backends);
   report.location = flags.out;
   if (info.shard_count > 1 && !extras.has_moved) note_positions(report, whole_plan);
   if (journal.taken() > 0) keep_causes(flags.out, report);

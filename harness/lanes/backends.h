@@ -20,6 +20,7 @@ struct Manifest {
   std::string node;    ///< Likewise.
   std::string device;  ///< Stands in for `--device cpu`, if it cannot run there.
   bool forks = false;  ///< Its program calls serve_forks().
+  TextMap arrays;      ///< By name: the library whose arrays its function takes, unless that is torch.
   TextMap cpu_paths;   ///< Under `--device cpu`, each of these variables that is unset gets its path, if that exists.
 };
 

@@ -20,6 +20,12 @@ void check_device(const std::string& device) {
   }
 }
 
+std::string one_of(const Strings& valid, const std::string& given, std::string_view kind) {
+  std::string word = lowercase(trimmed(given));
+  if (!word.empty() && !contains(valid, word)) throw InputError(unknown_name(kind, given, valid));
+  return word;
+}
+
 LaneSpec resolve_backend(const std::string& backend, const LaneOptions& options, const Backends& backends) {
   LaneSpec spec{.lane = {.backend = backend}, .variables = recorded_variables()};
   for (const std::string& list : options.precision) {
@@ -40,6 +46,12 @@ LaneSpec resolve_backend(const std::string& backend, const LaneOptions& options,
   if (options.device != "cpu") choice.device = options.device;
   choice.supports = trimmed(options.supports);
   choice.wrap = trimmed(options.wrap);
+  const std::string arrays = one_of(array_libraries, options.arrays, "library for --arrays");
+  const std::string axes = one_of(axis_orders, options.axes, "order for --axes");
+  if (backend.starts_with("python:")) {
+    choice.arrays = arrays == "torch" ? "" : arrays;
+    choice.axes = axes;
+  }
   if (plan_launch(spec, options, backends).uses_python) choice.python = options.python;
   return spec;
 }
@@ -139,6 +151,8 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
   choice.device = unless_given(here.device, choice.device);
   choice.supports = trimmed(unless_given(here.supports, recorded.choice.supports));
   choice.wrap = trimmed(unless_given(here.wrap, recorded.choice.wrap));
+  choice.arrays = unless_given(here.arrays, choice.arrays);
+  choice.axes = unless_given(here.axes, choice.axes);
   std::ranges::copy(here.precision, std::back_inserter(choice.precision));
   std::ranges::copy(here.conventions, std::back_inserter(choice.conventions));
   choice.forbids_fallback |= here.forbids_fallback;
@@ -149,7 +163,9 @@ LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backe
                             .device = unless_given(choice.device, "cpu"),
                             .precision = here.precision,
                             .supports = choice.supports,
-                            .wrap = choice.wrap};
+                            .wrap = choice.wrap,
+                            .arrays = choice.arrays,
+                            .axes = choice.axes};
   check_device(options.device);
 
   LaneSpec spec = resolve_backend(recorded.backend, options, backends);

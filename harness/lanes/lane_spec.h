@@ -17,7 +17,12 @@ struct LaneOptions {
   Strings conventions;  ///< Each is NAME=VALUE, or several with commas.
   bool forbids_fallback = false;
   Strings promises;
+  std::string arrays;  ///< For python: lanes. Empty means torch.
+  std::string axes;    ///< Likewise. Empty means the function's own, or else bhsd.
 };
+
+inline const Strings array_libraries = {"torch", "numpy", "jax", "mlx"};
+inline const Strings axis_orders = {"bhsd", "bshd"};
 
 /// The parts of [NAME=]BACKEND[@PROFILE].
 struct LaneArgument {
@@ -38,6 +43,7 @@ struct LaneSpec {
   std::string hint;
   std::string supports;   ///< That of its worker, once one has started.
   bool compiles = false;  ///< Likewise.
+  std::string arrays;     ///< The library whose arrays its function takes, unless that is torch.
   bool forks = false;     ///< Its command can be a ForkServer.
 };
 
@@ -53,8 +59,8 @@ std::vector<LaneSpec> resolve_lanes(const LaneOptions& options, const Backends& 
                                     const Strings& variables = {});
 
 /// A report's lane as it ran, with its variables and its profile's settings, but on this machine's GPUs. The `python`,
-/// `device`, `supports` and `wrap` of `here` replace the recorded ones unless they are empty, and its precision classes
-/// and conventions are added. Throws InputError.
+/// `device`, `supports`, `wrap`, `arrays` and `axes` of `here` replace the recorded ones unless they are empty, and its
+/// precision classes and conventions are added. Throws InputError.
 LaneSpec restore_lane(const Lane& recorded, const LaneOptions& here, const Backends& backends);
 
 /// A condition on the case's parameters alone; an empty one always holds. Throws InputError.

@@ -27,12 +27,12 @@ const Manifest& manifest_of(const std::string& backend, const Backends& backends
   return backends.manifest("python:torch.nn.functional:scaled_dot_product_attention");
 }
 
-// pip puts attest into the user's environment, which need not be activated. One without torch is a tool's own.
-std::string default_python(const Installation& at) {
+// pip puts attest into the user's environment, which need not be activated. One without the library is a tool's own.
+std::string default_python(const Installation& at, const std::string& library) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(at.root / "lib", ignored)) {
     const Path python = at.root / "bin" / entry.path().filename();
-    if (is_directory(entry.path() / "site-packages/torch", ignored) && exists(python, ignored)) return python;
+    if (is_directory(entry.path() / "site-packages" / library, ignored) && exists(python, ignored)) return python;
   }
   return "python3";
 }
@@ -43,7 +43,12 @@ Launch follow_manifest(LaneSpec& spec, const Manifest& manifest, const LaneOptio
     std::error_code ignored;
     return std::filesystem::exists(substituted(path, values), ignored) ? substituted(path, values) : otherwise;
   };
-  values["{python}"] = options.python.empty() ? installed(manifest.python, default_python(at)) : options.python;
+  const auto own_arrays = manifest.arrays.find(spec.lane.backend);
+  spec.arrays = own_arrays == manifest.arrays.end() ? spec.lane.choice.arrays : own_arrays->second;
+  if (!spec.arrays.empty()) spec.environment["ATTEST_ARRAYS"] = spec.arrays;
+  if (!spec.lane.choice.axes.empty()) spec.environment["ATTEST_AXES"] = spec.lane.choice.axes;
+  const std::string usual_python = default_python(at, spec.arrays.empty() ? "torch" : spec.arrays);
+  values["{python}"] = options.python.empty() ? installed(manifest.python, usual_python) : options.python;
   values["{node}"] = installed(manifest.node, "node");
   values["{name}"] = values["{symbol}"] = spec.lane.backend;
   std::ranges::replace(values["{symbol}"], '-', '_');

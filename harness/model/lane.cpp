@@ -10,6 +10,8 @@ TextMap comparable_facts(const Lane& lane) {
   for (const auto& [name, value] : lane.facts.versions) facts["version." + name] = value;
   for (const auto& [name, value] : lane.facts.numerics) facts["numerics." + name] = value;
   for (const auto& [name, value] : portable_env(lane)) facts["env." + name] = value;
+  facts["arrays"] = lane.choice.arrays;
+  facts["axes"] = lane.choice.axes;
   std::set<std::string> classes;
   for (const PrecisionClass allowed : lane.precision) classes.insert(name_of(allowed));
   facts["precision"] = joined({classes.begin(), classes.end()}, ",");
@@ -29,6 +31,8 @@ Strings LaneChoice::stored() const {
   for (const std::string& classes : precision) add("--precision", classes);
   for (const std::string& settings : conventions) add("--convention", settings);
   for (const std::string& list : promises) add("--promise", list);
+  add("--arrays", arrays);
+  add("--axes", axes);
   add("--device", device);
   add("--supports", supports);
   add("--wrap", wrap);
@@ -48,6 +52,8 @@ void LaneChoice::restore(const Strings& flags) {
     if (flags[i] == "--precision") precision.push_back(flags[i + 1]);
     if (flags[i] == "--convention") conventions.push_back(flags[i + 1]);
     if (flags[i] == "--promise") promises.push_back(flags[i + 1]);
+    if (flags[i] == "--arrays") arrays = flags[i + 1];
+    if (flags[i] == "--axes") axes = flags[i + 1];
     if (flags[i] == "--device") device = flags[i + 1];
     if (flags[i] == "--python") python = flags[i + 1];
     if (flags[i] == "--profile") profile = flags[i + 1];

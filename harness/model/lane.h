@@ -21,10 +21,12 @@ struct LaneChoice {
   bool forbids_fallback = false;
   std::string supports;
   std::string wrap;
+  std::string arrays;
+  std::string axes;
 
   /// As flags, which is also how reports store it.
   Strings stored() const;
-  /// Reports have keys of their own for the last two, so it leaves those.
+  /// Reports have keys of their own for `supports` and `wrap`, so it leaves those.
   void restore(const Strings& flags);
   bool empty() const { return stored().empty(); }
 };

@@ -63,11 +63,27 @@ std::string wanted_statement(const Replayed& call, std::string (*as_type)(DType)
   return text;
 }
 
+std::string numpy_array(const Operand& values) {
+  Strings sizes;
+  for (const int64_t size : values.view().shape) sizes.push_back(std::to_string(size));
+  return formatted("numpy.reshape({}, [{}])", python_list(values), joined(sizes, ", "));
+}
+
 std::string repeated(const Replayed& call, const std::string& statements) {
   if (call.repeats == 1) return statements;
   std::string text = formatted("for _ in range({}):\n", call.repeats);
   for (const std::string& line : split(trimmed(statements), '\n')) text += "    " + line + "\n";
   return text;
+}
+
+// As the worker would make it.
+std::string written_call(Replayed& call, Worker& worker, const Path& call_file) {
+  remove(call_file);
+  call.request.guard_pages = GuardPages::none;
+  const std::optional<Judgement> refusal = Exchange(worker, call.id).invoke(call.request);
+  if (!exists(call_file))
+    throw InputError(formatted("cannot export {}: {}", call.id, refusal.value_or(Judgement()).message));
+  return read_bytes(call_file);
 }
 
 }  // namespace
@@ -76,15 +92,20 @@ std::string function_script(const std::vector<Case>& cases, const Lane& lane, co
                             const Path& call_file) {
   std::string text;
   for (Replayed& call : replayed_calls(cases, lane, worker.start().features)) {
-    remove(call_file);
-    call.request.guard_pages = GuardPages::none;
-    const std::optional<Judgement> refusal = Exchange(worker, call.id).invoke(call.request);
-    if (!exists(call_file))
-      throw InputError(formatted("cannot export {}: {}", call.id, refusal.value_or(Judgement()).message));
     text += wanted_statement(call, torch_type, python_tensor);
-    text += repeated(call, read_bytes(call_file) + "faults += count_faults(found, wanted)\n");
+    text += repeated(call, written_call(call, worker, call_file) + "faults += count_faults(found, wanted)\n");
   }
   return torch_frame(lane, seen, "script_replay", text);
+}
+
+std::string array_script(const std::vector<Case>& cases, const Lane& lane, const Result& seen,
+                         const std::string& library, Worker& worker, const Path& call_file) {
+  std::string text;
+  for (Replayed& call : replayed_calls(cases, lane, worker.start().features)) {
+    text += wanted_statement(call, protocol_type, numpy_array);
+    text += repeated(call, written_call(call, worker, call_file) + "faults += count_faults(library, found, wanted)\n");
+  }
+  return array_frame(lane, seen, library, text);
 }
 
 std::string worker_script(const std::vector<Case>& cases, const Lane& lane, const Result& seen, const LaneSpec& spec,

@@ -14,4 +14,8 @@ std::string function_script(const std::vector<Case>& cases, const Lane& lane, co
 std::string worker_script(const std::vector<Case>& cases, const Lane& lane, const Result& seen, const LaneSpec& spec,
                           const Strings& features);
 
+/// As function_script(), for a function that takes the arrays of another library than torch.
+std::string array_script(const std::vector<Case>& cases, const Lane& lane, const Result& seen,
+                         const std::string& library, Worker& worker, const Path& call_file);
+
 }  // namespace attest

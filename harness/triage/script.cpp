@@ -46,11 +46,14 @@ std::string standalone_script(const Strings& ids, const Lane& lane, const Result
     if (const std::string lacking = why_not_taken(c, hello); !lacking.empty())
       throw InputError(formatted("cannot export {}: {}", case_id(c), lacking));
   }
+  if (!spec.arrays.empty()) return array_script(cases, lane, seen, spec.arrays, worker, call_file);
   const bool is_function = lane.backend.starts_with("python:");
-  const bool are_torch_calls =
-      std::ranges::all_of(cases, [&](const Case& c) { return is_torch_call(c, hello.features); });
+  const bool are_torch_calls = !contains(hello.features, "bshd") && std::ranges::all_of(cases, [&](const Case& c) {
+    return is_torch_call(c, hello.features);
+  });
   if (are_torch_calls && (is_function || is_a_kernel_of_torch(lane))) return torch_script(cases, lane, seen);
-  if (is_function || is_an_engine(lane.backend)) return function_script(cases, lane, seen, worker, call_file);
+  if (is_function || is_an_engine(lane.backend) || lane.backend.starts_with("transformers-"))
+    return function_script(cases, lane, seen, worker, call_file);
   return worker_script(cases, lane, seen, spec, hello.features);
 }
 

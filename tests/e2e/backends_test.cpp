@@ -33,6 +33,14 @@ TEST_F(HeavyBackend, GgmlIsGreenOnPrWhichFindsItsLiveBugs) {
   expect_found(report(), {"ggml-cpu", flat + "f16", flat + "f32", mismatch});
 }
 
+TEST_F(HeavyBackend, TheFrameworksThatCompileLittleAreGreenOnPr) {
+  if (!is_installed("frameworks")) GTEST_SKIP() << "not installed";
+  for (const std::string lane : {"mlx", "openvino", "transformers-eager", "transformers-sdpa"}) {
+    expect_status(0, bare + "pr --backend " + lane);
+    EXPECT_GT(std::ranges::count(outcomes(), pass), 1000) << lane;
+  }
+}
+
 TEST_F(Backend, GgmlTakesAThreadCountOfOne) {
   if (!is_installed("ggml")) GTEST_SKIP() << "not installed";
   write("one.yaml", "version: 1\nnumerics: {threads: 1}\n");

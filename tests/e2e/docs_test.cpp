@@ -103,6 +103,7 @@ TEST_F(Docs, TheReadmeWorksAsShown) {
   follow("README.md");
 }
 
+TEST_F(Docs, ThePageOnFrameworksWorksAsShown) { follow("docs/frameworks.md"); }
 TEST_F(Docs, TheGuideToGatingWorksAsShown) { follow("docs/guides/gate-ci.md"); }
 TEST_F(Docs, TheGuideToReproducingWorksAsShown) { follow("docs/guides/reproduce-a-failure.md"); }
 TEST_F(Docs, TheGuideToAuditingWorksAsShown) { follow("docs/guides/audit-skips.md"); }

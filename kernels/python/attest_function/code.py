@@ -9,6 +9,7 @@ import sys
 
 from attest_worker import loaded_code
 
+KERNELS = ("libtorch", "libjax", "libmlx")
 IMPORTED_NAME = re.compile(r"""^\s+(?:from|import)\s+(\w+)|import_module\(\s*["'](\w+)""", re.MULTILINE)
 
 
@@ -25,9 +26,7 @@ def _imported_later(source: str) -> set[str]:
 
 
 def function_code(loaded_before: set[str], source: str) -> list[str]:
-    """What came with the function's file or module, what that will import, and torch's own kernels."""
-    files = {
-        path for path in loaded_code() if path not in loaded_before or os.path.basename(path).startswith("libtorch")
-    }
+    """What came with the function's file or module, what that will import, and the library's own kernels."""
+    files = {path for path in loaded_code() if path not in loaded_before or os.path.basename(path).startswith(KERNELS)}
     own = getattr(sys.modules.get(source), "__file__", None) or os.path.expanduser(source)
     return sorted(files | _imported_later(own) if os.path.isfile(own) else files)

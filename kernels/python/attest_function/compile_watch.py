@@ -17,6 +17,7 @@ COMPILERS = (
     "torch/_dynamo/convert_frame.py",
     "torch/_inductor/compile_fx.py",
     "torch/utils/cpp_extension.py",
+    "jax/_src/compiler.py",
     "flashinfer/jit/core.py",
     "cutlass/base_dsl/compiler.py",
     "<frozen importlib._bootstrap>",

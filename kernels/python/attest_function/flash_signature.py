@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import inspect
-from typing import Any, Callable
+from typing import Any, Callable, Protocol
 
-import torch
 from attest_worker import Task
 
 # Each value, with the names that it goes by.
@@ -52,6 +51,20 @@ ALWAYS_CLAIMED = ["bottom_right", "window", "backward", "softcap", "alibi", "sin
 WEIGHTLESS_SINK = -1e30
 
 
+class Memory(Protocol):
+    """A task's tensors, as the arrays of some library."""
+
+    inputs: dict[str, Any]
+
+    def poisoned(self, name: str) -> Any:
+        """An output for the function to write into, between its guard bands."""
+
+    def filled(self, shape: tuple[int, ...], value: float, dtype: str) -> Any: ...
+
+    def in_bfloat16(self, name: str) -> Any:
+        """That input, or None if the type does not hold its values."""
+
+
 class UnknownParameter(Exception):
     """The function needs an argument that attest cannot give."""
 
@@ -76,6 +89,7 @@ class FlashSignature:
         self._names = {value: name for value, names in NAMES.items() for name in names if name in self._parameters}
         self._is_packed = self.takes("cu_seqlens_q")
         self._is_latent = not self.takes("v") and not self.takes("v_cache")
+        self._has_16_bit_sinks = self._names.get("sinks", "sinks") != "sinks"
         for name, parameter in self._parameters.items():
             if parameter.default is parameter.empty and name not in self._names.values():
                 known = ", ".join(name for names in NAMES.values() for name in names)
@@ -111,10 +125,10 @@ class FlashSignature:
         }
         return " and ".join(term for term, is_needed in needs.items() if is_needed)
 
-    def keywords_for(self, task: Task, inputs: dict[str, torch.Tensor]) -> dict[str, Any]:
+    def keywords_for(self, task: Task, memory: Memory) -> dict[str, Any]:
         """Raises NotImplementedError if the function lacks one that the call needs."""
-        needed, neutral = self._tensors(task, inputs)
-        attributes = task.attributes
+        needed, neutral = self._tensors(task, memory)
+        attributes, inputs = task.attributes, memory.inputs
         q = inputs["q"]
         window = (attributes.get("window_left", -1), attributes.get("window_right", -1))
         settings = {
@@ -147,11 +161,12 @@ class FlashSignature:
             if not self.takes(value):
                 raise NotImplementedError(f"the function has no keyword '{NAMES[value][0]}'")
         for value in filter(self.needs, self._names.keys() - needed.keys() - {"out", "attest_task"}):
-            needed[value] = neutral[value] if value in neutral else self._without_effect(value, inputs)
+            needed[value] = neutral[value] if value in neutral else self._without_effect(value, memory)
         return {self._names[value]: argument for value, argument in needed.items()}
 
-    def _tensors(self, task: Task, inputs: dict[str, torch.Tensor]) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _tensors(self, task: Task, memory: Memory) -> tuple[dict[str, Any], dict[str, Any]]:
         """Those that the call needs, and those that say again what others say."""
+        inputs = memory.inputs
         needed: dict[str, Any] = {name: tensor for name, tensor in inputs.items() if name != "grad_out"}
         repeated = {}
         if self._is_packed:
@@ -160,46 +175,37 @@ class FlashSignature:
             for value in {"kv_lens", "cu_seqlens_k"} - (set() if "kv_indices" in inputs else {lengths}):
                 repeated[value] = needed.pop(value)
         elif "k_cache" in inputs:
-            needed["kv_lens"] = self._for_each_sequence(task.attributes["start_pos"], inputs["q"])
+            needed["kv_lens"] = memory.filled(inputs["q"].shape[:1], task.attributes["start_pos"], "i32")
         else:
-            repeated["kv_lens"] = self._for_each_sequence(inputs["k"].shape[1], inputs["q"])
+            repeated["kv_lens"] = memory.filled(inputs["q"].shape[:1], inputs["k"].shape[1], "i32")
         if self.takes("k_cache") and "k_cache" not in inputs:
             needed["k_cache"], needed["v_cache"] = needed.pop("k"), needed.pop("v")
             if "kv_lens" in repeated and self.takes("kv_lens"):
                 needed.setdefault("kv_lens", repeated["kv_lens"])
-        if "sinks" in needed and self.takes("sinks"):
-            needed["sinks"] = self._as_sinks(needed["sinks"])
+        if "sinks" in needed and self._has_16_bit_sinks:
+            needed["sinks"] = memory.in_bfloat16("sinks")
+            if needed["sinks"] is None:
+                raise NotImplementedError(f"{self._names['sinks']} is bfloat16, which does not hold this case's sinks")
         return needed, repeated
 
-    @staticmethod
-    def _for_each_sequence(length: int, q: torch.Tensor) -> torch.Tensor:
-        return torch.full(q.shape[:1], length, dtype=torch.int32, device=q.device)
-
-    def _as_sinks(self, sinks: torch.Tensor) -> torch.Tensor:
-        if self._names["sinks"] == "sinks":
-            return sinks
-        if not torch.equal(sinks.bfloat16().float(), sinks):
-            raise NotImplementedError(f"{self._names['sinks']} is bfloat16, which does not hold this case's sinks")
-        return sinks.bfloat16()
-
-    def _without_effect(self, value: str, inputs: dict[str, torch.Tensor]) -> torch.Tensor | None:
+    def _without_effect(self, value: str, memory: Memory) -> Any:
         """For a parameter that has no default, in a call that does not use it."""
-        q = inputs["q"]
+        inputs = memory.inputs
+        heads = (inputs["q"].shape[-2],)
         if value.endswith("_descale"):
-            batch = len(inputs["kv_lens"]) if self._is_packed else len(q)
-            return torch.ones(batch, inputs["k"].shape[-2], device=q.device)
+            batch = inputs["kv_lens" if self._is_packed else "q"].shape[0]
+            return memory.filled((batch, inputs["k"].shape[-2]), 1, "f32")
         if value == "alibi_slopes":
-            return torch.zeros(q.shape[-2], device=q.device)
+            return memory.filled(heads, 0, "f32")
         if value == "sinks":
-            return self._as_sinks(torch.full(q.shape[-2:-1], WEIGHTLESS_SINK, device=q.device).bfloat16().float())
+            return memory.filled(heads, WEIGHTLESS_SINK, "bf16" if self._has_16_bit_sinks else "f32")
         return None
 
 
-def with_spare_rows(result: Any, dimension: int, inputs: dict[str, torch.Tensor]) -> Any:
+def missing_rows(task: Task, name: str, shape: list[int], cu_seqlens_q: Any) -> int:
     """A result that ends with the last sequence is as good as one with the spare rows, which nobody reads."""
-    if "cu_seqlens_q" not in inputs or not isinstance(result, torch.Tensor) or result.dim() != 3 - dimension:
-        return result
-    missing = len(inputs["q"]) - result.shape[dimension]
-    if missing <= 0 or result.shape[dimension] != int(inputs["cu_seqlens_q"][-1]):
-        return result
-    return torch.nn.functional.pad(result, (0, missing) if dimension == 1 else (0, 0, 0, 0, 0, missing))
+    if cu_seqlens_q is None or name not in ("out", "lse") or len(shape) != len(task.outputs[name].shape):
+        return 0
+    dimension = int(name == "lse")
+    missing = task.outputs[name].shape[dimension] - shape[dimension]
+    return missing if missing > 0 and shape[dimension] == int(cu_seqlens_q[-1]) else 0

@@ -1,4 +1,4 @@
-"""Makes fresh workers from a process that has imported torch, and nothing of the user's."""
+"""Makes fresh workers from a process that has imported the arrays' library, and nothing of the user's."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import socket
 import sys
 import warnings
 
-import torch
 from attest_worker import CHANNEL_DESCRIPTOR
 
 LIFELINE_DESCRIPTOR = 5
@@ -30,7 +29,8 @@ def _fork_worker(received: list[int], keeper: str) -> None:
     os.close(LIFELINE_DESCRIPTOR)
     os.setpgid(0, 0)
     # As in a new process; otherwise a kernel that is flaky by chance would repeat itself.
-    torch.default_generator.seed()
+    if "torch" in sys.modules:
+        sys.modules["torch"].default_generator.seed()
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed()
 
@@ -40,7 +40,7 @@ def serve_forks() -> None:
     keeper = os.environ.pop("ATTEST_FORK_SERVER", None)
     if keeper is None:
         return
-    if not os.access(keeper, os.X_OK) or torch.cuda.is_initialized():
+    if not os.access(keeper, os.X_OK) or ("torch" in sys.modules and sys.modules["torch"].cuda.is_initialized()):
         sys.exit(1)
     sys.stdout.flush()
     sys.stderr.flush()

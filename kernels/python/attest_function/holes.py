@@ -7,7 +7,6 @@ import resource
 from pathlib import Path
 from typing import Iterator
 
-import torch
 from attest_worker import Task
 
 ROOM_BYTES = 3 << 29
@@ -30,5 +29,3 @@ def hole_guard(task: Task, device: str) -> Iterator[None]:
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_AS, limits)
-        if task.holes and device != "cpu":
-            torch.cuda.empty_cache()

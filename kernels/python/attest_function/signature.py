@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 from typing import Any, Callable
 
-import torch
 from attest_worker import Task
 
 TORCH_KEYWORDS = {"attn_mask", "dropout_p", "is_causal", "scale", "enable_gqa"}
@@ -34,14 +33,7 @@ def features(function: Callable[..., Any]) -> list[str]:
     return found + [feature for feature in DECLARED if getattr(function, feature, False)]
 
 
-def refuse_other_ranks(function: Callable[..., Any], q: torch.Tensor) -> None:
-    if q.dim() == 4 or function is torch.nn.functional.scaled_dot_product_attention:
-        return
-    if not getattr(function, "any_rank", False):
-        raise NotImplementedError("ranks 3 and 5 need `function.any_rank = True`")
-
-
-def keywords_for(task: Task, inputs: dict[str, torch.Tensor], accepted: set[str]) -> dict[str, Any]:
+def keywords_for(task: Task, inputs: dict[str, Any], accepted: set[str]) -> dict[str, Any]:
     """Only those that are not default. Raises NotImplementedError if the function lacks one."""
     attributes = task.attributes
     window = (attributes.get("window_left", -1), attributes.get("window_right", -1))

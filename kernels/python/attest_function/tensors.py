@@ -9,6 +9,7 @@ import torch
 from attest_worker import Task, TensorRef
 from torch.utils.dlpack import from_dlpack
 
+from attest_function.flash_signature import missing_rows
 from attest_function.guarded_memory import guarded_copy
 from attest_function.holes import solid_ranges
 
@@ -75,8 +76,14 @@ class Tensors:
         return _view(self._storages[ref.storage_start], dataclasses.replace(ref, storage_start=0))
 
     def poisoned(self, name: str) -> torch.Tensor:
-        """An output for the function to write into, between its guard bands."""
         return self._lend_apart(self._task.outputs[name])
+
+    def filled(self, shape: tuple[int, ...], value: float, dtype: str) -> torch.Tensor:
+        return torch.full(shape, value, dtype=DTYPES[dtype], device=self._device)
+
+    def in_bfloat16(self, name: str) -> torch.Tensor | None:
+        rounded = self.inputs[name].bfloat16()
+        return rounded if torch.equal(rounded.float(), self.inputs[name]) else None
 
     def regions(self) -> list[torch.Tensor]:
         """All the memory that the function was given."""
@@ -88,6 +95,8 @@ class Tensors:
             return False
         if not isinstance(result, torch.Tensor):
             return self._task.produced(name, type(result).__name__, [])
+        if rows := missing_rows(self._task, name, list(result.shape), self.inputs.get("cu_seqlens_q")):
+            result = torch.nn.functional.pad(result, (0, rows) if name == "lse" else (0, 0, 0, 0, 0, rows))
         if not self._task.produced(name, NAMES.get(result.dtype, str(result.dtype)), list(result.shape)):
             return False
         self._delivered.append((_view(self._host, self._task.outputs[name]), result.detach()))

@@ -14,8 +14,11 @@ from types import ModuleType
 from typing import Any, Callable
 
 import attest_worker
+from attest_worker import FlagGuard
 
 from attest_function.code import function_code
+from attest_function.flash_signature import UnknownParameter
+from attest_function.forking import serve_forks
 
 
 class Absent(Exception):
@@ -63,34 +66,63 @@ def load_function(source: str, name: str) -> Callable[..., Any]:
     return found  # type: ignore[no-any-return]
 
 
+def _kernel_on_torch(source: str, load: Callable[[], Any], axes: str) -> tuple[Any, FlagGuard]:
+    try:
+        from attest_function import device
+        from attest_function.numerics import torch_flags
+        from attest_function.torch_kernel import TorchKernel
+    except ImportError as error:
+        advice = "choose one with --python, or another library with --arrays"
+        raise Absent(f"{sys.executable} cannot import torch ({error}); {advice}") from error
+    serve_forks()
+    target = os.environ.get("ATTEST_DEVICE", "cpu")
+    if reason := device.select(target):
+        raise Absent(reason)
+    guard = FlagGuard(torch_flags())
+    function = load()
+    target = getattr(function, "attest_device", target)
+    if reason := device.select(target):
+        raise Absent(reason)
+    is_shipped = os.path.isfile(os.path.join(os.path.dirname(attest_worker.__file__), source + ".py"))
+    return TorchKernel(function, axes, target, is_users=not is_shipped), guard
+
+
+def _kernel_on_arrays(name: str, load: Callable[[], Any], axes: str) -> tuple[Any, FlagGuard]:
+    try:
+        library = importlib.import_module(f"attest_function.library_{name}").Library()
+        from attest_function.array_kernel import ArrayKernel
+    except ImportError as error:
+        raise Absent(f"{sys.executable} cannot import {name} ({error}); choose one with --python") from error
+    serve_forks()
+    if reason := library.select(os.environ.get("ATTEST_DEVICE", "cpu")):
+        raise Absent(reason)
+    guard = FlagGuard(library.flags())
+    return ArrayKernel(load(), axes, library), guard
+
+
 def main(backend: str) -> None:
     faulthandler.enable(all_threads=False)
     source, name = backend.split(":", 1)[1].rsplit(":", 1)
-    try:
-        from attest_function import device
-        from attest_function.flash_signature import UnknownParameter
-        from attest_function.forking import serve_forks
-        from attest_function.kernel import FunctionKernel
-        from attest_function.numerics import torch_flags
-    except ImportError as error:
-        return attest_worker.report_absent(f"{sys.executable} cannot import torch ({error}); choose one with --python")
-    serve_forks()
-    target = os.environ.get("ATTEST_DEVICE", "cpu")
-    try:
-        if reason := device.select(target):
-            raise Absent(reason)
-        guard = attest_worker.FlagGuard(torch_flags())
+    arrays, axes = os.environ.get("ATTEST_ARRAYS") or "torch", os.environ.get("ATTEST_AXES", "")
+    code: list[str] = []
+
+    def load() -> Callable[..., Any]:
         loaded_before = attest_worker.loaded_code()
         function = load_function(source, name)
-        code = function_code(loaded_before, source)
-        target = getattr(function, "attest_device", target)
-        if reason := device.select(target):
-            raise Absent(reason)
-        is_shipped = os.path.isfile(os.path.join(os.path.dirname(attest_worker.__file__), source + ".py"))
-        kernel = FunctionKernel(function, name, target, is_users=not is_shipped)
+        code.extend(function_code(loaded_before, source))
+        return function
+
+    try:
+        kernel, guard = (
+            _kernel_on_torch(source, load, axes) if arrays == "torch" else _kernel_on_arrays(arrays, load, axes)
+        )
     except Absent as absent:
         return attest_worker.report_absent(str(absent))
     except UnknownParameter as unknown:
         return attest_worker.report_absent(f"'{name}' is in FlashAttention's vocabulary, but {unknown}")
-    hello = {**kernel.hello(device.facts(target)), "gpus": device.gpu_count(target), "code": code}
-    attest_worker.serve(hello, kernel, guard)
+
+    def answer(task: attest_worker.Task) -> None:
+        task.reply["kernel"] = name
+        kernel(task)
+
+    attest_worker.serve({**kernel.hello(), "code": code}, answer, guard)
