@@ -27,5 +27,7 @@ cases:
   - {name: prefill_sharpest, q_heads: 12, q_len: 24, kv_len: 24, causal: top_left, q_exp: 2, q_layout: packed}  # scores up to 34.44
   - {name: prefill, calls: 6, batch: 3, q_heads: 12, q_len: 24, kv_len: 24, dtype: bf16, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: packed}
   - {name: prefill_sharpest, batch: 3, q_heads: 12, q_len: 24, kv_len: 24, dtype: bf16, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 2, q_layout: packed}  # scores up to 34.23
+  - {name: prefill_empty_rows, batch: 3, q_heads: 12, q_len: 24, kv_len: 24, dtype: bf16, mask: bool, mask_shape: b1qk, mask_pattern: rows, q_exp: 1, q_layout: packed}
   - {name: prefill, calls: 6, batch: 3, q_heads: 12, q_len: 24, kv_len: 24, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 1, q_layout: packed}
   - {name: prefill_sharpest, batch: 3, q_heads: 12, q_len: 24, kv_len: 24, mask: bool, mask_shape: b1qk, mask_pattern: leading, q_exp: 2, q_layout: packed}  # scores up to 34.44
+  - {name: prefill_empty_rows, batch: 3, q_heads: 12, q_len: 24, kv_len: 24, mask: bool, mask_shape: b1qk, mask_pattern: rows, q_exp: 1, q_layout: packed}

@@ -160,7 +160,13 @@ class SkipAuditor {
   }
 
   bool has_run(size_t row) const {
-    return skips_[row] ? is_expected_failure(table_.result(row)) : table_.result(row).outcome != Outcome::not_run;
+    const Result& result = table_.result(row);
+    if (!skips_[row]) return result.outcome != Outcome::not_run;
+    if (!contains(result.route, "module")) return is_expected_failure(result);
+    // Another lane lists the module's tests, and not the module.
+    return std::ranges::any_of(rows_of_test_, [&](const auto& test) {
+      return test.first.starts_with(result.test + "::") || test.first.starts_with(result.test + ".");
+    });
   }
 
   std::string label_of(size_t row) const {
@@ -190,7 +196,11 @@ class SkipAuditor {
 }  // namespace
 
 Strings issues_cited_by(const Result& result) {
-  return result.is_test() && result.outcome == Outcome::skipped ? issues_in(result.message) : Strings();
+  if (!result.is_test() || result.outcome != Outcome::skipped) return {};
+  static const boost::regex tracker_key(R"(\b[A-Z]{3,}-\d+\b)");
+  Strings issues = issues_in(result.message);
+  if (boost::smatch key; boost::regex_search(result.message, key, tracker_key)) issues.push_back(key.str());
+  return issues;
 }
 
 void audit_test_skips(const Rules& rules, ResultTable& table, const IssueCache& issues, Audit& audit) {

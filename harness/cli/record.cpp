@@ -40,7 +40,7 @@ int record(const RecordFlags& flags, const Invocation& invocation) {
     print(
         printable(formatted(
             "attest: saw no attention call{}, so {} is not written. It sees torch's function and the serving APIs, but "
-            "not inside torch.compile, nor under python -I or -E.\n",
+            "not under torch.compile or vmap, on nested tensors, or under python -I or -E.\n",
             recording.problems.empty() ? "" : " that a case can state", flags.out)),
         stderr);
     return status;

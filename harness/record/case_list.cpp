@@ -103,6 +103,8 @@ void add_cases(std::vector<RecordedCall> calls, std::vector<ListedCase>& listed)
   const ListedCase largest = listed.back();
   if (const Case sharpest = with_spread(largest.c, spreads.empty() ? 0 : spreads.back()); sharpest != largest.c)
     listed.push_back({largest.name + "_sharpest", sharpest, 0, std::exchange(listed.back().peak_score, 0)});
+  if (std::ranges::any_of(samples, &ValueSample::has_empty_rows))
+    listed.push_back({largest.name + "_empty_rows", with_settings(largest.c, {{"mask_pattern", "rows"}})});
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace attest {
 struct ListedCase {
   std::string name;
   Case c;
-  size_t calls = 0;  ///< 0 if it repeats another case with the largest scores.
+  size_t calls = 0;  ///< 0 if it repeats another case with other values.
   double peak_score = 0;
 };
 

@@ -62,7 +62,9 @@ void read_log(const Path& file, Recording& recording) {
       unstated[line.at("id")] = first_line(error.what());
     }
     if (const Json* sample = find_member(line, "sample")) {
-      call.samples.push_back({.peak = sample->value("peak", 0.0), .settings = settings_in(*sample)});
+      call.samples.push_back({.peak = sample->value("peak", 0.0),
+                              .settings = settings_in(*sample),
+                              .has_empty_rows = sample->value("has_empty_rows", false)});
       if (sample->contains("spread")) call.samples.back().spread = sample->at("spread").get<double>();
     }
   }

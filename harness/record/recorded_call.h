@@ -10,6 +10,7 @@ struct ValueSample {
   std::optional<double> spread;  ///< The standard deviation of a query's scores.
   double peak = 0;               ///< The largest score's magnitude.
   TextMap settings;              ///< Of its mask.
+  bool has_empty_rows = false;
 };
 
 /// Equal calls of one process.

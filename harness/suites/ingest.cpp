@@ -1,5 +1,6 @@
 #include "suites/ingest.h"
 
+#include <boost/regex.hpp>
 #include <map>
 #include <set>
 
@@ -79,7 +80,12 @@ void find_place_of_skip(TestRecord& skip) {
            parse_integer(text.substr(colon + 1), 1, INT32_MAX);
   };
   const std::string first = first_line(skip.message), before_reason = skip.output.substr(0, skip.output.find(": "));
-  if (is_a_place(first) && skip.message.size() > first.size()) {
+  static const boost::regex of_a_module(R"(\(['"](.*)['"], (\d+), ['"](?:Skipped: )?(.*)['"]\)\s*)");
+  if (boost::smatch parts; first == "collection skipped" && boost::regex_match(skip.output, parts, of_a_module)) {
+    skip.place = parts[1].str() + ":" + parts[2].str();
+    skip.skipped_by = "module";
+    skip.message = parts[3].str();
+  } else if (is_a_place(first) && skip.message.size() > first.size()) {
     skip.place = first;
     skip.skipped_by = "GTEST_SKIP";
     skip.message = trimmed(skip.message.substr(first.size()));

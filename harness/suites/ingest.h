@@ -15,7 +15,7 @@ struct TestRecord {
   double seconds = 0;
   std::string group;       ///< The names of the <testsuite> elements around it.
   std::string place;       ///< Of a skip, as "file:line".
-  std::string skipped_by;  ///< "xfail" or "GTEST_SKIP". Empty for any other skip.
+  std::string skipped_by;  ///< "xfail", "GTEST_SKIP", or "module" for a whole one. Empty for any other skip.
 };
 
 /// What GoogleTest's nameless record of a failure outside any test is called.

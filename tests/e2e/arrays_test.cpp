@@ -50,6 +50,8 @@ TEST_F(Arrays, NumPyMeetsTheRealMemory) {
   EXPECT_EQ(outcomes(), (std::vector{pass, mismatch}));
   expect_status(1, run + "scales_in_place sdpa");
   EXPECT_EQ(outcomes(), std::vector{corruption});
+  expect_status(1, "attest repro sdpa --arrays numpy --backend python:arrays.py:scales_in_place --export repro.py");
+  EXPECT_TRUE(mentions(expect_status(1, "python3 repro.py"), {"an input was changed"}));
   expect_status(0, run + "packed sdpa:seqs=3/9+1/20,spare_rows=2,unused=nan sdpa:backward=true");
   EXPECT_EQ(outcomes(), (std::vector{pass, unsupported}));
 }
@@ -77,6 +79,10 @@ TEST_F(Arrays, JaxAndMlxGiveTheirOwnGradients) {
     EXPECT_TRUE(mentions(expect_status(1, "NO_DK=1 " + frameworks() + " repro.py"), {"dk: "}));
     expect_status(0, frameworks() + " repro.py");
   }
+  write("w.py",
+        "from arrays import on_mlx\ndef f(q, k, v):\n    out = on_mlx(q, k, v)\n    q[...] = 0\n    return out\n");
+  expect_status(1, "attest run sdpa --arrays mlx --backend python:w.py:f --python " + frameworks());
+  EXPECT_EQ(outcomes(), std::vector{corruption});
 }
 
 }  // namespace

@@ -29,6 +29,13 @@ TEST_F(PytestPlugin, OnlySelectedCasesRun) {
   EXPECT_EQ(report("attest-out/test_kernel.test_attention").results.size(), 4);
 }
 
+TEST_F(PytestPlugin, NamesakesInTwoPackagesKeepTheirOwnReports) {
+  expect_status(0, "for p in a b; do mkdir $p && touch $p/__init__.py && cp test_kernel.py *.yaml $p; done");
+  pytest(0, "a b -k kv_len:6");
+  for (const std::string package : {"a", "b"})
+    EXPECT_EQ(outcomes("attest-out/" + package + ".test_kernel.test_attention"), std::vector{Outcome::pass});
+}
+
 TEST_F(PytestPlugin, AFunctionThatComparesNothingIsNotGreen) {
   write("test_none.py",
         "import attest\ndef f(q, k, v): raise NotImplementedError\ntest_f = attest.tests(f, 'cases.yaml')\n");

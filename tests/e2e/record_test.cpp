@@ -41,6 +41,32 @@ TEST_F(Record, AProgramRunsUnchangedAndItsCallsBecomeAFewCases) {
   expect_status(1, "FAULTS='q_heads == 6 and kv_len > 2000: gain' " + run);
 }
 
+TEST_F(Record, ItsSamplesDoNotEnterACheckpoint) {
+  write("train.py", R"(import torch
+from torch.utils.checkpoint import checkpoint, create_selective_checkpoint_contexts as saving
+torch.manual_seed(0)
+x = torch.randn(1, 2, 8, 4, requires_grad=True)
+def block(x):
+    out = torch.nn.functional.scaled_dot_product_attention(x, x, x)
+    return (out * out.max()).sin()
+for step in range(70):
+    loss = checkpoint(block, x, use_reentrant=False, context_fn=lambda: saving([torch.ops.aten.max.default])).sum()
+    print(torch.autograd.grad(loss, x)[0].sum().item())
+)");
+  expect_status(0, "python3 train.py > plain && attest record --out c.yaml -- python3 train.py > watched");
+  EXPECT_EQ(read("watched"), read("plain"));
+  EXPECT_EQ(recorded_calls(), 140);
+}
+
+TEST_F(Record, LeftPaddingKeepsItsQueriesThatSeeNoKey) {
+  write("padded.py",
+        "import torch\nx = torch.ones(1, 2, 9, 4)\nmask = torch.ones(9, 9).tril().bool() & (torch.arange(9) > 2)\n"
+        "torch.nn.functional.scaled_dot_product_attention(x, x, x, mask)\n");
+  expect_status(0, "attest record --out c.yaml -- python3 padded.py");
+  EXPECT_EQ(listed("mask_pattern == leading").size(), 1);
+  EXPECT_EQ(listed("mask_pattern == rows").size(), 1);
+}
+
 TEST_F(Record, ServingCallsBecomeSteps) {
   write("flash_attn_interface.py",
         "def flash_attn_varlen_func(q, k, v, cu_seqlens_q, seqused_k, causal=True, window_size=(-1, -1), "

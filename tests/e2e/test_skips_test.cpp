@@ -61,6 +61,20 @@ TEST_F(TestSkips, TheAuditReadsASuitesOwnReasons) {
   EXPECT_FALSE(contains(expect_status(0, "attest audit gfx1101"), "skipped_everywhere"));
 }
 
+TEST_F(TestSkips, AModuleThatAnotherLaneRunsIsNotSkippedEverywhere) {
+  write("test_any.py", "def test_any(): pass\n");
+  write("test_gpu.py",
+        "import os, pytest\nif os.environ['LANE'] == 'cpu': pytest.skip('no GPU', allow_module_level=True)\n"
+        "def test_gpu(): pass\n@pytest.mark.skip('see KERN-7')\ndef test_tracked(): pass\n");
+  expect_status(0,
+                "for lane in cpu gpu; do LANE=$lane pytest test_any.py test_gpu.py --junitxml r.xml && "
+                "attest ingest r.xml --lane $lane --out $lane; done; attest audit cpu gpu --json > audit.json");
+  EXPECT_EQ(findings("missing_issue"),
+            Strings{"test_gpu.py:2 No issue or rule tracks 1 test that the suite skips with \"no GPU\"."});
+  ASSERT_EQ(findings("skipped_everywhere").size(), 1);
+  EXPECT_TRUE(mentions(findings("skipped_everywhere")[0], {"KERN-7"}));
+}
+
 TEST_F(TestSkips, GoogleTestGivesThePlaceInEitherFormat) {
   for (const std::string format : {"xml", "json"}) {
     expect_status(0, shell_quoted(build_path("tests/polluted_suite").string()) +

@@ -37,7 +37,12 @@ def _call_text(task: Task, arrays: Arrays, arguments: list[Any], keywords: dict[
     named = ", ".join(f"{name}={names.get(id(value)) or repr(value)}" for name, value in keywords.items())
     leaves = ", ".join(f"d{name}={names[id(arrays.inputs[name])]}" for name in differentiated(task))
     gradients = f", dict({leaves}), grad_out" if leaves else ""
+    inputs = (
+        f"bytes_of(library, [{', '.join(name for name in names.values() if name.isidentifier() and name != 'out')}])"
+    )
+    lines.append(f"before = {inputs}")
     lines.append(f"found = outputs_of(library, attention, [{'q, k, v' * bool(arguments)}], dict({named}){gradients})")
+    lines.append(f'assert before == {inputs}, "an input was changed"')
     return "\n".join(lines) + "\n"
 
 
@@ -82,6 +87,7 @@ class ArrayKernel:
         found = outputs_of(self._library, function, arguments, keywords, leaves, grad_out)
         for name in task.outputs:
             arrays.deliver(name, arrays.inputs.get(name, found.get(name)))
+        arrays.return_inputs()
         if self._is_reused(task, found["out"]):
             task.reply["reused"] = "out"
 

@@ -54,6 +54,12 @@ class Arrays:
         rounded = values.astype(DTYPES["bf16"]) if "bf16" in DTYPES else None
         return self._copy_of(rounded) if rounded is not None and numpy.array_equal(rounded, values) else None
 
+    def return_inputs(self) -> None:
+        """So that the harness sees a write to a copy."""
+        if self._library.is_mutable and not self._library.lends_memory:
+            for name, ref in self._task.inputs.items():
+                self._home(ref)[...] = self._library.to_numpy(self.inputs[name])
+
     def deliver(self, name: str, result: Any) -> bool:
         """False if it is not the array that was asked for."""
         if result is None:

@@ -14,6 +14,7 @@ from attest_function.library_numpy import DTYPES, NumpyLibrary, strided
 class JaxLibrary(NumpyLibrary):
     name = "jax"
     lends_memory = False
+    is_mutable = False
     has_strides = False
     has_gradients = True
 

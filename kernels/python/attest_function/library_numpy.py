@@ -33,6 +33,7 @@ class NumpyLibrary:
     name = "numpy"
     # The function works on attest's own memory, and so can write to it, and meets its guard pages and holes.
     lends_memory = True
+    is_mutable = True
     has_strides = True
     has_gradients = False
 

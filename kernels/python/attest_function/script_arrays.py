@@ -37,6 +37,10 @@ def stored(hexadecimal: str, dtype: str) -> Any:
     return numpy.frombuffer(bytearray.fromhex(hexadecimal), DTYPES[dtype])
 
 
+def bytes_of(library: NumpyLibrary, inputs: list[Any]) -> list[bytes]:
+    return [library.to_numpy(array).tobytes() for array in inputs if library.is_mutable]
+
+
 def count_faults(library: NumpyLibrary, found: dict[str, Any], wanted: dict[str, tuple[str, Any, Any]]) -> int:
     """`wanted` has each output's type, float64 values and tolerances. Where one is NaN, it must not be finite."""
     faults = 0

@@ -38,7 +38,7 @@ class Suite(pytest.Collector):
         source = module.obj.__name__ if (module.path.parent / "__init__.py").exists() else module.path
         path = [*(node.name for node in self.listchain() if isinstance(node, pytest.Class)), self.name]
         backend = f"{self.name}=python:{source}:{'.'.join(path)}.function"
-        out = Path("attest-out", ".".join([module.path.stem, *path]))
+        out = Path("attest-out", ".".join([*Path(module.nodeid or module.path.name).with_suffix("").parts, *path]))
         self._sources = tests.sources
         self._flags = {"python": sys.executable, "out": out, **tests.flags, "backend": backend}
         self._parameters: dict[str, dict[str, Any]] = {}

@@ -8,8 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from attest_recording.log import log, never_raising
-from attest_recording.tensors import TYPES, can_be_read, gradient_settings, is_real, sample_scores, view_of
+from attest_recording.log import log
+from attest_recording.tensors import TYPES, can_be_read, gradient_settings, is_real, sample_scores, unobserved, view_of
 
 # Without autograd, as in inference mode, a call starts at the device's own key.
 DISPATCH_KEYS = ["AutogradCPU", "CPU", "AutogradCUDA", "CUDA"]
@@ -21,7 +21,7 @@ def _with_four_axes(tensor: Tensor) -> Tensor:
     return tensor[(None,) * (4 - tensor.dim())] if tensor.dim() <= 4 else tensor.flatten(0, -4)
 
 
-def _sample_mask(mask: Tensor) -> dict[str, str]:
+def _sample_mask(mask: Tensor) -> dict[str, Any]:
     """By the first and the last query of each sequence, in the first head."""
     rows = _with_four_axes(mask.detach())[:, 0, [0, -1]].cpu()
     hidden = ~rows if mask.dtype == torch.bool else rows < FILLS["-1e4"]
@@ -32,7 +32,7 @@ def _sample_mask(mask: Tensor) -> dict[str, str]:
         lowest, fills = rows.min().item(), {"-inf": -torch.inf, "min": torch.finfo(mask.dtype).min / 2, **FILLS}
         settings["mask_fill"] = next((name for name, most in fills.items() if lowest <= most), "-inf")
         settings["mask_bias"] = "random" if rows.masked_fill(hidden, 0).any() else "zero"
-    return settings
+    return {"settings": settings, "has_empty_rows": bool(hidden.all(-1).any())}
 
 
 def _note(
@@ -62,7 +62,7 @@ def _note(
         if q.numel() == 0 or k.numel() == 0:
             return {}
         scores = sample_scores(_with_four_axes(q.detach())[0], _with_four_axes(k.detach())[0], scale)
-        return {**scores, "settings": {} if mask is None else _sample_mask(mask)}
+        return scores if mask is None else {**scores, **_sample_mask(mask)}
 
     gradients = torch.is_grad_enabled() and (q.requires_grad, k.requires_grad, v.requires_grad)
     masking = mask is not None and (mask.dtype, mask.dim(), mask.requires_grad)
@@ -77,7 +77,7 @@ def watch_torch(_: ModuleType) -> None:
     def watched(*arguments: Any, **keywords: Any) -> Any:
         out = operator.decompose(*arguments, **keywords)
         if is_real(arguments[0]):
-            with never_raising():
+            with unobserved():
                 _note(*arguments, **keywords)
         return out
 

@@ -11,8 +11,8 @@ from typing import Any, Callable
 import torch
 from torch import Tensor
 
-from attest_recording.log import SAMPLE_INTERVAL, log, never_raising
-from attest_recording.tensors import TYPES, can_be_read, gradient_settings, is_real, sample_scores, view_of
+from attest_recording.log import SAMPLE_INTERVAL, log
+from attest_recording.tensors import TYPES, can_be_read, gradient_settings, is_real, sample_scores, unobserved, view_of
 
 FUNCTIONS = """flash_attn_func flash_attn_varlen_func flash_attn_with_kvcache flash_mla_with_kvcache unified_attention
     varlen_attn"""
@@ -54,7 +54,7 @@ def watch(owner: Any, name: str, on_call: Callable[[dict[str, Any]], None]) -> N
     def watched(*arguments: Any, **keywords: Any) -> Any:
         returned = function(*arguments, **keywords)
         if not torch.compiler.is_compiling():
-            with never_raising():
+            with unobserved():
                 on_call({**defaults, **dict(zip(parameters, arguments)), **keywords})
         return returned
 

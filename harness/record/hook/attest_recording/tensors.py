@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
-from typing import Any
+from typing import Any, Iterator
 
 import torch
 from torch import Tensor
 
+from attest_recording.log import never_raising
+
 TYPES = {torch.float64: "f64", torch.float32: "f32", torch.float16: "f16", torch.bfloat16: "bf16"}
 SAMPLED_QUERIES = 8
 SAMPLED_KEYS = 64
+
+
+@contextlib.contextmanager
+def unobserved() -> Iterator[None]:
+    """Selective checkpointing and tracers count the operations that they see, and must not see a sample's."""
+    core: Any = torch._C
+    with never_raising(), core._DisableTorchDispatch(), core.DisableTorchFunction():
+        yield
 
 
 def is_real(tensor: Any) -> bool:
