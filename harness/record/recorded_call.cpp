@@ -19,18 +19,17 @@ TextMap settings_in(const Json& json) {
   return settings;
 }
 
-View view_in(const Json& call, const char* name) {
+RecordedView view_in(const Json& call, const char* name) {
   const Json& tensor = call.at("tensors").at(name);
   return {tensor.at("shape").get<std::vector<int64_t>>(), tensor.at("strides").get<std::vector<int64_t>>()};
 }
 
 Case case_of(const Json& call) {
   TextMap settings = settings_in(call);
-  const View q = view_in(call, "q"), k = view_in(call, "k"), v = view_in(call, "v");
+  const RecordedView q = view_in(call, "q"), k = view_in(call, "k"), v = view_in(call, "v");
   if (call.contains("queries")) {
-    std::vector<Lengths> lengths;
-    for (size_t i = 0; i < call.at("queries").size(); ++i)
-      lengths.push_back({call.at("queries").at(i), call.at("keys").at(i)});
+    std::vector<Lengths> lengths(call.at("queries").size());
+    for (size_t i = 0; i < lengths.size(); ++i) lengths[i] = {call.at("queries").at(i), call.at("keys").at(i)};
     settings["seqs"] = Sequences(lengths).text();
     settings.merge(step_settings(q, k, v, settings.contains("page_size")));
   } else {

@@ -7,9 +7,9 @@ namespace {
 
 enum Axis : size_t { batch_axis, head_axis, row_axis, column_axis };
 
-bool is_repeated(const View& view, size_t axis) { return view.shape[axis] > 1 && view.strides[axis] == 0; }
+bool is_repeated(const RecordedView& view, size_t axis) { return view.shape[axis] > 1 && view.strides[axis] == 0; }
 
-Layout layout_of(const View& view) {
+Layout layout_of(const RecordedView& view) {
   const auto& [size, stride] = view;
   const bool has_batch = size[batch_axis] > 1 && stride[batch_axis] > 0;
   if (size[column_axis] > 1 && stride[column_axis] > 1)
@@ -25,7 +25,7 @@ Layout layout_of(const View& view) {
   return stride[head_axis] > size[row_axis] * size[column_axis] ? Layout::sliced : Layout::contiguous;
 }
 
-TextMap model_settings(const View& q, const View& k, const View& v) {
+TextMap model_settings(const RecordedView& q, const RecordedView& k, const RecordedView& v) {
   return {{"q_heads", std::to_string(q.shape[head_axis])},
           {"kv_heads", std::to_string(k.shape[head_axis])},
           {"head_dim", std::to_string(q.shape[column_axis])},
@@ -34,13 +34,13 @@ TextMap model_settings(const View& q, const View& k, const View& v) {
 
 }  // namespace
 
-TextMap dense_settings(const View& q, const View& k, const View& v) {
+TextMap dense_settings(const RecordedView& q, const RecordedView& k, const RecordedView& v) {
   TextMap settings = model_settings(q, k, v);
   const int64_t batch = std::max(q.shape[batch_axis], k.shape[batch_axis]);
   settings["batch"] = std::to_string(batch);
   settings["q_len"] = std::to_string(q.shape[row_axis]);
   settings["kv_len"] = std::to_string(k.shape[row_axis]);
-  for (const auto& [name, view] : std::map<std::string, const View*>{{"q", &q}, {"k", &k}, {"v", &v}}) {
+  for (const auto& [name, view] : std::map<std::string, const RecordedView*>{{"q", &q}, {"k", &k}, {"v", &v}}) {
     settings[name + "_layout"] = name_of(layout_of(*view));
     if (is_repeated(*view, head_axis)) settings[name + "_alias"] = name_of(Alias::heads);
     if (is_repeated(*view, batch_axis) || view->shape[batch_axis] < batch)
@@ -49,10 +49,10 @@ TextMap dense_settings(const View& q, const View& k, const View& v) {
   return settings;
 }
 
-TextMap mask_settings(const View& mask, const View& q, const View& k) {
+TextMap mask_settings(const RecordedView& mask, const RecordedView& q, const RecordedView& k) {
   const std::vector<int64_t> scores = {q.shape[batch_axis], q.shape[head_axis], q.shape[row_axis], k.shape[row_axis]};
   const size_t absent = scores.size() - mask.shape.size();
-  View whole{std::vector<int64_t>(absent, 1), std::vector<int64_t>(absent, 0)};
+  RecordedView whole{std::vector<int64_t>(absent, 1), std::vector<int64_t>(absent, 0)};
   std::string letters;
   bool is_expanded = false;
   for (size_t i = 0; i < mask.shape.size(); ++i) {
@@ -67,9 +67,9 @@ TextMap mask_settings(const View& mask, const View& q, const View& k) {
           {"mask_layout", name_of(whole.shape[row_axis] == 1 ? Layout::contiguous : layout_of(whole))}};
 }
 
-TextMap step_settings(const View& q, const View& k, const View& v, bool is_paged) {
+TextMap step_settings(const RecordedView& q, const RecordedView& k, const RecordedView& v, bool is_paged) {
   TextMap settings = model_settings(q, k, v);
-  const auto is_part_of_a_row = [](const View& view) { return layout_of(view) == Layout::packed; };
+  const auto is_part_of_a_row = [](const RecordedView& view) { return layout_of(view) == Layout::packed; };
   if (is_part_of_a_row(q)) settings["q_layout"] = name_of(Layout::packed);
   if (!is_paged) {
     if (is_part_of_a_row(k)) settings["k_layout"] = name_of(Layout::packed);

@@ -54,7 +54,8 @@ TEST_F(HeavyBackend, OnnxRuntimeIsGreenOnPrAndSaysWhetherItsKernelRan) {
   const Report ran = report();
   EXPECT_EQ(ran.find("sdpa", "onnxruntime-cpu")->kernel, "attention");
   EXPECT_EQ(ran.find("sdpa:dtype=f64,kv_heads=2,kv_len=9,q_heads=4,q_len=5", "onnxruntime-cpu")->kernel, "expansion");
-  expect_found(ran, {"onnxruntime-cpu", "softcap > 0 and causal != none", "op == sdpa_with_kv_cache and start_pos > 0",
+  const std::string rows = "mask_pattern == rows and inputs == census and kv_len >= 300 and mask_fill == ";
+  expect_found(ran, {"onnxruntime-cpu", rows + "min", "mask_pattern == rows and mask_fill == \"-inf\" and dtype == f32",
                      mismatch});
 }
 
