@@ -1,5 +1,7 @@
 #include "audit/foreign_list.h"
 
+#include <algorithm>
+
 #include "base/format.h"
 
 namespace attest {

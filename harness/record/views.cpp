@@ -1,5 +1,7 @@
 #include "record/views.h"
 
+#include <algorithm>
+
 #include "model/choices.h"
 
 namespace attest {

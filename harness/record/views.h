@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/strings.h"
+#include "protocol/messages.h"
 
 // The case parameters that come nearest to some tensors' shapes and strides.
 namespace attest {
