@@ -15,7 +15,8 @@
 namespace attest {
 namespace {
 
-constexpr size_t cases_of_a_job = 32;
+constexpr double most_cases_of_a_job = 32;
+constexpr double seconds_of_a_round = 5;
 constexpr double least_seconds_of_a_catch = 30;
 constexpr double seconds_of_shrinking = 15;
 
@@ -61,10 +62,13 @@ class Hunter {
     // A fault may reach beyond what the hunt selects.
     Fuzzer fuzzer({{"pr"}}, suites, options_.seed + 1);
     const CaseSupply supply{[&](size_t count) { return cases_inside(fuzzer.draw(count, probers.surveys())); }};
-    while (seconds_left() > 0) {
-      const std::vector<PlannedCase> plan = search.next(cases_of_a_job * options_.run.jobs);
+    // A round runs to its end, so a lane that compiles each shape gets short ones.
+    for (double cases_of_a_job = 1; seconds_left() > 0;) {
+      const std::vector<PlannedCase> plan = search.next(std::lround(cases_of_a_job) * options_.run.jobs);
       if (plan.empty()) return;
+      const auto start = Clock::now();
       const std::vector<Result> results = run(plan);
+      cases_of_a_job = std::clamp(cases_of_a_job * seconds_of_a_round / seconds_since(start), 1.0, most_cases_of_a_job);
       for (const Result& result : results) {
         search.learn_from(result);
         hunted_.compared += result.compared;

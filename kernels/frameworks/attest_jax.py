@@ -13,6 +13,7 @@ WHOLE_SIDE = 1 << 30
 
 
 class Attention:
+    implementation = "xla"
     axes = "bshd"
     causal_with_mask = True
     supports = "v_head_dim == head_dim"
@@ -34,6 +35,9 @@ class Attention:
     ) -> Any:
         if window_size and not is_causal and (q.shape[1] != k.shape[1] or q_lens is not None):
             raise NotImplementedError("JAX's window lies around the diagonal from the top left")
+        is_whole = attn_mask is None or attn_mask.shape[-2:] == (q.shape[1], k.shape[1])
+        if self.implementation == "cudnn" and not is_whole:
+            raise NotImplementedError("cuDNN's mask cannot be broadcast over queries or keys")
         is_bias = attn_mask is not None and attn_mask.dtype != bool
         # By default, a GPU multiplies float32 as TF32.
         with jax.default_matmul_precision("float32"):
@@ -48,7 +52,7 @@ class Attention:
                 query_seq_lengths=q_lens,
                 key_value_seq_lengths=kv_lens,
                 local_window_size=window_size and tuple(WHOLE_SIDE if side < 0 else side for side in window_size),
-                implementation="xla",
+                implementation=self.implementation,
             )
 
 

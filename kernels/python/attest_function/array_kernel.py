@@ -56,7 +56,7 @@ class ArrayKernel:
         library = self._library
         abilities = {"backward": library.has_gradients}
         abilities.update({"guard_pages": True} if library.lends_memory else {"holes": False, "kv_cache": False})
-        return self._caller.hello(library.facts(), library.dtypes(), abilities)
+        return {**self._caller.hello(library.facts(), library.dtypes(), abilities), "gpus": library.gpu_count()}
 
     def __call__(self, task: Task) -> None:
         try:

@@ -41,6 +41,9 @@ class JaxLibrary(NumpyLibrary):
         )
         return {**super().facts(), **gpu, "device": self._device.device_kind}
 
+    def gpu_count(self) -> int:
+        return 0 if self._device.platform == "cpu" else len(self._devices)
+
     def version(self) -> str:
         return str(jax.__version__)
 

@@ -45,6 +45,9 @@ class NumpyLibrary:
         versions = {"python": platform.python_version(), self.name: self.version()}
         return {"platform": "cpu", "arch": platform.machine(), "versions": versions, "caps": {}}
 
+    def gpu_count(self) -> int:
+        return 0
+
     def version(self) -> str:
         return numpy.__version__
 

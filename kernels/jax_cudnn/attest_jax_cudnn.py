@@ -1,0 +1,19 @@
+"""jax.nn.dot_product_attention under jit, on cuDNN's fused kernels."""
+
+from __future__ import annotations
+
+import attest_jax
+
+
+class Attention(attest_jax.Attention):
+    implementation = "cudnn"
+    compiles = True
+    skip_probes = True
+    supports = (
+        "dtype in [f16, bf16] and head_dim % 8 == 0 and head_dim <= 256 and v_head_dim == head_dim"
+        " and window_right < 0 and (window_left < 0 or causal == top_left)"
+    )
+    conventions = dict.fromkeys(["empty_rows", "zero_sizes", "invalid_calls"], "any")
+
+
+attention = Attention()
