@@ -43,6 +43,18 @@ rules:
     issue: reports/findings/cuda-unaligned-strides.md
     reason: A stride is no multiple of 16 bytes.
 
+  - id: cuda-unaligned-half-rows
+    when: >-
+      (backend in ["torch-cuda-flash", "torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["flash", "efficient", "cudnn"])
+      and (q_alias == unfold_half or k_alias == unfold_half or v_alias == unfold_half)
+      and (head_dim % 16 != 0 or v_head_dim % 16 != 0)
+    expect: [error, mismatch, nonfinite]
+    sometimes: true
+    signature: [aligned, The stride for the last dimension, no kernel found to launch, mha_graph.execute, "out: "]
+    max_error: 1e5
+    issue: reports/findings/cuda-unaligned-strides.md
+    reason: Rows that overlap by half lie no multiple of 16 bytes apart.
+
   - id: cuda-unaligned-mask
     when: >-
       (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
@@ -214,7 +226,7 @@ rules:
       and (window_right > kv_len or window_right < 0 and window_left >= 0 and window_left < kv_len and causal == none)
     expect: mismatch
     signature: ["out: ", "lse: "]
-    max_error: 2e5
+    max_error: 1e39 # Rows that see no key should be 0.
     issue: reports/findings/varlen-wide-window.md
     reason: A right window, even one with no limit, is cut to the number of keys.
 

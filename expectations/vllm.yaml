@@ -4,14 +4,14 @@ when: backend matches "vllm-*" and version.vllm < "0.37"
 rules:
   - id: fa3-nan-in-unused-values
     when: >-
-      backend == "vllm-flash-attn" and unused == nan and (q_len > 1 or q_quant and page_size == 0)
-      and (page_size > 0 and page_size % 128 == 0 or page_size == 0 and spare_rows > 0)
+      backend == "vllm-flash-attn" and unused == nan
+      and (q_len > 1 and page_size > 0 and page_size % 128 == 0 or page_size == 0 and spare_rows > 0)
     expect: nonfinite
     sometimes: true
     signature: NaN or infinite
     max_error: 2
     issue: https://github.com/Dao-AILab/flash-attention/issues/2374
-    reason: Whole tiles of V are loaded, and the rows past the last key get a weight of 0. Pure decodes in 16 bits are right.
+    reason: Whole tiles of V are loaded, and the rows past the last key get a weight of 0. Paged decodes are right.
   - id: triton-reads-past-the-table
     when: backend == "vllm-triton" and guard_pages == after and page_size == 16 and (kv_len - 1) % 32 < 16
     expect: [error, crash]
@@ -26,3 +26,11 @@ rules:
     max_error: 10
     issue: reports/findings/vllm-token-scales-underflow.md
     reason: A weight times its value's scale is rounded to float16, where small ones are subnormal.
+  - id: triton-token-scales-behind-the-window
+    when: backend == "vllm-triton" and descale == token and freed_pages and unused == nan
+    expect: nonfinite
+    sometimes: true
+    signature: NaN or infinite
+    max_error: 2
+    issue: reports/findings/vllm-token-scales-behind-window.md
+    reason: The values of freed pages are set to 0, but their scales are not.

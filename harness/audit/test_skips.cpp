@@ -101,7 +101,7 @@ class SkipAuditor {
       for (const size_t row : rows) {
         if (skips_[row]) reasons.insert(formatted("on {} with \"{}\"", label_of(row), reason_of(table_.result(row))));
       }
-      if (!reasons.empty() && !is_for_another_device(table_.result(rows[0])))
+      if (!reasons.empty() && !is_a_spare_copy(test))
         by_reasons[joined({reasons.begin(), reasons.end()}, ", and ")].push_back(rows[0]);
     }
     for (const auto& [reasons, rows] : largest_first(by_reasons))
@@ -152,11 +152,17 @@ class SkipAuditor {
     std::map<std::string, Rows> groups;
     for (const size_t row : members(skips)) {
       const Result& skip = table_.result(row);
-      if (!is_for_another_device(skip)) groups[mechanism_of(skip) + " " + reason_of(skip)].push_back(row);
+      if (!is_a_spare_copy(skip.case_id)) groups[mechanism_of(skip) + " " + reason_of(skip)].push_back(row);
     }
     std::vector<Rows> sorted;
     for (auto& [key, rows] : largest_first(groups)) sorted.push_back(std::move(rows));
     return sorted;
+  }
+
+  // A lane that lacks the device may skip such a copy for another reason first.
+  bool is_a_spare_copy(const std::string& test) const {
+    return std::ranges::any_of(rows_of_test_.at(test),
+                               [&](size_t row) { return skips_[row] && is_for_another_device(table_.result(row)); });
   }
 
   bool has_run(size_t row) const {

@@ -13,7 +13,8 @@ Operand lengths_of(const Case& c, Counted rows) {
 
 void fill_with_unused(const Tensor& tensor, const Case& c) {
   const std::vector<double> row(tensor.shape[3], c.unused == Unused::nan ? NAN : bait_value);
-  for_each_row(tensor.shape, [&](int64_t b, int64_t h, int64_t s) { tensor.write_row(b, h, s, row); });
+  visit_rows_at_once(tensor.shape,
+                     [&](int64_t b, int64_t h, int64_t s, std::span<double>) { tensor.write_row(b, h, s, row); });
 }
 
 Tensor padded_copy(const Tensor& tensor, const Case& c, Counted rows, Layout layout) {

@@ -61,11 +61,8 @@ void compare_with_commit(const AuditFlags& flags, const Expectations& now, const
 }
 
 void audit_own_rules(const AuditFlags& flags, std::vector<Report> reports, const Expectations& expectations,
-                     const Vocabulary& vocabulary, const IssueCache& issues, Audit& audit) {
-  const auto database = flags.history.open_or_default();
-  std::optional<History> history;
-  if (database) history.emplace(*database);
-  if (history && reports.empty() && !flags.history.path.empty()) reports = history->latest_reports();
+                     const Vocabulary& vocabulary, const IssueCache& issues, std::optional<History>& history,
+                     Audit& audit) {
   for (Report& other : flags.elsewhere.read(vocabulary)) reports.push_back({.lanes = std::move(other.lanes)});
   Strings known_rules;
   for (const Rule& rule : expectations.rules) known_rules.push_back(rule.id);
@@ -130,8 +127,12 @@ int audit(const AuditFlags& flags) {
   const bool has_no_rules =
       !own || (flags.rules.are_shipped() && !reports.empty() && std::ranges::all_of(reports, is_ingested));
   const Expectations expectations = has_no_rules ? Expectations() : flags.rules.load(vocabulary);
+  const auto database = own ? flags.history.open_or_default() : nullptr;
+  std::optional<History> history;
+  if (database) history.emplace(*database);
+  if (history && reports.empty() && !flags.history.path.empty()) reports = history->latest_reports();
   const IssueCache issues = issue_states(flags, expectations.rules, lists, reports, audit);
-  if (own) audit_own_rules(flags, std::move(reports), expectations, vocabulary, issues, audit);
+  if (own) audit_own_rules(flags, std::move(reports), expectations, vocabulary, issues, history, audit);
   audit_foreign_lists(lists, issues, audit);
   for (Finding& finding : audit.findings) {
     finding.gates = (finding.gates && contains(fail_on, "problems")) || contains(fail_on, "all") ||

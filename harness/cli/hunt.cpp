@@ -26,11 +26,11 @@ struct HuntFlags {
   bool json = false;
 };
 
-std::string describe_catch(const Catch& caught, const Path& folder) {
-  const Result& failure = caught.smallest;
-  return printable(formatted("{} on {}: {}\n  when: {}\n  {}\n  files: {}\n\n", name_of(failure.outcome), failure.lane,
-                             failure.case_id, describe_condition(caught),
-                             failure.diagnosis.empty() ? headline_of(failure) : failure.diagnosis.text,
+std::string describe_catch(const Catch& caught, const Result& failure, const Path& folder) {
+  const std::string near_rule = failure.near_rule.empty() ? "" : "  " + failure.near_rule + "\n";
+  return printable(formatted("{} on {}: {}\n  when: {}\n  {}\n{}  files: {}\n\n", name_of(failure.outcome),
+                             failure.lane, failure.case_id, describe_condition(caught),
+                             failure.diagnosis.empty() ? headline_of(failure) : failure.diagnosis.text, near_rule,
                              folder.string()));
 }
 
@@ -70,7 +70,7 @@ int hunt_lanes(const HuntFlags& flags, const Invocation& invocation) {
                       {"when", caught.when ? Json(caught.when->text()) : Json()},
                       {"folder", folder.string()}});
     progress->erase();
-    if (!flags.json) print(describe_catch(caught, folder));
+    if (!flags.json) print(describe_catch(caught, report.results.front(), folder));
     std::fflush(stdout);
   };
   bool is_incomplete = false;

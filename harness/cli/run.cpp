@@ -124,7 +124,7 @@ int run(const RunFlags& flags, const Invocation& invocation) {
   const Descriptor claim = claim_output_folder(flags.out);
   remember_launches(specs, invocation.arguments, backends);
   catch_interrupts();
-  std::unique_ptr<GpuOracle> gpu_oracle = flags.shortcuts.start_gpu_oracle(plan, flags.lanes.lanes.device);
+  std::unique_ptr<GpuOracle> gpu_oracle = flags.shortcuts.start_gpu_oracle(plan, flags.lanes.lanes);
   options.gpu_oracle = gpu_oracle.get();
   Journal journal(flags.out, info, plan, journal_mode(flags));
   options.journal = &journal;

@@ -29,14 +29,14 @@ std::optional<KnownPasses> ShortcutFlags::read_passes() const {
 }
 
 std::unique_ptr<GpuOracle> ShortcutFlags::start_gpu_oracle(const std::vector<PlannedCase>& plan,
-                                                           const std::string& device) const {
+                                                           const LaneOptions& lanes) const {
   const OracleChoice choice = parse_choice(oracle);
-  auto started = GpuOracle::for_plan(plan, choice, device);
+  auto started = GpuOracle::for_plan(plan, choice, lanes);
   if (choice == OracleChoice::gpu && !started->why_absent().empty()) {
-    throw std::runtime_error(formatted(
-        "there is no GPU oracle: {}\nIn a checkout, `tools/gpu build` makes it where python3 has a GPU build of torch; "
-        "ATTEST_GPU_ORACLE, if set, replaces it.",
-        started->why_absent()));
+    throw std::runtime_error(
+        formatted("there is no GPU oracle: {}\nIt needs a GPU build of torch in the interpreter (--python). "
+                  "ATTEST_GPU_ORACLE, if set, replaces it.",
+                  started->why_absent()));
   }
   return started;
 }

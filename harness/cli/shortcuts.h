@@ -12,7 +12,7 @@ struct ShortcutFlags {
   std::vector<Option> options();
   std::optional<KnownPasses> read_passes() const;
   /// Null if the CPU oracle is to judge alone. Throws if a GPU oracle was asked for and there is none.
-  std::unique_ptr<GpuOracle> start_gpu_oracle(const std::vector<PlannedCase>& plan, const std::string& device) const;
+  std::unique_ptr<GpuOracle> start_gpu_oracle(const std::vector<PlannedCase>& plan, const LaneOptions& lanes) const;
 };
 
 /// Lines on what was judged by other means than the CPU oracle.

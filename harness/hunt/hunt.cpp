@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "expect/verdict.h"
 #include "hunt/search.h"
 #include "lanes/installation.h"
 #include "model/case_id.h"
@@ -90,8 +91,9 @@ class Hunter {
   std::optional<Reach> reach_of(const Result& failure, const CaseSupply& supply) {
     // Past the end, each further cause gets only what is left of the first one's time.
     WorkerOptions worker = options_.run.worker;
+    // Before it, experiments that never end must leave time for the search.
     worker.deadline = Deadline(
-        std::min(std::max(seconds_left(), least_seconds_of_a_catch), seconds_left() + least_seconds_of_a_catch));
+        std::min(std::max(seconds_left() / 2, least_seconds_of_a_catch), seconds_left() + least_seconds_of_a_catch));
     try {
       return find_reach_on_lane({failure}, runner_.specs().front(), worker, rules_, supply);
     } catch (const Interrupted&) {
@@ -104,11 +106,18 @@ class Hunter {
     return Session(runner_.specs().front(), options_.run.worker, memory).run(c, Scrutiny::diagnose);
   }
 
+  // A failure that is just beyond a rule often shrinks into it, and the small case would then show nothing new.
+  bool is_new_failure(const Result& result) const {
+    const Case c = parse_case_id(result.case_id);
+    return ruling_on(result, matching_rules(rules_, {&c, &hunted_.lane, nullptr, &result})).verdict ==
+           Verdict::new_failure;
+  }
+
   void shrink_alone(Catch& caught, const std::string& why) {
     WorkerOptions worker = options_.run.worker;
     worker.deadline = Deadline(seconds_of_shrinking);
     const Shrunk shrunk = shrink_on_lane(parse_case_id(caught.smallest.case_id), runner_.specs().front(), worker);
-    caught.smallest = shrunk.smallest.value_or(caught.smallest);
+    if (shrunk.smallest && is_new_failure(*shrunk.smallest)) caught.smallest = *shrunk.smallest;
     caught.why_unknown = shrunk.smallest ? why : "it did not fail alone";
   }
 
@@ -123,7 +132,7 @@ class Hunter {
     if (!caught.when && std::exchange(fruitless, std::max<size_t>(fruitless, 1)) > 0) return;
     if (reach && caught.when) {
       const Result smallest = diagnosed(reach->smallest);
-      if (is_failure(smallest.outcome)) caught.smallest = smallest;
+      if (is_new_failure(smallest)) caught.smallest = smallest;
       caught.smallest.diagnosis = diagnosis_of_both(caught.smallest, diagnosed(parse_case_id(failure.case_id)));
     } else {
       shrink_alone(caught, reach ? "no short condition fits" : "the experiments did not end; try a larger --budget");

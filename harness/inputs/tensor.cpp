@@ -1,5 +1,6 @@
 #include "inputs/tensor.h"
 
+#include "system/bytes.h"
 #include "system/parallel.h"
 #include "system/simd.h"
 
@@ -19,7 +20,7 @@ Tensor Tensor::strided(DType dtype, const Index& shape, const Index& strides, in
   for (size_t i = 0; i < 4; ++i) span += std::max<int64_t>(shape[i] - 1, 0) * strides[i];
   const int64_t bytes = (span * size_of(dtype) + 2 * guard_bytes - 1) / guard_bytes * guard_bytes;
   const auto storage = std::make_shared<Storage>(bytes);
-  std::memset(storage->data(), static_cast<int>(filler.value_or(traits_of(dtype).nan_byte)), bytes);
+  fill_bytes(storage->data(), filler.value_or(traits_of(dtype).nan_byte), bytes);
   return {dtype, shape, strides, offset, storage};
 }
 
@@ -51,19 +52,25 @@ void Tensor::write_row(int64_t batch, int64_t head, int64_t row, std::span<const
   });
 }
 
-void fill_distinct_rows(const Tensor& tensor,
-                        const std::function<void(int64_t, int64_t, int64_t, std::span<double>)>& make) {
+void visit_rows_at_once(const Index& shape, const RowVisitor& visit) {
   constexpr int64_t elements_per_part = 1 << 22;
-  const int64_t parts = element_count(tensor.shape) / elements_per_part, heads = tensor.shape[1],
-                rows = tensor.shape[2];
-  if (parts < 2) return fill_rows(tensor, make);
-  const int64_t total = tensor.shape[0] * heads * rows, per_part = (total + parts - 1) / parts;
+  const int64_t parts = element_count(shape) / elements_per_part, heads = shape[1], rows = shape[2];
+  if (parts < 2) {
+    std::vector<double> values(shape[3]);
+    return for_each_row(shape, [&](int64_t b, int64_t h, int64_t s) { visit(b, h, s, values); });
+  }
+  const int64_t total = shape[0] * heads * rows, per_part = (total + parts - 1) / parts;
   parallel_for(parts, core_count(), [&](int64_t part, size_t) {
-    std::vector<double> values(tensor.shape[3]);
-    for (int64_t i = part * per_part; i < std::min((part + 1) * per_part, total); ++i) {
-      make(i / rows / heads, i / rows % heads, i % rows, values);
-      tensor.write_row(i / rows / heads, i / rows % heads, i % rows, values);
-    }
+    std::vector<double> values(shape[3]);
+    for (int64_t i = part * per_part; i < std::min((part + 1) * per_part, total); ++i)
+      visit(i / rows / heads, i / rows % heads, i % rows, values);
+  });
+}
+
+void fill_distinct_rows(const Tensor& tensor, const RowVisitor& make) {
+  visit_rows_at_once(tensor.shape, [&](int64_t b, int64_t h, int64_t s, std::span<double> values) {
+    make(b, h, s, values);
+    tensor.write_row(b, h, s, values);
   });
 }
 

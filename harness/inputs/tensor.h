@@ -83,8 +83,13 @@ void fill_rows(const Tensor& tensor, Make make) {
   });
 }
 
-/// The same on all cores if the tensor is huge. No two of its elements may share memory.
-void fill_distinct_rows(const Tensor& tensor,
-                        const std::function<void(int64_t, int64_t, int64_t, std::span<double>)>& make);
+/// Gets a batch, a head, a row, and room for its values.
+using RowVisitor = std::function<void(int64_t, int64_t, int64_t, std::span<double>)>;
+
+/// Visits each row, on all cores if the shape is huge.
+void visit_rows_at_once(const Index& shape, const RowVisitor& visit);
+
+/// As fill_rows(), on all cores if the tensor is huge. No two of its elements may share memory.
+void fill_distinct_rows(const Tensor& tensor, const RowVisitor& make);
 
 }  // namespace attest

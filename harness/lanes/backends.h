@@ -20,8 +20,11 @@ struct Manifest {
   std::string node;    ///< Likewise.
   std::string device;  ///< Stands in for `--device cpu`, if it cannot run there.
   bool forks = false;  ///< Its program calls serve_forks().
-  TextMap arrays;      ///< By name: the library whose arrays its function takes, unless that is torch.
-  TextMap cpu_paths;   ///< Under `--device cpu`, each of these variables that is unset gets its path, if that exists.
+  /// Its adapter, attest_{symbol}.py, is a few lines on a library's own function, which a script can hold.
+  bool exports_adapter = false;
+  TextMap environment;  ///< Each of these variables that is unset gets its value.
+  TextMap arrays;       ///< By name: the library whose arrays its function takes, unless that is torch.
+  TextMap cpu_paths;    ///< Under `--device cpu`, each of these variables that is unset gets its path, if that exists.
 };
 
 /// The backends of an installation, whether or not their programs were built.

@@ -41,10 +41,11 @@ struct LaneSpec {
   TextMap environment;  ///< Added to attest's own.
   Strings variables;    ///< Those that `lane.env` records.
   std::string hint;
-  std::string supports;   ///< That of its worker, once one has started.
-  bool compiles = false;  ///< Likewise.
-  std::string arrays;     ///< The library whose arrays its function takes, unless that is torch.
-  bool forks = false;     ///< Its command can be a ForkServer.
+  std::string supports;          ///< That of its worker, once one has started.
+  bool compiles = false;         ///< Likewise.
+  std::string arrays;            ///< The library whose arrays its function takes, unless that is torch.
+  bool forks = false;            ///< Its command can be a ForkServer.
+  bool exports_adapter = false;  ///< As its manifest says.
 };
 
 std::vector<Lane> lanes_of(const std::vector<LaneSpec>& specs);

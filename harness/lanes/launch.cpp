@@ -27,16 +27,6 @@ const Manifest& manifest_of(const std::string& backend, const Backends& backends
   return backends.manifest("python:torch.nn.functional:scaled_dot_product_attention");
 }
 
-// pip puts attest into the user's environment, which need not be activated. One without the library is a tool's own.
-std::string default_python(const Installation& at, const std::string& library) {
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(at.root / "lib", ignored)) {
-    const Path python = at.root / "bin" / entry.path().filename();
-    if (is_directory(entry.path() / "site-packages" / library, ignored) && exists(python, ignored)) return python;
-  }
-  return "python3";
-}
-
 Launch follow_manifest(LaneSpec& spec, const Manifest& manifest, const LaneOptions& options, const Installation& at) {
   TextMap values = {{"{libexec}", at.libexec()}, {"{share}", at.share()}, {"{deps}", at.deps()}};
   const auto installed = [&](const std::string& path, const std::string& otherwise) {
@@ -57,6 +47,8 @@ Launch follow_manifest(LaneSpec& spec, const Manifest& manifest, const LaneOptio
   const Launch launch{contains(command, "{python}")};
   for (const std::string& word : command) spec.command.push_back(substituted(word, values));
   spec.hint = manifest.hint;
+  spec.exports_adapter = manifest.exports_adapter;
+  for (const auto& [name, value] : manifest.environment) set_unless_set(spec, name, value);
   spec.forks =
       manifest.forks && spec.lane.choice.wrap.empty() && parse_boolean(environment_variable("ATTEST_FORK")) != false;
   if (options.device != "cpu") return launch;
@@ -68,6 +60,15 @@ Launch follow_manifest(LaneSpec& spec, const Manifest& manifest, const LaneOptio
 }
 
 }  // namespace
+
+std::string default_python(const Installation& at, const std::string& library) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(at.root / "lib", ignored)) {
+    const Path python = at.root / "bin" / entry.path().filename();
+    if (is_directory(entry.path() / "site-packages" / library, ignored) && exists(python, ignored)) return python;
+  }
+  return "python3";
+}
 
 Launch plan_launch(LaneSpec& spec, const LaneOptions& options, const Backends& backends) {
   const Lane& lane = spec.lane;

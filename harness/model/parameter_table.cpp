@@ -135,12 +135,10 @@ int64_t default_kv_len(const Case& c) {
 }
 
 // It follows from the others, so it is in no id.
-Parameter ordinary_row() {
-  const auto get = [](const Case& c) { return Value(as_number(c.is_ordinary())); };
-  return {.name = "ordinary",
-          .meaning =
-              "For conditions: no size or scale of 0, no float64, no `steps` or `primed_by`, and the default values in "
-              "every tensor.",
+Parameter derived_row(const char* name, const char* meaning, bool (*holds)(const Case&)) {
+  const auto get = [holds](const Case& c) { return Value(as_number(holds(c))); };
+  return {.name = name,
+          .meaning = meaning,
           .is_data = true,
           .kind = Parameter::Kind::boolean,
           .get = get,
@@ -149,6 +147,10 @@ Parameter ordinary_row() {
           .default_text = "follows from the others",
           .applies = [](const Case&) { return false; },
           .needs = "a condition, and cannot be set"};
+}
+
+bool has_excess_queries(const Case& c) {
+  return std::ranges::any_of(c.seqs.all(), [](Lengths lengths) { return lengths.queries > lengths.keys; });
 }
 
 std::vector<Parameter> make_table() {
@@ -390,7 +392,11 @@ std::vector<Parameter> make_table() {
       Row("invalid", &Case::invalid, "Breaks the call in this way. The kernel must refuse it.")
           .is_a(edge)
           .also_spelled(none_if_false),
-      ordinary_row(),
+      derived_row("ordinary",
+                  "For conditions: no size or scale of 0, no float64, no `steps` or `primed_by`, and the default "
+                  "values in every tensor.",
+                  [](const Case& c) { return c.is_ordinary(); }),
+      derived_row("excess_queries", "For conditions: one of `seqs` has more queries than keys.", has_excess_queries),
   };
 }
 

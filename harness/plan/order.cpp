@@ -39,6 +39,18 @@ std::vector<size_t> running_order(const std::vector<PlannedCase>& plan, std::opt
   return order;
 }
 
+uint64_t shape_key(const Case& c) {
+  static const Strings of_values = {"scale",      "mask_pattern", "mask_bias", "mask_fill", "grad_out",   "inputs",
+                                    "q_exp",      "k_exp",        "v_exp",     "grad_exp",  "special",    "special_in",
+                                    "special_at", "seed",         "repeats",   "primed_by", "out_layout", "unused"};
+  Case shape = c;
+  for (const std::string& name : of_values) {
+    const Parameter& parameter = parameters()[parameter_index(name, {})];
+    parameter.set(shape, parameter.default_in(shape));
+  }
+  return hash_text(case_id(shape));
+}
+
 std::vector<size_t> side_by_side(const std::vector<PlannedCase>& plan, const std::vector<size_t>& order, size_t jobs) {
   if (jobs == 1) return order;
   // Cases that cost a context lie together, and the driver makes one at a time. Spread over the run, they leave the

@@ -12,4 +12,7 @@ std::vector<size_t> running_order(const std::vector<PlannedCase>& plan, std::opt
 /// The order in which so many jobs take the cases, on a GPU.
 std::vector<size_t> side_by_side(const std::vector<PlannedCase>& plan, const std::vector<size_t>& order, size_t jobs);
 
+/// Equal for cases that differ only in values, for which a library that plans each call needs one plan.
+uint64_t shape_key(const Case& c);
+
 }  // namespace attest

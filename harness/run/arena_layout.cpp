@@ -1,8 +1,7 @@
 #include "run/arena_layout.h"
 
-#include <cstring>
-
 #include "base/format.h"
+#include "system/bytes.h"
 
 namespace attest {
 namespace {
@@ -76,7 +75,7 @@ int64_t ArenaLayout::bytes_in_use(const Storage* storage) const {
 void ArenaLayout::copy_into(std::byte* arena) const {
   for (const auto& [storage, range] : ranges_) {
     std::fill(arena + range.band_start, arena + range.hole_start, guard_byte);
-    std::memcpy(arena + range.start, storage->data(), range.bytes);
+    copy_bytes(arena + range.start, storage->data(), range.bytes);
   }
 }
 
@@ -88,7 +87,7 @@ std::string ArenaLayout::stray_write(const std::byte* arena) const {
   }
   for (const auto& [storage, range] : ranges_) {
     const std::byte* own = storage->data();
-    if (std::memcmp(own, arena + range.start, range.bytes) == 0) continue;
+    if (are_equal_bytes(own, arena + range.start, range.bytes)) continue;
     const int64_t at = std::mismatch(own, own + range.bytes, arena + range.start).first - own;
     if (request_.outputs.contains(range.name))
       return formatted("the kernel wrote outside the elements of {}, at byte {} of its storage", range.name, at);

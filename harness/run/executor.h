@@ -12,6 +12,7 @@ class CaseExecutor {
   CaseExecutor(const Case& c, MemoryBudget& memory, const TrialOptions& options)
       : case_(c), bytes_(bytes_needed(c)), memory_(memory), options_(options) {}
 
+  const Case& tried_case() const { return case_; }
   bool fits() const { return bytes_ <= memory_.total(); }
 
   /// Waits for memory, and makes the inputs. It does nothing the second time, or if the case is too large.

@@ -5,8 +5,9 @@
 // What is asked of the GPU oracle, and how its answer is checked.
 namespace attest {
 
-/// Whether the GPU oracle's part of the model covers the case. It has none of the rules for the edges.
-bool suits_gpu_oracle(const Case& c, const Precision& precision);
+/// What a GPU oracle must know for a case. `serving` has ragged batches, features and codes, but no gradients or masks.
+enum class GpuReach { dense, serving, beyond };
+GpuReach reach_needed(const Case& c, const Precision& precision);
 
 Request judging_request(const Problem& problem, const Outputs& outputs, const Precision& precision);
 

@@ -2,6 +2,7 @@
 
 #include "base/format.h"
 #include "call/dense.h"
+#include "lanes/launch.h"
 #include "model/case_id.h"
 #include "run/exchange.h"
 #include "run/gpu_judgement.h"
@@ -11,18 +12,44 @@ namespace attest {
 namespace {
 
 constexpr size_t most_workers = 3;
-constexpr double least_work = 1 << 21;  // Below it the CPU is done before the tensors have been sent.
+constexpr double least_work = 1 << 21;                // Below it the CPU is done before the tensors have been sent.
+constexpr double least_work_of_a_sequence = 1 << 17;  // Each has its own launches.
+constexpr double least_work_for_python = 1 << 28;
+constexpr double least_work_to_wait_for = 1 << 24;
+constexpr size_t cases_to_choose_by = 1000;
 constexpr double most_work_checked_whole = 1 << 24;
 constexpr int64_t passes_per_whole_check = 32;
 constexpr int most_failures = 3;
 
 // Loading a key costs about as much as 16 scores.
 double work_of(const Case& c) {
-  return static_cast<double>(c.batch * c.q_heads) * static_cast<double>(c.q_len + 16) * static_cast<double>(c.kv_len);
+  double work = 0;
+  for (const auto [queries, keys] : all_lengths(c)) work += size_product(c.q_heads, queries + 16, keys);
+  return work;
 }
 
-bool is_worth_sending(const Case& c, const Precision& precision, OracleChoice choice) {
-  return suits_gpu_oracle(c, precision) && (choice == OracleChoice::gpu || work_of(c) >= least_work);
+bool is_large(const Case& c) {
+  const double work = work_of(c);
+  return work >= least_work && (!c.varlen || work >= least_work_of_a_sequence * static_cast<double>(c.batch));
+}
+
+/// The work that a plan has for a GPU oracle.
+struct Workload {
+  size_t cases = 0;
+  double dense = 0;
+  double serving = 0;
+};
+
+Workload workload_of(const std::vector<PlannedCase>& plan, OracleChoice choice) {
+  Workload found;
+  for (size_t i = 0; i < plan.size() && found.cases < cases_to_choose_by; ++i) {
+    const Case c = parse_case_id(plan[i].id);
+    const GpuReach reach = choice == OracleChoice::gpu || is_large(c) ? reach_needed(c, {}) : GpuReach::beyond;
+    if (reach == GpuReach::beyond) continue;
+    ++found.cases;
+    (reach == GpuReach::dense ? found.dense : found.serving) += work_of(c);
+  }
+  return found;
 }
 
 bool has_gpu_driver() { return exists(Path("/dev/nvidiactl")) || exists(Path("/dev/kfd")); }
@@ -30,24 +57,29 @@ bool has_gpu_driver() { return exists(Path("/dev/nvidiactl")) || exists(Path("/d
 }  // namespace
 
 std::unique_ptr<GpuOracle> GpuOracle::for_plan(const std::vector<PlannedCase>& plan, OracleChoice choice,
-                                               const std::string& device) {
-  const Path program = Installation().libexec() / "attest-oracle";
-  const auto would_use = [&](const PlannedCase& planned) {
-    return is_worth_sending(parse_case_id(planned.id), {}, choice);
-  };
+                                               const LaneOptions& lanes) {
   const std::string stand_in = environment_variable("ATTEST_GPU_ORACLE");
-  const bool is_automatic = choice == OracleChoice::automatic,
-             is_present = !stand_in.empty() || (has_gpu_driver() && exists(program));
-  if (choice == OracleChoice::cpu || (is_automatic && !is_present)) return nullptr;
-  size_t workers = 0;
-  for (size_t i = 0; i < plan.size() && workers < most_workers; ++i) workers += would_use(plan[i]);
-  if (is_automatic && workers == 0) return nullptr;
-  LaneSpec spec{.command = {program}, .forks = true};
-  spec.environment["ATTEST_DEVICE"] = device == "cpu" ? "cuda" : device;
+  const bool is_automatic = choice == OracleChoice::automatic;
+  if (choice == OracleChoice::cpu || (is_automatic && stand_in.empty() && !has_gpu_driver())) return nullptr;
+  const Workload workload = workload_of(plan, choice);
+  if (is_automatic && workload.cases == 0) return nullptr;
+
+  const Installation installation;
+  // It starts seconds sooner than torch in Python, but takes only dense cases.
+  const Path native = installation.libexec() / "attest-oracle";
+  LaneSpec spec{.command = {native}, .forks = true};
+  if (!stand_in.empty()) {
+    spec = {.command = {"/bin/sh", "-c", stand_in}};
+  } else if (!exists(native) || workload.serving > workload.dense) {
+    if (is_automatic && workload.dense + workload.serving < least_work_for_python) return nullptr;
+    spec.command = {lanes.python.empty() ? default_python(installation, "torch") : lanes.python,
+                    installation.share() / "python/attest_oracle"};
+  }
+  spec.environment["ATTEST_DEVICE"] = lanes.device == "cpu" ? "cuda" : lanes.device;
   // Otherwise torch keeps a block of every size that it has seen, and starves the kernels under test.
   spec.environment["PYTORCH_CUDA_ALLOC_CONF"] = "expandable_segments:True";
-  if (!stand_in.empty()) spec = {.command = {"/bin/sh", "-c", stand_in}};
-  return std::make_unique<GpuOracle>(std::move(spec), choice, std::max<size_t>(workers, 1));
+  spec.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
+  return std::make_unique<GpuOracle>(std::move(spec), choice, std::clamp<size_t>(workload.cases, 1, most_workers));
 }
 
 GpuOracle::GpuOracle(LaneSpec spec, OracleChoice choice, size_t workers) : spec_(std::move(spec)), choice_(choice) {
@@ -60,8 +92,10 @@ GpuOracle::GpuOracle(LaneSpec spec, OracleChoice choice, size_t workers) : spec_
 
 void GpuOracle::start(size_t workers) try {
   const WorkerOptions options{.resident_bytes = 256 << 20};
-  pool_ = std::make_unique<WorkerPool>(place_on_gpus(spec_, options, workers), options,
-                                       WorkerPool::Limits{workers, workers});
+  std::vector<Placement> placements = place_on_gpus(spec_, options, workers);
+  if (spec_.lane.absent.empty() && contains(placements.front().worker->start().features, "serving"))
+    reach_ = GpuReach::serving;
+  pool_ = std::make_unique<WorkerPool>(std::move(placements), options, WorkerPool::Limits{workers, workers});
 } catch (const std::exception& error) {
   spec_.lane.absent = error.what();
 }
@@ -88,14 +122,26 @@ std::optional<Judgement> GpuOracle::ask(const Problem& problem, const Outputs& o
   return std::nullopt;
 }
 
+bool GpuOracle::is_worth_sending(const Case& c, const Precision& precision) const {
+  if (choice_ == OracleChoice::automatic) {
+    const bool has_started = started_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    if (!is_large(c) || (!has_started && work_of(c) < least_work_to_wait_for)) return false;
+  }
+  const GpuReach needed = reach_needed(c, precision);
+  return needed != GpuReach::beyond && (!why_absent().empty() || needed <= reach_);
+}
+
 bool GpuOracle::is_due_for_whole_check(const Case& c) {
-  return work_of(c) <= most_work_checked_whole && small_passes_[c.backward]++ % passes_per_whole_check == 0;
+  return work_of(c) <= most_work_checked_whole && small_passes_[c.is_quantised() ? 3
+                                                                : c.varlen       ? 2
+                                                                                 : c.backward]++ %
+                                                          passes_per_whole_check ==
+                                                      0;
 }
 
 std::optional<Judgement> GpuOracle::try_to_pass(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
   const Problem& problem = oracle.problem();
-  if (is_distrusted_ || failures_ >= most_failures || !is_worth_sending(problem.c, precision, choice_))
-    return std::nullopt;
+  if (is_distrusted_ || failures_ >= most_failures || !is_worth_sending(problem.c, precision)) return std::nullopt;
   ++asked_;
   std::optional<Judgement> pass = why_absent().empty() ? ask(problem, outputs, precision) : std::nullopt;
   if (!pass) return std::nullopt;

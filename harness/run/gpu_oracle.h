@@ -4,6 +4,7 @@
 
 #include "oracle/oracle.h"
 #include "plan/plan.h"
+#include "run/gpu_judgement.h"
 #include "worker/pool.h"
 
 namespace attest {
@@ -16,9 +17,9 @@ constexpr auto enum_names(OracleChoice) { return name_list("auto", "cpu", "gpu")
 /// bound, is left to the CPU oracle, which also checks a part of each pass.
 class GpuOracle {
  public:
-  /// Starts in the background. Null if it would be of no use for the plan. `device` is that of --device.
+  /// Starts in the background. Null if it would be of no use for the plan.
   static std::unique_ptr<GpuOracle> for_plan(const std::vector<PlannedCase>& plan, OracleChoice choice,
-                                             const std::string& device);
+                                             const LaneOptions& lanes);
 
   GpuOracle(LaneSpec spec, OracleChoice choice, size_t workers);
 
@@ -34,13 +35,15 @@ class GpuOracle {
   void start(size_t workers);
   void warm_up(size_t workers);
   std::optional<Judgement> ask(const Problem& problem, const Outputs& outputs, const Precision& precision);
+  bool is_worth_sending(const Case& c, const Precision& precision) const;
   bool is_due_for_whole_check(const Case& c);
 
   LaneSpec spec_;
   OracleChoice choice_;
+  GpuReach reach_ = GpuReach::dense;
   std::unique_ptr<WorkerPool> pool_;
   std::atomic<int64_t> asked_ = 0, passed_ = 0, whole_checks_ = 0;
-  std::array<std::atomic<int64_t>, 2> small_passes_{};  ///< Without and with gradients.
+  std::array<std::atomic<int64_t>, 4> small_passes_{};  ///< Forward, with gradients, ragged, and quantised.
   std::atomic<bool> is_distrusted_ = false;
   std::atomic<int> failures_ = 0;
   std::string first_failure_;

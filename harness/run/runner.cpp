@@ -49,7 +49,7 @@ void Runner::start_lane(size_t index) {
     auto placements = place_on_gpus(spec, options_.worker, options_.is_automatic ? SIZE_MAX : jobs);
     WorkerPool::Limits limits{jobs, jobs};
     const bool is_on_gpu = spec.lane.absent.empty() && placements.front().worker->start().gpus > 0;
-    if (is_on_gpu) uses_gpu_ = true;
+    if (is_on_gpu) uses_gpu_ = limits.is_on_gpu = true;
     if (options_.is_automatic) {
       limits.usual = is_on_gpu ? usual_workers_per_gpu * placements.size() : usual_cpu_workers;
       limits.when_slow = is_on_gpu ? std::max(limits.usual, jobs) : limits.usual;
@@ -89,7 +89,7 @@ Result Runner::take_turn(CaseExecutor& executor, size_t lane, const Identity& id
   const auto lap = [&] { return seconds_since(std::exchange(since, Clock::now())); };
   executor.prepare();
   spend("inputs", lap());
-  WorkerPool::Lease seat(*pools_[lane]);
+  WorkerPool::Lease seat(*pools_[lane], shape_key(executor.tried_case()));
   spend("wait", lap());
   Worker& worker = *seat->worker;
   worker.start();

@@ -52,8 +52,7 @@ std::string standalone_script(const Strings& ids, const Lane& lane, const Result
     return is_torch_call(c, hello.features);
   });
   if (are_torch_calls && (is_function || is_a_kernel_of_torch(lane))) return torch_script(cases, lane, seen);
-  if (is_function || is_an_engine(lane.backend) || lane.backend.starts_with("transformers-"))
-    return function_script(cases, lane, seen, worker, call_file);
+  if (is_function || spec.exports_adapter) return function_script(cases, lane, seen, worker, call_file);
   return worker_script(cases, lane, seen, spec, hello.features);
 }
 

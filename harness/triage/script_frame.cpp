@@ -39,10 +39,8 @@ std::string adapter_source(const std::string& backend) {
 }
 
 std::string device_of(const Lane& lane) {
-  if (is_an_engine(lane.backend)) return lane.facts.platform == "cpu" ? "cpu" : "cuda";
-  if (lane.backend.starts_with("torch-cpu-")) return "cpu";
-  if (!lane.choice.device.empty()) return lane.choice.device;
-  return lane.backend.starts_with("torch-") ? "cuda" : "cpu";
+  if (lane.facts.platform == "cpu") return "cpu";
+  return lane.choice.device.starts_with("cuda") ? lane.choice.device : "cuda";
 }
 
 std::string kernel_definition(const std::string& backend) {
@@ -55,7 +53,7 @@ std::string kernel_definition(const std::string& backend) {
         python_string(folder), python_string((std::filesystem::current_path() / folder).lexically_normal()),
         python_string(name), python_string(is_file ? Path(source).stem().string() : source));
   }
-  if (!backend.starts_with("torch-")) return adapter_source(backend);
+  if (exists(adapter_of(backend))) return adapter_source(backend);
   const TextMap kernels = {{"math", "MATH"},
                            {"flash", "FLASH_ATTENTION"},
                            {"efficient", "EFFICIENT_ATTENTION"},
@@ -102,11 +100,6 @@ std::string closing_with(const std::string& version) {
 }
 
 }  // namespace
-
-bool is_an_engine(const std::string& backend) {
-  const Path adapter = adapter_of(backend);
-  return !contains(backend, ":") && exists(adapter) && contains(read_bytes(adapter), "from attest_engines import");
-}
 
 std::string opening_comment(const Lane& lane, const Result& seen) {
   std::string text;

@@ -17,9 +17,6 @@ std::string module_source(const std::string& name);
 /// add to `faults`.
 std::string torch_frame(const Lane& lane, const Result& seen, const std::string& checks, const std::string& statements);
 
-/// Whether that backend is a few lines on a library's own function, which a script can hold.
-bool is_an_engine(const std::string& backend);
-
 /// The same for a function that takes the arrays of another library.
 std::string array_frame(const Lane& lane, const Result& seen, const std::string& library,
                         const std::string& statements);

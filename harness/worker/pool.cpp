@@ -5,6 +5,8 @@ namespace {
 
 constexpr double slow_lease_seconds = 0.05;
 constexpr int64_t leases_to_judge_by = 8;
+constexpr size_t most_spares = 2;
+constexpr int most_awaiting = 2;  // A further job plans for itself, or one common shape would hold up all the jobs.
 
 }  // namespace
 
@@ -14,26 +16,59 @@ WorkerPool::WorkerPool(std::vector<Placement> placements, const WorkerOptions& o
     idle_.push_back(&seats_.emplace_back(Seat{std::move(placement.worker), placement.gpu}));
 }
 
+void WorkerPool::await_restarts() {
+  for (const Seat& seat : seats_) {
+    if (seat.restart.valid()) seat.restart.wait();
+  }
+}
+
 void WorkerPool::hang_up() {
+  await_restarts();
   for (Seat& seat : seats_) seat.worker->hang_up();
 }
 
-size_t WorkerPool::limit() const {
-  const bool is_slow =
-      warm_seconds_ > slow_lease_seconds * static_cast<double>(std::max(warm_leases_, leases_to_judge_by));
-  return is_slow ? limits_.when_slow : limits_.usual;
+bool WorkerPool::is_slow() const {
+  return warm_seconds_ > slow_lease_seconds * static_cast<double>(std::max(warm_leases_, leases_to_judge_by));
 }
 
-WorkerPool::Seat* WorkerPool::take() {
+// Spares stand in for those that restart, but never beyond what the jobs could use.
+size_t WorkerPool::limit() const {
+  if (is_slow()) return limits_.when_slow;
+  return std::min(limits_.usual + std::min(restarting_, most_spares), limits_.when_slow);
+}
+
+WorkerPool::Seat* WorkerPool::home_of(uint64_t shape) const {
+  const auto home = homes_.find(shape);
+  if (home == homes_.end() || !is_slow()) return nullptr;
+  Seat* seat = home->second.seat;
+  return seat->losses == home->second.losses && seat->awaiting < most_awaiting ? seat : nullptr;
+}
+
+WorkerPool::Seat* WorkerPool::take(std::optional<uint64_t> shape) {
   std::unique_lock lock(mutex_);
-  freed_.wait(lock, [&] { return !idle_.empty() || seats_.size() < limit(); });
-  if (idle_.empty()) {
+  if (!shape || !limits_.is_on_gpu) return take_any(lock);
+  Seat* seat = home_of(*shape);
+  if (seat == nullptr) {
+    seat = take_any(lock);
+  } else {
+    ++seat->awaiting;
+    freed_.wait(lock, [&] { return std::erase(idle_, seat) > 0; });
+    --seat->awaiting;
+  }
+  homes_[*shape] = {seat, seat->losses};
+  return seat;
+}
+
+WorkerPool::Seat* WorkerPool::take_any(std::unique_lock<std::mutex>& lock) {
+  const auto is_free = [](const Seat* each) { return each->awaiting == 0; };
+  freed_.wait(lock, [&] { return std::ranges::any_of(idle_, is_free) || seats_.size() < limit(); });
+  // In turn, so that every GPU gets cases; but one that must be restarted only if no other is free.
+  auto chosen = std::ranges::find_if(idle_, [&](Seat* each) { return is_free(each) && each->worker->is_running(); });
+  if (chosen == idle_.end()) chosen = std::ranges::find_if(idle_, is_free);
+  if (chosen == idle_.end()) {
     const Placement& placement = placements_[seats_.size() % placements_.size()];
     return &seats_.emplace_back(Seat{std::make_unique<Worker>(*placement.spec, options_), placement.gpu});
   }
-  // In turn, so that every GPU gets cases; but one that must be restarted only if no other is free.
-  auto chosen = std::ranges::find_if(idle_, [](const Seat* each) { return each->worker->is_running(); });
-  if (chosen == idle_.end()) chosen = idle_.begin();
   Seat* seat = *chosen;
   idle_.erase(chosen);
   return seat;
@@ -45,14 +80,30 @@ void WorkerPool::give_back(Seat* seat, double seconds) {
     warm_seconds_ += seconds;
     ++warm_leases_;
   }
-  idle_.push_back(seat);
-  if (seats_.size() < limit())
-    freed_.notify_all();
-  else
-    freed_.notify_one();
+  const bool is_lost = !seat->worker->is_running();
+  seat->losses += is_lost;
+  if (is_lost && limits_.is_on_gpu && !seat->worker->is_wrapped() && std::uncaught_exceptions() == 0) {
+    ++restarting_;
+    seat->restart = std::async(std::launch::async, &WorkerPool::restart, this, seat);
+  } else {
+    idle_.push_back(seat);
+  }
+  freed_.notify_all();
 }
 
-WorkerPool::Lease::Lease(WorkerPool& pool) : pool_(pool), seat_(pool.take()) {}
+void WorkerPool::restart(Seat* seat) {
+  try {
+    seat->worker->start();
+  } catch (const std::exception&) {
+    seat->worker->stop();  // The job that takes it tries again, and reports why it cannot.
+  }
+  const std::lock_guard lock(mutex_);
+  --restarting_;
+  idle_.push_back(seat);
+  freed_.notify_all();
+}
+
+WorkerPool::Lease::Lease(WorkerPool& pool, std::optional<uint64_t> shape) : pool_(pool), seat_(pool.take(shape)) {}
 
 WorkerPool::Lease::~Lease() {
   if (seat_ != nullptr && std::uncaught_exceptions() > 0) seat_->worker->stop();

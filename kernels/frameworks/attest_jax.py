@@ -12,7 +12,7 @@ compiled = jax.jit(
 WHOLE_SIDE = 1 << 30
 
 
-class Attention:
+class JaxAttention:
     implementation = "xla"
     axes = "bshd"
     causal_with_mask = True
@@ -56,4 +56,4 @@ class Attention:
             )
 
 
-attention = Attention()
+attention = JaxAttention()

@@ -1,1 +1,2 @@
 attest_share(attest_function python/attest_function)
+attest_share(attest_oracle python/attest_oracle)

@@ -4,7 +4,7 @@ if(ATTEST_TORCH)
   find_package(Torch QUIET)
 endif()
 if(NOT Torch_FOUND)
-  message(STATUS "No LibTorch: the torch-* lanes run in Python, and there is no GPU oracle")
+  message(STATUS "No LibTorch: the torch-* lanes and the GPU oracle run in Python")
   return()
 endif()
 

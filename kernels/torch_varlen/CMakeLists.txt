@@ -1,1 +1,1 @@
-attest_share(attest_varlen.py python/attest_varlen.py)
+attest_share(attest_torch_varlen.py python/attest_torch_varlen.py)

@@ -7,25 +7,12 @@ from __future__ import annotations
 
 import json
 import sys
-import time
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
+
+from stages import seconds, stage
 
 TOLERANCES = {"f32": 1e-4, "f16": 1e-2, "bf16": 1e-1}
 DEVICE = sys.argv[2]
-seconds: dict[str, float] = defaultdict(float)
-
-
-@contextmanager
-def stage(name: str) -> Iterator[None]:
-    began = time.perf_counter()
-    yield
-    if DEVICE == "cuda":
-        torch.cuda.synchronize()
-    seconds[name] += time.perf_counter() - began
-
 
 with stage("start"):
     import torch

@@ -35,7 +35,7 @@ TEST_F(HeavyBackend, GgmlIsGreenOnPrWhichFindsItsLiveBugs) {
 
 TEST_F(HeavyBackend, TheFrameworksThatCompileLittleAreGreenOnPr) {
   if (!is_installed("frameworks")) GTEST_SKIP() << "not installed";
-  for (const std::string lane : {"mlx", "openvino", "transformers-eager", "transformers-sdpa"}) {
+  for (const std::string lane : {"mlx", "openvino", "transformers-eager", "transformers-sdpa", "transformers-flex"}) {
     expect_status(0, bare + "pr --backend " + lane);
     EXPECT_GT(std::ranges::count(outcomes(), pass), 1000) << lane;
   }

@@ -24,5 +24,20 @@ TEST_F(Gpus, OneRunSpreadsOverTheSimulatedGpusOfOneKind) {
   EXPECT_FALSE(contains(expect_status(0, command + " --device cuda:1"), "GPU"));
 }
 
+const std::string planning_lane = " --backend 'k=exec:python3 nightly_worker.py plans'";
+
+TEST_F(Gpus, ASlowLanePlansEachShapeInOneSimulatedWorker) {
+  write("c.yaml",
+        "version: 1\nmatrices: [{name: m, axes: {seed: [1, 2, 3, 4], q_len: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]}}]\n");
+  expect_status(0, "attest run c.yaml --shuffle 1 --jobs 3" + planning_lane);
+  // Until the lane proves slow, any worker may take a shape.
+  EXPECT_LE(std::ranges::count(read("plans"), '\n'), 15);
+}
+
+TEST_F(Gpus, ALostWorkerIsReplacedBeforeACaseNeedsIt) {
+  expect_status(0, "attest run sdpa:seed=9 --jobs 1" + planning_lane);
+  EXPECT_EQ(std::ranges::count(read("starts"), '\n'), 2);
+}
+
 }  // namespace
 }  // namespace attest

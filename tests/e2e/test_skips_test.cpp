@@ -75,6 +75,17 @@ TEST_F(TestSkips, AModuleThatAnotherLaneRunsIsNotSkippedEverywhere) {
   EXPECT_TRUE(mentions(findings("skipped_everywhere")[0], {"KERN-7"}));
 }
 
+TEST_F(TestSkips, ACopyThatPyTorchMakesForAnotherDeviceIsNoFinding) {
+  write("test_copies.py",
+        "import os, pytest\ndef test_any(): pass\n"
+        "def test_flash_cpu(): pytest.skip('no flash' if os.environ['LANE'] == 'cpu' else 'Only runs on cuda')\n");
+  expect_status(0,
+                "for lane in cpu gpu; do LANE=$lane pytest test_copies.py --junitxml r.xml && "
+                "attest ingest r.xml --lane $lane --out $lane; done; attest audit cpu gpu --json > audit.json");
+  EXPECT_EQ(findings("missing_issue"), Strings());
+  EXPECT_EQ(findings("skipped_everywhere"), Strings());
+}
+
 TEST_F(TestSkips, GoogleTestGivesThePlaceInEitherFormat) {
   for (const std::string format : {"xml", "json"}) {
     expect_status(0, shell_quoted(build_path("tests/polluted_suite").string()) +

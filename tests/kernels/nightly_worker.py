@@ -10,6 +10,7 @@ night = int(os.environ.get("NIGHT", "1"))
 markup = "<img src=x onerror=alert(1)></script> [x](javascript:alert(2)) `|` ]]> 100%0A ##[error]\n::error::forged"
 device = os.environ["ATTEST_DEVICE"]
 seeds = set()
+shapes = set()
 
 
 def tile_edge(task, q, k, v):
@@ -40,6 +41,21 @@ def gpus(task, q, k, v):
     return attention(task, q, k, v) + (device == "cuda:4")
 
 
+def plans(task, q, k, v):
+    """Simulates a GPU library that plans each shape once in a process, and that seed 9 makes lose its context."""
+    if q.shape not in shapes:
+        shapes.add(q.shape)
+        note("plans")
+        time.sleep(0.4)
+    task.reply["fatal"] = task.attributes["seed"] == 9
+    return attention(task, q, k, v)
+
+
+def note(file):
+    with open(file, "a") as lines:
+        print(os.getpid(), file=lines)
+
+
 def slow(task, q, k, v):
     """It notes each call, and takes $NAP seconds."""
     with open("calls", "a") as calls:
@@ -58,4 +74,7 @@ if sys.argv[1] == "gpus":
     hello["gpus"] = 5
     hello["facts"]["arch"] = "older" if device == "cuda:2" else "newer"
     hello["absent"] = "it has fallen off the bus" if device == "cuda:3" else ""
+if sys.argv[1] == "plans":
+    hello["gpus"] = 1
+    note("starts")
 attest_worker.serve(hello, kernel)

@@ -1,6 +1,7 @@
 // attest_speed ATTEST PYTHON BASELINE BLAS MEASURE...: attest against the baseline script. tools/bench runs it.
 #include "base/format.h"
 #include "measure.h"
+#include "model/hash.h"
 #include "products.h"
 #include "protocol/json_fields.h"
 #include "results/json.h"
@@ -18,6 +19,11 @@ Json one_case(int batch, int heads, int q_len, int kv_len, const std::string& dt
           {"dtype", dtype},
           {"causal", causal ? "top_left" : "none"},
           {"backward", backward}};
+}
+
+Json one_step(const std::string& sequences, int kv_heads) {
+  return {{"seqs", sequences}, {"q_heads", 8},    {"kv_heads", kv_heads},    {"head_dim", 128},
+          {"dtype", "bf16"},   {"page_size", 16}, {"causal", "bottom_right"}};
 }
 
 Json mixed_cases(const std::vector<int>& q_lens, const std::vector<int>& kv_lens, const Strings& dtypes, bool is_gpu) {
@@ -49,9 +55,29 @@ Json tiny_cases() {
   return cases;
 }
 
+// Batches of up to 24 sequences with contexts to 2,048: mostly decodes, with a draft or a prefill chunk now and then.
+Json serving_steps() {
+  Json steps = Json::array();
+  for (int64_t step = 0; step < 600; ++step) {
+    Strings sequences;
+    for (int64_t i = 0; i <= step % 24; ++i) {
+      const uint64_t bits = hash_of({step, i});
+      const uint64_t queries = bits % 8 == 0 ? 1 + (bits >> 8) % 256 : bits % 8 == 1 ? 4 : 1;
+      sequences.push_back(formatted("{}/{}", queries, queries + (bits >> 24) % (2049 - queries)));
+    }
+    steps.push_back(one_step(joined(sequences, "+"), 2));
+  }
+  return steps;
+}
+
 struct Bench {
   std::string attest, python, baseline, blas;
   ScratchFolder folder;
+
+  Path reports() const {
+    const char* kept = std::getenv("BENCH_REPORTS");
+    return kept != nullptr ? Path(kept) : folder.path();
+  }
 
   std::string case_file(const Json& cases) const {
     const Path file = folder.path() / "cases.yaml";
@@ -66,7 +92,7 @@ struct Bench {
   }
 
   Contestant harness(const std::string& label, Strings arguments, bool must_all_pass = true) const {
-    const Path out = folder.path() / label;
+    const Path out = reports() / label;
     arguments.insert(arguments.begin(), {attest, "run", "--out", out});
     const auto stages_of = [=](const std::string&) {
       const Report report = read_report(out);
@@ -94,8 +120,8 @@ struct Bench {
   void mixed() const {
     const Json cases = mixed_cases({1, 64, 129, 256, 512}, {64, 129, 256, 512, 1024}, {"f32", "f16", "bf16"}, false);
     Contestant reusing = harness("attest --reuse-passes", {case_file(cases), "--backend", "torch-cpu-flash",
-                                                           "--reuse-passes", folder.path() / "attest"});
-    const Contestant theirs = compare("mixed", cases, "cpu", 1.5, 3, {&reusing});
+                                                           "--reuse-passes", reports() / "attest"});
+    const Contestant theirs = compare("mixed", cases, "cpu", 2.5, 3, {&reusing});
     print_verdict("mixed, reused: times the kernel's time in the script", reusing.seconds / theirs.stages.at("kernel"),
                   false, 1.25);
   }
@@ -121,14 +147,27 @@ struct Bench {
     print_verdict("plan, ten times the cases: times the time", many.seconds / few.seconds, false, 12);
   }
 
-  void gpu_pr() const {
-    Strings arguments = {"pr"};
-    for (const std::string kernel : {"math", "flash", "efficient", "cudnn"})
-      arguments.insert(arguments.end(), {"--backend", "torch-cuda-" + kernel});
-    Contestant run = harness("attest", arguments, false);
-    run.worst_status = 1;
+  void gpu_suite(const std::string& suite, const Strings& kernels, double target) const {
+    Strings arguments = {suite};
+    for (const std::string& kernel : kernels) arguments.insert(arguments.end(), {"--backend", "torch-cuda-" + kernel});
+    Contestant run = harness(suite, arguments, false);
     race({&run}, 1, false);
-    print_verdict("gpu-pr: seconds", run.seconds, false, 90);
+    print_verdict(formatted("gpu-{}: seconds", suite), run.seconds, false, target);
+  }
+
+  void gpu_steps(const std::string& lane) const {
+    const std::string file = case_file(serving_steps());
+    Contestant theirs = script(file, lane), ours = harness("attest", {file, "--backend", lane, "--python", python});
+    theirs.command[1] = Path(baseline).replace_filename("serving_baseline.py");
+    race({&theirs, &ours}, 1);
+    print_verdict(formatted("gpu-steps on {}: times the script's speed", lane), theirs.seconds / ours.seconds, true, 3);
+  }
+
+  void gpu_long_step() const {
+    const std::string file = case_file(Json::array({one_step("256x1/128..32768", 1)}));
+    Contestant run = harness("attest", {file, "--backend", "vllm-flash-attn", "--python", python});
+    race({&run}, 1);
+    print_verdict("gpu-long-step: seconds", run.seconds, false, 10);
   }
 
   void gpu_huge() const {
@@ -142,8 +181,8 @@ struct Bench {
   void take(const std::string& measure) const {
     const std::map<std::string, std::function<void()>> measures = {
         {"mixed", [&] { mixed(); }},
-        {"tiny", [&] { compare("tiny", tiny_cases(), "cpu", 5, 5); }},
-        {"one", [&] { compare("one", Json::array({one_case(1, 2, 128, 128, "bf16", true, true)}), "cpu", 4, 7); }},
+        {"tiny", [&] { compare("tiny", tiny_cases(), "cpu", 4, 5); }},
+        {"one", [&] { compare("one", Json::array({one_case(1, 2, 128, 128, "bf16", true, true)}), "cpu", 11, 7); }},
         {"products", [&] { time_products(blas); }},
         {"plan", [&] { plan(); }},
         {"gpu-mixed",
@@ -151,9 +190,13 @@ struct Bench {
            compare(
                "gpu-mixed",
                mixed_cases({1, 129, 512, 1024, 2048, 4096}, {129, 256, 512, 1024, 2048, 4096}, {"f16", "bf16"}, true),
-               "cuda", 3, 3);
+               "cuda", 4, 3);
          }},
-        {"gpu-pr", [&] { gpu_pr(); }},
+        {"gpu-pr", [&] { gpu_suite("pr", {"math", "flash", "efficient", "cudnn"}, 45); }},
+        {"gpu-nightly", [&] { gpu_suite("nightly", {"math", "flash", "efficient"}, 240); }},
+        {"gpu-steps", [&] { gpu_steps("vllm-flash-attn"); }},
+        {"gpu-triton-steps", [&] { gpu_steps("vllm-triton"); }},
+        {"gpu-long-step", [&] { gpu_long_step(); }},
         {"gpu-huge", [&] { gpu_huge(); }}};
     if (!measures.contains(measure)) throw std::runtime_error(formatted("unknown measure '{}'", measure));
     measures.at(measure)();

@@ -41,7 +41,7 @@ double bytes_of_descendants() {
 Contestant timed(Contestant run) {
   ProgramOutput output;
   run.seconds = seconds_of([&] { output = run_program(run.command); });
-  if (output.status > run.worst_status) throw std::runtime_error(run.label + " failed:\n" + output.out + output.err);
+  if (output.status != 0) throw std::runtime_error(run.label + " failed:\n" + output.out + output.err);
   if (run.stages_of) run.stages = run.stages_of(output.out);
   return run;
 }

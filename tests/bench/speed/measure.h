@@ -12,7 +12,6 @@ struct Contestant {
   Strings command;
   /// Seconds by stage, given what it printed.
   std::function<std::map<std::string, double>(const std::string&)> stages_of;
-  int worst_status = 0;
 
   double seconds = 0;
   double peak_bytes = 0;
