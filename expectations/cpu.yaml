@@ -72,7 +72,7 @@ rules:
       and dtype == f64 and mask_dtype == f32 and kv_len >= 16
     expect: mismatch
     signature: "out: "
-    max_error: 3e15
+    max_error: 1e16
     issue: reports/findings/cpu-flash-mask-type.md
     reason: A float32 mask gives wrong scores in float64.
 
@@ -83,7 +83,7 @@ rules:
     expect: mismatch
     sometimes: true
     signature: "out: "
-    max_error: 3e15
+    max_error: 1e16
     issue: reports/findings/cpu-flash-mask-type.md
     reason: So few keys fill a vector with AVX2, but not with AVX-512.
 

@@ -13,6 +13,15 @@ rules:
     issue: reports/findings/executorch-cpu-nan.md
     reason: Some row has no visible key.
 
+  - id: executorch-cpu-nan-vanishes
+    when: backend == "executorch-cpu" and special == nan and special_in in [q, k]
+    expect: nonfinite
+    sometimes: true
+    signature: finite although a non-finite input reaches them
+    max_error: 2
+    issue: reports/findings/executorch-cpu-nan-vanishes.md
+    reason: A NaN score vanishes if it lies among the first 512 keys.
+
   - id: executorch-cpu-causal-scale
     when: >-
       backend == "executorch-cpu" and version.executorch < "1.6"

@@ -15,12 +15,22 @@ rules:
 
   - id: cuda-odd-offset
     when: >-
-      (backend in ["torch-cuda-flash", "torch-cuda-efficient"] or kernel in ["flash", "efficient"])
+      (backend == "torch-cuda-efficient" or kernel == "efficient" or (backend == "torch-cuda-flash" or kernel == "flash") and head_dim % 8 == 0)
       and (q_layout == offset or k_layout == offset or v_layout == offset)
     expect: error
     signature: aligned
     issue: https://github.com/pytorch/pytorch/issues/183484
-    reason: The kernels load 16 bytes at a time, and nothing checks the address.
+    reason: The kernels load 16 bytes at a time, and nothing checks the address. For flash, other head sizes are copied.
+
+  - id: cuda-odd-gradient-offset
+    when: >-
+      (backend in ["torch-cuda-flash", "torch-cuda-efficient"] or kernel in ["flash", "efficient"])
+      and grad_layout == offset and (q_len == 1 or q_heads == 1)
+    expect: error
+    sometimes: true
+    signature: aligned
+    issue: https://github.com/pytorch/pytorch/issues/183484
+    reason: The same for the gradient, where its strides need no copy.
 
   - id: cudnn-odd-offset
     when: >-
@@ -34,7 +44,7 @@ rules:
 
   - id: cuda-unaligned-strides
     when: >-
-      (backend in ["torch-cuda-flash", "torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["flash", "efficient", "cudnn"])
+      (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
       and (q_layout == padded_odd or k_layout == padded_odd or v_layout == padded_odd
       or q_alias in [unfold, unfold_heads] or k_alias in [unfold, unfold_heads] or v_alias in [unfold, unfold_heads])
     expect: [error, mismatch, nonfinite]
@@ -42,6 +52,17 @@ rules:
     max_error: 1e5
     issue: reports/findings/cuda-unaligned-strides.md
     reason: A stride is no multiple of 16 bytes.
+
+  - id: flash-unaligned-strides
+    when: >-
+      (backend == "torch-cuda-flash" or kernel == "flash") and head_dim % 8 == 0
+      and (q_layout == padded_odd or k_layout == padded_odd or v_layout == padded_odd
+      or q_alias == unfold and q_len > 1 or (k_alias == unfold or v_alias == unfold) and kv_len > 1
+      or q_alias == unfold_heads and q_heads > 1 or (k_alias == unfold_heads or v_alias == unfold_heads) and kv_heads > 1)
+    expect: error
+    signature: misaligned address
+    issue: reports/findings/cuda-unaligned-strides.md
+    reason: A stride is no multiple of 16 bytes. Other head sizes are copied.
 
   - id: cuda-unaligned-half-rows
     when: >-
@@ -58,7 +79,7 @@ rules:
   - id: cuda-unaligned-mask
     when: >-
       (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
-      and mask == float and mask_layout == offset
+      and mask == float and (mask_layout == offset or mask_layout == sliced and mask_shape in [k, "1"])
     expect: error
     sometimes: true
     signature: [aligned, mha_graph.execute]

@@ -23,6 +23,7 @@ struct HuntFlags {
   std::string out = "attest-hunt";
   int seed = 0;
   int causes = INT_MAX;
+  bool as_written = false;
   bool json = false;
 };
 
@@ -50,6 +51,7 @@ int hunt_lanes(const HuntFlags& flags, const Invocation& invocation) {
                       flags.budget.seconds / static_cast<double>(specs.size()), static_cast<uint64_t>(flags.seed)};
   if (flags.causes < 1) throw InputError(formatted("--causes must be 1 or more, found {}", flags.causes));
   options.max_causes = flags.causes;
+  options.as_written = flags.as_written;
   RunInfo info = with_timeouts(begin_run(invocation), options.run.worker);
   info.spot_check = true;
   redact(info);
@@ -103,6 +105,7 @@ Command hunt_command() {
       .with({flags->lanes.jobs_option(),
              flags->budget.option("Time to search, which the lanes share"),
              {"--causes", &flags->causes, "N", "Leave a lane after so many causes"},
+             {"--as-written", &flags->as_written, "", "Probe no lane, and move no case"},
              {"--seed", &flags->seed, "N", "Another seed gives other cases (default: 0)"},
              {"--out", &flags->out, "DIR", "Where each cause gets a folder (default: attest-hunt)"},
              json_option(flags->json)});

@@ -59,10 +59,11 @@ class Hunter {
   void search() {
     const Path suites = Installation().suites();
     const Probers probers(runner_.specs(), options_.run.worker, rules_);
-    CaseSearch search(options_.selection, suites, probers.surveys(), options_.seed);
+    const Surveys surveys = options_.as_written ? Surveys(1) : probers.surveys();
+    CaseSearch search(options_.selection, suites, surveys, options_.seed);
     // A fault may reach beyond what the hunt selects.
     Fuzzer fuzzer({{"pr"}}, suites, options_.seed + 1);
-    const CaseSupply supply{[&](size_t count) { return cases_inside(fuzzer.draw(count, probers.surveys())); }};
+    const CaseSupply supply{[&](size_t count) { return cases_inside(fuzzer.draw(count, surveys)); }};
     // A round runs to its end, so a lane that compiles each shape gets short ones.
     for (double cases_of_a_job = 1; seconds_left() > 0;) {
       const std::vector<PlannedCase> plan = search.next(std::lround(cases_of_a_job) * options_.run.jobs);

@@ -20,6 +20,7 @@ struct HuntOptions {
   double seconds = 0;
   uint64_t seed = 0;
   size_t max_causes = SIZE_MAX;
+  bool as_written = false;
   std::function<void(const Result&)> on_result;
   std::function<void(const Lane&, const Catch&)> on_catch;
 };

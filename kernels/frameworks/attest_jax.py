@@ -17,8 +17,10 @@ class JaxAttention:
     axes = "bshd"
     causal_with_mask = True
     supports = "v_head_dim == head_dim"
-    # A hidden key gets a large negative score, so a query that sees none gives the mean of v.
-    conventions = {"empty_rows": "any"}
+    # The weights are cast to the storage type, so backward rounds dP to it.
+    precision = ["stored_scores"]
+    # A hidden key gets a large negative score, so a query that sees none, or only scores of -inf, gets hidden ones.
+    conventions = {"empty_rows": "any", "nonfinite_inputs": "any"}
 
     def __call__(
         self,

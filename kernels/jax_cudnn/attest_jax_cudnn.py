@@ -14,6 +14,7 @@ class Attention(JaxAttention):
         " and window_right < 0 and (window_left < 0 or causal == top_left and q_len <= kv_len)"
         " and (not backward or q_len % 2 == 0 and kv_len % 2 == 0)"
     )
+    precision: list[str] = []
     conventions = dict.fromkeys(["empty_rows", "zero_sizes", "invalid_calls"], "any")
 
 

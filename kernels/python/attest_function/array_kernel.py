@@ -13,7 +13,7 @@ import numpy
 from attest_worker import Task
 
 from attest_function.arrays import NAMES, Arrays
-from attest_function.caller import Caller, differentiated
+from attest_function.caller import Caller, differentiated, task_literal
 from attest_function.compile_watch import compile_watch
 from attest_function.holes import hole_guard
 from attest_function.library_numpy import NumpyLibrary
@@ -33,7 +33,7 @@ def _call_text(task: Task, arrays: Arrays, arguments: list[Any], keywords: dict[
             stored = f"stored({storage.tobytes().hex()!r}, {NAMES[storage.dtype]!r})"
             lines.append(f"{name} = library.view({stored}, {shape}, {strides}, {offset})")
             names[id(value)] = name
-    names[id(task)] = f"SimpleNamespace(attributes={task.attributes!r}, reply={{}}, add_step=print)"
+    names[id(task)] = task_literal(task)
     named = ", ".join(f"{name}={names.get(id(value)) or repr(value)}" for name, value in keywords.items())
     leaves = ", ".join(f"d{name}={names[id(arrays.inputs[name])]}" for name in differentiated(task))
     gradients = f", dict({leaves}), grad_out" if leaves else ""

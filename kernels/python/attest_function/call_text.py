@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from attest_worker import Task
 
+from attest_function.caller import task_literal
+
 MOST_LISTED = 512
 
 
@@ -20,9 +22,7 @@ def _tensor(tensor: torch.Tensor) -> str:
 
 
 def _literal(value: Any) -> str:
-    if isinstance(value, Task):
-        return f"SimpleNamespace(attributes={value.attributes!r}, reply={{}}, add_step=print)"
-    return repr(value)
+    return task_literal(value) if isinstance(value, Task) else repr(value)
 
 
 def call_text(arguments: list[torch.Tensor], keywords: dict[str, Any], grad_out: torch.Tensor | None) -> str:

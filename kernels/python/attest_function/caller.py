@@ -14,7 +14,7 @@ from attest_function.signature import accepted_keywords, features, keywords_for
 class Caller:
     def __init__(self, function: Callable[..., Any], axes: str, has_any_rank: bool = False) -> None:
         self.function = function
-        self.accepted = accepted_keywords(function)
+        self._accepted = accepted_keywords(function)
         self._flash = FlashSignature(function) if is_flash(function) else None
         self._axes = axes or self._declared("axes", str)
         self._has_any_rank = has_any_rank or getattr(function, "any_rank", False)
@@ -32,8 +32,8 @@ class Caller:
         by_signature = self._flash.features() if self._flash else features(self.function)
         claims = {
             **dict.fromkeys(by_signature, True),
-            "descale": {"k_descale", "v_descale"} <= self.accepted or "token_scales" in by_signature,
-            "q_descale": "q_descale" in self.accepted,
+            "descale": {"k_descale", "v_descale"} <= self._accepted or "token_scales" in by_signature,
+            "q_descale": "q_descale" in self._accepted,
             "bshd": self._axes == "bshd" and not self._flash,
             **abilities,
         }
@@ -61,14 +61,14 @@ class Caller:
         if self._flash:
             arguments, keywords = [], self._flash.keywords_for(task, memory)
         elif inputs["q"].ndim == 4 or self._has_any_rank:
-            arguments, keywords = [inputs[name] for name in "qkv"], keywords_for(task, inputs, self.accepted)
+            arguments, keywords = [inputs[name] for name in "qkv"], keywords_for(task, inputs, self._accepted)
         else:
             raise NotImplementedError("ranks 3 and 5 need `function.any_rank = True`")
-        if "out" in self.accepted and not differentiated(task):
+        if "out" in self._accepted and not differentiated(task):
             keywords["out"] = memory.poisoned("out")
         elif self._flash and self._flash.needs("out"):
             raise NotImplementedError("a function that writes into `out` has no autograd")
-        if "attest_task" in self.accepted:
+        if "attest_task" in self._accepted:
             keywords["attest_task"] = task
         return arguments, keywords
 
@@ -79,10 +79,16 @@ class Caller:
     def refuse_if_keyword_is_missing(self, error: Exception) -> None:
         """A wrapper that takes **kwargs may hand them to something that does not."""
         missing = re.search(r"unexpected keyword argument '(\w+)'", str(error))
-        if isinstance(error, TypeError) and missing and missing[1] in self.accepted:
+        if isinstance(error, TypeError) and missing and missing[1] in self._accepted:
             raise NotImplementedError(f"the function has no keyword '{missing[1]}'") from error
 
 
 def differentiated(task: Task) -> list[str]:
     """The inputs whose gradients the task wants."""
     return [name for name in task.inputs if "d" + name in task.outputs]
+
+
+def task_literal(task: Task) -> str:
+    """Source that stands in for the task in an exported script."""
+    names = f"inputs={list(task.inputs)!r}, outputs={list(task.outputs)!r}"
+    return f"SimpleNamespace(op={task.op!r}, attributes={task.attributes!r}, {names}, reply={{}}, add_step=print)"
