@@ -114,6 +114,8 @@ std::string GpuOracle::why_absent() const {
 
 std::optional<Judgement> GpuOracle::ask(const Problem& problem, const Outputs& outputs, const Precision& precision) {
   const Request request = judging_request(problem, outputs, precision);
+  ++asking_;
+  const std::shared_ptr<void> leave(nullptr, [&](void*) { --asking_; });
   const WorkerPool::Lease seat(*pool_);
   std::optional<Judgement> fault = Judgement{Outcome::not_run, seat->worker->start().absent};
   if (fault->message.empty()) fault = Exchange(*seat->worker, case_id(problem.c)).invoke(request);
@@ -125,7 +127,8 @@ std::optional<Judgement> GpuOracle::ask(const Problem& problem, const Outputs& o
 bool GpuOracle::is_worth_sending(const Case& c, const Precision& precision) const {
   if (choice_ == OracleChoice::automatic) {
     const bool has_started = started_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-    if (!is_large(c) || (!has_started && work_of(c) < least_work_to_wait_for)) return false;
+    const bool is_free = has_started && asking_ < most_workers;
+    if (!is_large(c) || (!is_free && work_of(c) < least_work_to_wait_for)) return false;
   }
   const GpuReach needed = reach_needed(c, precision);
   return needed != GpuReach::beyond && (!why_absent().empty() || needed <= reach_);

@@ -44,6 +44,7 @@ class GpuOracle {
   std::unique_ptr<WorkerPool> pool_;
   std::atomic<int64_t> asked_ = 0, passed_ = 0, whole_checks_ = 0;
   std::array<std::atomic<int64_t>, 4> small_passes_{};  ///< Forward, with gradients, ragged, and quantised.
+  std::atomic<size_t> asking_ = 0;
   std::atomic<bool> is_distrusted_ = false;
   std::atomic<int> failures_ = 0;
   std::string first_failure_;

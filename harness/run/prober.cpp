@@ -14,6 +14,8 @@
 #include "model/hash.h"
 #include "results/json_fields.h"
 #include "run/exchange.h"
+#include "system/parallel.h"
+#include "worker/pool.h"
 
 namespace attest {
 
@@ -58,11 +60,9 @@ bool raised_a_check(const Judgement& ending, const Trace& trace) {
 Prober::Prober(const LaneSpec& spec, const WorkerOptions& options, const Rules& rules)
     : spec_(spec),
       rules_(rules),
+      options_(options),
       worker_(spec, options),
-      survey_([this](const Case& probe) { return ask(probe); },
-              {parse_supports(spec.lane.choice.supports, "--supports"),
-               parse_supports(spec.supports, "its worker's `supports`")},
-              spec.compiles),
+      survey_(survey_by([this](const Case& probe) { return ask(probe); })),
       cache_file_(cache_file_of(spec.lane)) {
   try {
     const Json cache = parse_json(read_text_file(cache_file_));
@@ -72,12 +72,19 @@ Prober::Prober(const LaneSpec& spec, const WorkerOptions& options, const Rules& 
   }
 }
 
-Reception Prober::call(const Case& probe) {
-  const Hello& hello = worker_.start();
-  if (!hello.absent.empty() || timeouts_ == max_timeouts) return {Reaction::fault};
+Survey Prober::survey_by(Survey::Ask ask) const {
+  return {std::move(ask),
+          {parse_supports(spec_.lane.choice.supports, "--supports"),
+           parse_supports(spec_.supports, "its worker's `supports`")},
+          spec_.compiles};
+}
+
+Reception Prober::call(Worker& worker, const Case& probe) {
+  const Hello& hello = worker.start();
+  if (!hello.absent.empty() || timeouts_ >= max_timeouts) return {Reaction::fault};
   if (std::string lacking = why_not_taken(probe, hello); !lacking.empty()) return {Reaction::refused, lacking};
   if (hello.skip_probes) return {Reaction::answered};
-  Exchange exchange(worker_, case_id(probe));
+  Exchange exchange(worker, case_id(probe));
   const std::optional<Judgement> ending =
       exchange.invoke(presentation_of(probe, hello.features).encode(make_problem(probe), 0, hello.features));
   if (exchange.trace().fell_back) return {.reaction = Reaction::answered, .fell_back = true};
@@ -92,15 +99,46 @@ Reception Prober::call(const Case& probe) {
   return {has_answered ? Reaction::answered : Reaction::fault};
 }
 
+// An error that does not come again was no check of the arguments.
+Reception Prober::call_until_sure(Worker& worker, const Case& probe) {
+  const Reception first = call(worker, probe);
+  return first.reaction == Reaction::raised ? call(worker, probe) : first;
+}
+
+void Prober::ask_ahead(const std::function<void(Survey&)>& use) {
+  const bool is_on_gpu = contains(Strings{"cuda", "rocm"}, spec_.lane.facts.platform);
+  if (!is_on_gpu || !answers_.empty() || worker_.start().skip_probes || !survey_.finds_a_base()) return;
+  std::vector<Case> guessed;
+  Survey rehearsal = survey_by([&](const Case& probe) {
+    if (answers_.contains(case_id(probe)) || skipping_rule(rules_, {&probe, &spec_.lane}) != nullptr) return ask(probe);
+    guessed.push_back(probe);
+    return Reception{Reaction::answered};
+  });
+  use(rehearsal);
+
+  std::vector<Placement> placements(1);
+  placements[0].spec = std::make_unique<LaneSpec>(spec_);
+  placements[0].worker = std::make_unique<Worker>(spec_, options_);
+  const auto workers = static_cast<size_t>(std::max(core_count(), 2));
+  WorkerPool pool(std::move(placements), options_, {1, workers});
+  std::vector<Reception> receptions(guessed.size());
+  parallel_for(guessed.size(), workers, [&](size_t i, size_t) {
+    const WorkerPool::Lease seat(pool);
+    receptions[i] = call_until_sure(*seat->worker, guessed[i]);
+  });
+  pool.hang_up();
+  for (size_t i = 0; i < guessed.size(); ++i) {
+    if (receptions[i].reaction != Reaction::fault) answers_[case_id(guessed[i])] = std::move(receptions[i]);
+  }
+}
+
 Reception Prober::ask(const Case& probe) {
   // What a rule knows of is a bug. Its cases stay where they are, so that a fix shows.
   const Subject subject{&probe, &spec_.lane};
   if (skipping_rule(rules_, subject) != nullptr) return {Reaction::excused};
   const std::string id = case_id(probe);
   if (!answers_.contains(id)) {
-    Reception reception = call(probe);
-    // An error that does not come again was no check of the arguments.
-    if (reception.reaction == Reaction::raised) reception = call(probe);
+    Reception reception = call_until_sure(worker_, probe);
     if (reception.reaction == Reaction::fault) return reception;
     answers_[id] = std::move(reception);
     has_new_answers_ = true;
@@ -124,6 +162,9 @@ Probers::Probers(const std::vector<LaneSpec>& specs, const WorkerOptions& option
 }
 
 std::vector<PlannedCase> Probers::fit(const Selection& selection) {
+  parallel_for(probers_.size(), probers_.size(), [&](size_t i, size_t) {
+    probers_[i].ask_ahead([&](Survey& survey) { make_fitted_plan(selection, Installation().suites(), {&survey}); });
+  });
   std::vector<PlannedCase> plan = make_fitted_plan(selection, Installation().suites(), surveys_);
   for (Prober& prober : probers_) prober.rest();
   return plan;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 
 #include "expect/rule.h"
@@ -21,21 +22,26 @@ class Prober {
   Prober& operator=(const Prober&) = delete;
 
   Survey& survey() { return survey_; }
+  /// On a GPU, where each probe may cost a plan or a compilation, asks side by side what `use` will probably ask.
+  void ask_ahead(const std::function<void(Survey&)>& use);
   /// Stores the answers, and ends the worker. A later probe starts another.
   void rest();
 
  private:
   Reception ask(const Case& probe);
-  Reception call(const Case& probe);
+  Reception call(Worker& worker, const Case& probe);
+  Reception call_until_sure(Worker& worker, const Case& probe);
+  Survey survey_by(Survey::Ask ask) const;
 
   const LaneSpec& spec_;
   const Rules& rules_;
+  WorkerOptions options_;
   Worker worker_;
   Survey survey_;
   Path cache_file_;                           ///< Empty if the lane's code is unknown.
   std::map<std::string, Reception> answers_;  ///< By the probe's id.
   bool has_new_answers_ = false;
-  int timeouts_ = 0;
+  std::atomic<int> timeouts_ = 0;
 };
 
 /// The probers of a run's lanes.

@@ -34,6 +34,20 @@ TEST_F(Gpus, ASlowLanePlansEachShapeInOneSimulatedWorker) {
   EXPECT_LE(std::ranges::count(read("plans"), '\n'), 15);
 }
 
+TEST_F(Gpus, ProbesSideBySideFindWhatTheyFindInTurn) {
+  write("c.yaml", "version: 1\nmove: true\nmatrices: [{name: m, axes: {head_dim: [8, 16, 24, 32, 40, 48, 56]}}]\n");
+  expect_status(0, "attest run c.yaml --jobs 1 --out in-turn" + planning_lane + " && rm starts");
+  expect_status(0, "PLATFORM=cuda attest run c.yaml --jobs 1" + planning_lane);
+  EXPECT_GT(std::ranges::count(read("starts"), '\n'), 3);
+  const auto ids_in = [](const Report& ran) {
+    Strings ids;
+    for (const Result& result : ran.results) ids.push_back(result.case_id);
+    return ids;
+  };
+  EXPECT_EQ(ids_in(report()), ids_in(report("in-turn")));
+  EXPECT_FALSE(contains(ids_in(report()), "sdpa:head_dim=24"));
+}
+
 TEST_F(Gpus, ALostWorkerIsReplacedBeforeACaseNeedsIt) {
   expect_status(0, "attest run sdpa:seed=9 --jobs 1" + planning_lane);
   EXPECT_EQ(std::ranges::count(read("starts"), '\n'), 2);
