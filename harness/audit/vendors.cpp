@@ -6,7 +6,7 @@
 
 namespace attest {
 
-// A vendor is a platform. The CPU counts only beside a single GPU vendor: its kernels are other code.
+// A vendor is a platform. The CPU's failures count only beside a single GPU vendor: its kernels are other code.
 Vendors::Vendors(ResultTable& table) : table_(table) {
   std::map<std::string_view, std::map<std::string, std::set<Outcome>>> seen;
   for (const size_t row : members(table.failures())) seen[table.result(row).case_id];
@@ -15,6 +15,8 @@ Vendors::Vendors(ResultTable& table) : table_(table) {
     if (found != seen.end()) found->second[table.lane(row).facts.platform].insert(table.result(row).outcome);
   }
   for (auto& [id, vendors] : seen) {
+    if (std::ranges::any_of(vendors, [](const auto& vendor) { return vendor.second.contains(Outcome::pass); }))
+      continue;
     if (vendors.size() > 2) vendors.erase("cpu");
     const auto everywhere = [&](Outcome outcome) {
       return is_failure(outcome) &&

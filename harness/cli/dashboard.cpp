@@ -7,6 +7,7 @@
 #include "cli/output_folder.h"
 #include "cli/untried.h"
 #include "dashboard/collect.h"
+#include "dashboard/losses.h"
 #include "dashboard/rule_views.h"
 #include "dashboard/site.h"
 #include "history/import.h"
@@ -68,6 +69,7 @@ int dashboard(const DashboardFlags& flags) {
   if (flags.nights < 2) throw InputError(formatted("--nights must be 2 or more, found {}", flags.nights));
   if (!(flags.site.stale_hours > 0))
     throw InputError(formatted("--stale-after must be above 0, found {}", flags.site.stale_hours));
+  parse_acceptances(flags.site.accepted_losses);  // Refuses a bad one before the history changes.
   const FoundReports found = find_reports(flags.reports);
   for (const std::string& remark : found.remarks) print(printable(remark) + "\n", stderr);
   const std::string url = file_url(build_site(flags, found.files));
@@ -97,6 +99,8 @@ Command dashboard_command() {
        {"--nights", &flags->nights, "N", "How many of each lane's latest runs to show (default: 90)"},
        {"--expect-lane", &flags->site.expected_lanes, "NAME[/ARCH]",
         "A lane that is missing if it has never reported; repeatable"},
+       {"--accept-losses", &flags->site.accepted_losses, "NAME[/ARCH]=DATE",
+        "Stop showing the coverage that the lane lost up to that date; repeatable"},
        {"--stale-after", &flags->site.stale_hours, "HOURS",
         "How far a lane may lag behind the newest run (default: 18)"},
        {"--live", &flags->site.is_live, "", "Count that from now, so that a night with no report at all shows"},

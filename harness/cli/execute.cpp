@@ -50,6 +50,14 @@ void note_domains(std::vector<Lane>& lanes, const Probers& probers, const std::v
   }
 }
 
+Path checkout_around(const Path& folder) {
+  std::error_code ignored;
+  for (Path top = folder; top.has_relative_path(); top = top.parent_path()) {
+    if (exists(top / ".git", ignored)) return top;
+  }
+  return folder;
+}
+
 size_t count_results(const std::vector<PlannedCase>& plan, size_t lanes) {
   size_t count = 0;
   for (const PlannedCase& planned : plan) count += planned.assignments.empty() ? lanes : planned.assignments.size();
@@ -59,10 +67,15 @@ size_t count_results(const std::vector<PlannedCase>& plan, size_t lanes) {
 }  // namespace
 
 RunInfo begin_run(const Invocation& invocation) {
+  const Path here = std::filesystem::current_path(), checkout = checkout_around(here);
+  // A report gives away no path that its arguments do not.
+  const bool is_named = contains(joined(invocation.arguments, " "), checkout.string() + "/");
   return {.attest_version = ATTEST_VERSION,
           .program = invocation.program,
           .arguments = invocation.arguments,
-          .started = utc_timestamp()};
+          .started = utc_timestamp(),
+          .checkout = is_named ? checkout : Path(),
+          .folder = here == checkout ? Path() : here.lexically_relative(checkout)};
 }
 
 RunInfo with_timeouts(RunInfo run, const WorkerOptions& options) {

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "base/format.h"
+#include "dashboard/portable_command.h"
 #include "model/symptom.h"
 #include "results/clusters.h"
 #include "results/groups.h"
@@ -10,9 +11,7 @@
 namespace attest {
 namespace {
 
-// The first view loads all of these.
-constexpr size_t max_changes_of_a_kind = 100;
-constexpr size_t max_cases_of_a_part = 25;
+constexpr size_t most_causes_compared = 100;
 
 constexpr const char* first_time = "the example had not run on this lane before";
 
@@ -42,8 +41,10 @@ class Comparison {
     const Diff diff = diff_reports(base_, now_);
     std::vector<Change> changes;
     for (const auto& [kind, groups] : diff.groups) {
+      if (kind == Shift::new_failure) continue;
       for (const Group& group : groups) changes.push_back(change_of(kind, group));
     }
+    add_untracked_failures(diff, changes);
     for (const auto& [kind, entries] : diff.entries) {
       std::map<std::string, Change> alike;
       for (const DiffEntry& entry : entries) {
@@ -56,6 +57,19 @@ class Comparison {
   }
 
  private:
+  // Those with no earlier result are grouped apart, so that they never hide a regression.
+  void add_untracked_failures(const Diff& diff, std::vector<Change>& changes) const {
+    if (diff.count(Shift::new_failure) == 0) return;
+    const ResultTable table(now_);
+    for (const bool is_first_run : {false, true}) {
+      Bits rows(table.size());
+      for (const DiffEntry& entry : diff.entries.at(Shift::new_failure))
+        rows[after_.at(entry.case_id) - now_.results.data()] = entry.before.has_value() != is_first_run;
+      for (const Group& group : group_rows(now_, table, rows))
+        changes.emplace_back(change_of(Shift::new_failure, group)).is_first_run = is_first_run;
+    }
+  }
+
   // A night on which it did not run is passed over. With the same plan, a case that is gone was drawn by --fuzz.
   const Observation* result_before(size_t row) const {
     const Timeline& timeline = nights_.timelines[row];
@@ -83,15 +97,13 @@ class Comparison {
   }
 
   Change change_of(Shift kind, const Group& group) const {
-    ChangePart part{nights_.lane,  group.condition, group_details(group),
-                    group.command, group.cases,     group.cases.size()};
+    const std::string command = portable_command(now_.run, now_.lanes[0], *after_.at(group.cases[0]));
+    ChangePart part{nights_.lane, group.condition, group_details(group), command, group.cases, group.cases.size()};
     const Trend& trend = nights_.trends[rows_.at(group.cases[0])];
     if (kind == Shift::flaky && trend.runs > 1)
       part.details.push_back(formatted("the first failed in {} of {}", trend.failures, counted(trend.runs, "run")));
     else if (kind == Shift::on_trunk && trend.failing_since)
       part.details.push_back("failing since " + describe_night(nights_.series.nights[*trend.failing_since]));
-    else if (trend.runs == 1 && !base_.results.empty())
-      part.details.emplace_back(first_time);
     else if (trend.last_pass)
       part.details.push_back("last passed on " + describe_night(nights_.series.nights[*trend.last_pass]));
     if (const std::string& near = after_.at(group.cases[0])->near_rule; !near.empty())
@@ -145,12 +157,13 @@ std::vector<Change> find_changes(History& history, const LaneNights& nights, Rep
   return Comparison(history, nights, std::move(latest)).changes();
 }
 
-std::map<Shift, Listing<Change>> join_changes(std::vector<Change> changes) {
+std::map<std::string, std::vector<Change>> join_changes(std::vector<Change> changes) {
   std::ranges::stable_sort(changes, std::greater(), &Change::count);
-  std::map<std::pair<Shift, std::string>, std::vector<Change>> by_title;
+  std::map<std::pair<std::string, std::string>, std::vector<Change>> by_title;
   for (Change& change : changes) {
-    std::vector<Change>& alike = by_title[{change.kind, without_numbers(change.title)}];
-    const auto end = alike.begin() + std::min(alike.size(), max_changes_of_a_kind);
+    const std::string kind = change.is_first_run ? "first_run" : name_of(change.kind);
+    std::vector<Change>& alike = by_title[{kind, without_numbers(change.title)}];
+    const auto end = alike.begin() + std::min(alike.size(), most_causes_compared);
     const auto same =
         std::find_if(alike.begin(), end, [&](const Change& joined) { return have_one_cause(joined, change); });
     if (same == end) {
@@ -160,17 +173,10 @@ std::map<Shift, Listing<Change>> join_changes(std::vector<Change> changes) {
     if (same->title != change.title) same->title = without_numbers(change.title);
     same->parts.push_back(std::move(change.parts[0]));
   }
-  std::map<Shift, Listing<Change>> listings;
-  for (auto& [key, alike] : by_title) std::ranges::move(alike, std::back_inserter(listings[key.first].items));
-  for (auto& [kind, listing] : listings) {
-    std::ranges::stable_sort(listing.items, std::greater(), &Change::count);
-    for (const Change& change : listing.items) listing.total += change.count();
-    listing.items.resize(std::min(listing.items.size(), max_changes_of_a_kind));
-    for (Change& change : listing.items) {
-      for (ChangePart& part : change.parts) part.cases.resize(std::min(part.cases.size(), max_cases_of_a_part));
-    }
-  }
-  return listings;
+  std::map<std::string, std::vector<Change>> by_kind;
+  for (auto& [key, alike] : by_title) std::ranges::move(alike, std::back_inserter(by_kind[key.first]));
+  for (auto& [kind, of_kind] : by_kind) std::ranges::stable_sort(of_kind, std::greater(), &Change::count);
+  return by_kind;
 }
 
 }  // namespace attest

@@ -17,7 +17,7 @@ struct LaneNights {
 /// How the latest night differs from each case's result before it. Each change has one part.
 std::vector<Change> find_changes(History& history, const LaneNights& nights, Report latest);
 
-/// Joins the changes of several lanes that seem to have one cause, and keeps the largest of each kind.
-std::map<Shift, Listing<Change>> join_changes(std::vector<Change> changes);
+/// Joins the changes of several lanes that seem to have one cause. The kinds are those of Shift, and "first_run".
+std::map<std::string, std::vector<Change>> join_changes(std::vector<Change> changes);
 
 }  // namespace attest

@@ -3,41 +3,20 @@
 #include <ctime>
 
 #include "base/format.h"
+#include "dashboard/case_views.h"
 #include "dashboard/cells.h"
 #include "dashboard/changes.h"
+#include "dashboard/lane_scope.h"
 #include "dashboard/lane_views.h"
+#include "dashboard/losses.h"
+#include "dashboard/portable_command.h"
 #include "model/case_id.h"
-#include "model/parameter.h"
 #include "results/groups.h"
-#include "results/repro_command.h"
 
 namespace attest {
 namespace {
 
 constexpr size_t max_unstable = 500;
-
-std::vector<ParameterView> view_parameters(const Strings& ids, const std::vector<bool>& is_a_case) {
-  std::vector<Case> cases(ids.size());
-  for (size_t row = 0; row < ids.size(); ++row) {
-    if (is_a_case[row]) cases[row] = parse_case_id(ids[row]);
-  }
-  std::vector<ParameterView> views;
-  for (const Parameter& parameter : parameters()) {
-    std::map<Value, int> indices;
-    for (size_t row = 0; row < ids.size(); ++row) {
-      if (is_a_case[row]) indices.try_emplace(parameter.get(cases[row]));
-    }
-    if (indices.size() < 2) continue;
-    ParameterView& view = views.emplace_back(ParameterView{parameter.name});
-    for (auto& [value, index] : indices) {
-      index = static_cast<int>(view.values.size());
-      view.values.push_back(parameter.print(value));
-    }
-    for (size_t row = 0; row < ids.size(); ++row)
-      view.by_row.push_back(is_a_case[row] ? indices[parameter.get(cases[row])] : -1);
-  }
-  return views;
-}
 
 void keep_highest(Listing<Unstable>& listing) {
   std::ranges::stable_sort(listing.items, std::greater(), &Unstable::rank);
@@ -46,8 +25,12 @@ void keep_highest(Listing<Unstable>& listing) {
 
 class Collector {
  public:
-  Collector(History& history, Site& site)
-      : history_(history), site_(site), is_a_case_(site.ids.size()), known_results_(site.chunks.size()) {}
+  Collector(History& history, Site& site, Acceptances accepted)
+      : history_(history),
+        site_(site),
+        accepted_(std::move(accepted)),
+        is_a_case_(site.ids.size()),
+        known_results_(site.chunks.size()) {}
 
   void add_lane(const Series& series, const Report& latest, LaneView view) {
     LaneNights nights{site_.lanes.size(), series, site_.ids, history_.timelines(series, site_.ids)};
@@ -56,6 +39,9 @@ class Collector {
     view.nights = view_nights(series, nights.timelines);
     if (view.status != LaneView::Status::stale)
       std::ranges::move(find_changes(history_, nights, latest), std::back_inserter(changes_));
+    view.losses = standing_losses(history_, nights, accepted_);
+    if (view.status == LaneView::Status::ok && !view.losses.empty()) view.status = LaneView::Status::reduced;
+    site_.scopes.push_back(scopes_.view(latest));
     site_.lanes.push_back(std::move(view));
     site_.latest.emplace_back();
     for (Chunk& chunk : site_.chunks) chunk.strips.emplace_back().reserve(3 * chunk_rows * series.nights.size());
@@ -77,7 +63,12 @@ class Collector {
 
   void finish() {
     site_.changes = join_changes(std::move(changes_));
-    site_.parameters = view_parameters(site_.ids, is_a_case_);
+    SiteCases cases(site_.ids.size());
+    for (size_t row = 0; row < cases.size(); ++row) {
+      if (is_a_case_[row]) cases[row] = parse_case_id(site_.ids[row]);
+    }
+    site_.parameters = view_parameters(cases);
+    site_.triggers = view_triggers(cases);
   }
 
  private:
@@ -121,7 +112,8 @@ class Collector {
     if (is_failure(result.outcome)) {
       Result rerun = result;
       if (!rerun.cause && nights.trends[note.row].flaky) rerun.cause = Cause::flaky;
-      note.command = repro_command({night.run, {night.lane}}, rerun);
+      note.command = portable_command(night.run, night.lane, rerun);
+      note.step = view_step(result);
     }
     std::vector<Result>& results = site_.chunks[note.row / chunk_rows].results;
     const auto [known, is_new] = known_results_[note.row / chunk_rows].try_emplace(seen.detail, results.size());
@@ -132,6 +124,8 @@ class Collector {
 
   History& history_;
   Site& site_;
+  Acceptances accepted_;
+  ScopeViewer scopes_;
   std::vector<bool> is_a_case_;
   std::vector<std::unordered_map<int64_t, size_t>> known_results_;  ///< By chunk, then by detail.
   std::vector<Change> changes_;
@@ -142,7 +136,7 @@ class Collector {
 Site collect_site(History& history, const std::vector<Report>& latest, const SiteOptions& options) {
   Site site{.title = options.title, .stale_hours = options.stale_hours, .ids = history.recent_cases(history.series())};
   site.chunks.resize((site.ids.size() + chunk_rows - 1) / chunk_rows);
-  Collector collector(history, site);
+  Collector collector(history, site, parse_acceptances(options.accepted_losses));
   const std::vector<Series>& all = history.series();
   int64_t newest = options.is_live ? std::time(nullptr) : 0;
   for (const Series& series : all) newest = std::max(newest, series.nights.back().started);

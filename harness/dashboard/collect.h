@@ -8,8 +8,9 @@ namespace attest {
 struct SiteOptions {
   std::string title = "attest";
   double stale_hours = 18;
-  bool is_live = false;    ///< Staleness counts from now, not from the newest run.
-  Strings expected_lanes;  ///< Each NAME or NAME/ARCH.
+  bool is_live = false;     ///< Staleness counts from now, not from the newest run.
+  Strings expected_lanes;   ///< Each NAME or NAME/ARCH.
+  Strings accepted_losses;  ///< As for parse_acceptances().
 };
 
 /// All but the rules. `latest` is the history's latest_reports().

@@ -2,6 +2,7 @@
 
 #include "base/date.h"
 #include "dashboard/cells.h"
+#include "dashboard/portable_command.h"
 #include "render/terminal.h"
 
 namespace attest {
@@ -31,20 +32,18 @@ std::optional<LaneView> view_lane(const Series& series, const Report& latest, co
                           : status == exit_ok      ? ok
                                                    : incomplete,
                 .problems = infrastructure_problems(latest),
-                .command = {shell_command(night.run.program, {"repro"})}};
+                .command = portable_command_around(night.run, night.lane, {"repro"})};
+  if (!night.lane.choice.backend.empty())
+    view.smoke_command = joined(portable_command_around(night.run, night.lane, {"run", "smoke"}), "");
   // The cases that did not run give the same reason.
   if (!night.run.interrupted.empty() && view.problems.size() > 1 &&
       view.problems.back().ends_with(night.run.interrupted))
     view.problems.erase(view.problems.begin());
   for (const Strings& more : {coverage_gaps(latest), night.lane.idle_gpus})
     view.problems.insert(view.problems.end(), more.begin(), more.end());
-  std::string& flags = view.command.emplace_back();
-  for (const std::string& argument : night.lane.choice.stored()) flags += " " + shell_quoted(argument);
   const auto before = std::find_if(series.nights.rbegin() + 1, series.nights.rend(), is_present);
-  if (is_present(night) && before != series.nights.rend()) {
+  if (is_present(night) && before != series.nights.rend())
     view.differences = lane_differences(before->lane, night.lane);
-    for (const std::string& loss : lane_losses(before->lane, night.lane)) add_unique(view.problems, loss);
-  }
   return view;
 }
 
@@ -72,8 +71,7 @@ std::vector<NightView> view_nights(const Series& series, const std::vector<Timel
 
 void add_missing_lanes(const Strings& expected, std::vector<LaneView>& lanes) {
   for (const std::string& text : expected) {
-    if (std::ranges::any_of(
-            lanes, [&](const LaneView& lane) { return text == lane.name || text == lane.name + "/" + lane.arch; }))
+    if (std::ranges::any_of(lanes, [&](const LaneView& lane) { return is_named(text, lane.name, lane.arch); }))
       continue;
     const size_t slash = text.find('/', text.rfind(':') + 1);
     lanes.push_back({.name = text.substr(0, slash),

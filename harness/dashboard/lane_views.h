@@ -11,6 +11,11 @@ std::optional<LaneView> view_lane(const Series& series, const Report& latest, co
 
 std::vector<NightView> view_nights(const Series& series, const std::vector<Timeline>& timelines);
 
+/// `text` is NAME or NAME/ARCH.
+inline bool is_named(const std::string& text, const std::string& name, const std::string& arch) {
+  return text == name || text == name + "/" + arch;
+}
+
 /// Adds those of the expected lanes, each NAME or NAME/ARCH, that are not there.
 void add_missing_lanes(const Strings& expected, std::vector<LaneView>& lanes);
 

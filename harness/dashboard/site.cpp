@@ -12,8 +12,18 @@
 namespace attest {
 
 void fields(NightView& night, auto&& field) { members_of(night, field, {"started", "counts"}); }
+void fields(Loss& loss, auto&& field) { members_of(loss, field, {"since", "text"}); }
+void fields(TriggerCounts& counts, auto&& field) { members_of(counts, field); }
+void fields(RefusalView& refusal, auto&& field) { members_of(refusal, field, {"reason"}); }
+void fields(ConventionView& convention, auto&& field) { members_of(convention, field); }
+void fields(LaneScope& scope, auto&& field) {
+  members_of(scope, field, {"notes", "domain", "conventions", "precision", "promises", "triggers", "refusals"});
+}
+void fields(TriggerView& trigger, auto&& field) { members_of(trigger, field, {"rows"}); }
+void fields(SequenceView& sequence, auto&& field) { members_of(sequence, field); }
+void fields(StepView& step, auto&& field) { members_of(step, field, {"sequences"}); }
 void fields(LaneView& lane, auto&& field) {
-  members_of(lane, field, {"name", "arch", "problems", "differences", "command", "nights"});
+  members_of(lane, field, {"name", "arch", "problems", "differences", "command", "nights", "losses"});
 }
 void fields(ChangePart& part, auto&& field) { members_of(part, field, {"details", "cases"}); }
 void fields(Change& change, auto&& field) { members_of(change, field, {"title", "parts"}); }
@@ -44,9 +54,22 @@ constexpr std::string_view marker = R"(<meta name="generator" content="attest")"
 constexpr std::string_view folder_placeholder = "@FILES@";
 constexpr std::string_view folder_prefix = "attest-files-";
 
+// The first view loads the index, so that has only the first causes, and the first cases of each.
+Listing<Change> abridged(const std::vector<Change>& changes) {
+  constexpr size_t most_changes = 100, most_cases = 25;
+  Listing<Change> listing;
+  for (const Change& change : changes) {
+    listing.total += change.count();
+    if (listing.items.size() == most_changes) continue;
+    for (ChangePart& part : listing.items.emplace_back(change).parts)
+      part.cases.resize(std::min(part.cases.size(), most_cases));
+  }
+  return listing;
+}
+
 Json index_of(const Site& site) {
   Json changes = Json::object();
-  for (const auto& [kind, listing] : site.changes) changes[name_of(kind)] = as_json(listing);
+  for (const auto& [kind, of_kind] : site.changes) changes[kind] = as_json(abridged(of_kind));
   return {{"title", site.title},     {"built", utc_timestamp()},        {"staleHours", site.stale_hours},
           {"chunkRows", chunk_rows}, {"outcomes", names_of<Outcome>()}, {"lanes", as_json(site.lanes)},
           {"changes", changes}};
@@ -83,6 +106,9 @@ Path write_site(const Site& site, const Path& assets, const Path& out) {
   for (const char* asset : {"app.js", "app.css", "licenses.txt"})
     write_file_atomically(folder / asset, read_bytes(assets / asset));
   write_data(folder, "index", index_of(site));
+  write_data(folder, "changes", as_json(site.changes));
+  write_data(folder, "scopes", as_json(site.scopes));
+  write_data(folder, "triggers", as_json(site.triggers));
   write_data(folder, "ids", site.ids);
   write_data(folder, "parameters", as_json(site.parameters));
   write_data(folder, "latest", as_json(site.latest));

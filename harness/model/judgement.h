@@ -66,6 +66,7 @@ struct Judgement {
   std::string pass_key;         ///< For a pass: a hash of the outputs' bits and of all that they were judged by.
   std::optional<Shortcut> judged_by;
   std::optional<Shortcut> first_judged_by;  ///< Of a reused pass.
+  std::vector<Shape> wrong_rows;  ///< Of a serving step: the first stretches, each as sequence, first and last query.
 
   Fault fault() const { return blamed.value_or(outcome == Outcome::not_run ? Fault::infrastructure : Fault::kernel); }
   bool rests_on_gpu_oracle() const {

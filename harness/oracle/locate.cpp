@@ -1,5 +1,7 @@
 #include "oracle/locate.h"
 
+#include <map>
+
 #include "base/format.h"
 #include "base/strings.h"
 
@@ -83,6 +85,21 @@ std::string pattern_of(const Expected& expected, const std::vector<size_t>& wron
 }
 
 }  // namespace
+
+std::vector<Shape> wrong_rows_of(const Expected& expected, const std::vector<size_t>& wrong) {
+  constexpr size_t most_stretches = 64;
+  std::map<int64_t, std::vector<bool>> marked;
+  for (const size_t position : wrong) {
+    const Index at = expected.index_of(position);
+    marked.try_emplace(at[0], expected.shape[2]).first->second[at[2]] = true;
+  }
+  std::vector<Shape> stretches;
+  for (const auto& [sequence, rows] : marked) {
+    for (const Run& run : runs_in(rows)) stretches.push_back({sequence, run.first, run.last});
+  }
+  stretches.resize(std::min(stretches.size(), most_stretches));
+  return stretches;
+}
 
 std::string locate(const Expected& expected, std::span<const double> got, std::vector<size_t> wrong) {
   std::vector<size_t> nonfinite = wrong;

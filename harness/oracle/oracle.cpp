@@ -92,6 +92,8 @@ Judgement Oracle::judge(const Outputs& outputs, const Precision& precision, cons
       judgement.outcome = failure;
       judgement.message = describe_failure(comparison);
       judgement.where = locate(expected, got, comparison.wrong);
+      if (problem_.c.is_serving_step() && expected.name != "dk" && expected.name != "dv")
+        judgement.wrong_rows = wrong_rows_of(expected, comparison.wrong);
     }
   }
   if (!judgement.compared && is_relaxed) return {Outcome::unsupported, "the lane's conventions leave nothing to check"};

@@ -51,6 +51,7 @@ void fields(Result& result, auto&& field) {
   field("name", result.name);
   field("message", result.message);
   field("where", result.where);
+  field("wrong_rows", result.wrong_rows);
   field("diagnosis", result.diagnosis.text);
   field("diagnosis_kind", result.diagnosis.kind);
   field("fitting_class", result.diagnosis.fitting_class);

@@ -59,6 +59,8 @@ struct RunInfo {
   std::map<std::string, double> stage_seconds;  ///< Summed over the jobs.
   std::string gpu_oracle;                       ///< What it did, or why it did nothing.
   std::optional<int> parity_status;             ///< The exit status of `parity`, if that made the run.
+  std::string checkout;                         ///< The top of its git checkout, if an argument has that path.
+  std::string folder;                           ///< Where in its git checkout it started.
 };
 
 /// A lane's failures that seem to have one cause.

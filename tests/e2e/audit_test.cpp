@@ -53,13 +53,13 @@ TEST_F(Auditing, ProposesACapabilityForAnArchListAndOneFileServesTwoVersions) {
 }
 
 TEST_F(Auditing, NoticesOneFailureOnEveryVendor) {
-  write_report("r",
-               {simulated_lane("rocm", "gfx942", false), simulated_lane("cuda", "sm80", false),
-                simulated_lane("cpu", "x86_64", true)},
+  write_report("r", {simulated_lane("rocm", "gfx942", false), simulated_lane("cuda", "sm80", false)},
                fails_without_flash);
+  write_report("passing", {simulated_lane("cuda", "sm90", true)}, fails_without_flash);
   write_rules({"id: amd, when: platform == 'rocm' and dtype == bf16, expect: mismatch"});
   EXPECT_TRUE(mentions(audit(0, "r"), {"every_vendor", "(cuda, rocm)"}));
   audit(1, "r --fail-on every_vendor");
+  audit(0, "r passing --fail-on every_vendor");
 }
 
 TEST_F(Auditing, FindsRotInTheRulesAloneAndKeepsMarkupAsText) {

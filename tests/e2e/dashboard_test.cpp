@@ -67,6 +67,14 @@ TEST_F(Dashboard, WorksInChromium) {
                {"# pass 10", "# fail 0"}));
 }
 
+TEST_F(Dashboard, TellsTheTruthEachMorningInChromium) {
+  if (shell("command -v \"${CHROMIUM:-chromium}\"").status != 0) GTEST_SKIP() << "chromium is not on PATH";
+  EXPECT_TRUE(
+      mentions(expect_status(0, shell_quoted(build_path("deps/dashboard/bin/node").string()) +
+                                    " --test --test-reporter=tap $SOURCE/reports/dashboard/tests/mornings.test.mjs"),
+               {"# fail 0", "# skipped 0"}));
+}
+
 TEST_F(Dashboard, MarkupStaysTextInMarkdownJUnitAndAnnotations) {
   expect_status(0, "attest run sdpa:seed=2 --backend hostile=exec:'python3 nightly_worker.py tile_edge' --out trunk");
   const std::string log = expect_status(1, "GITHUB_ACTIONS=true attest run sdpa:seed=1 sdpa:seed=2 --out run" +

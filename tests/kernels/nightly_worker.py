@@ -29,6 +29,17 @@ def unstable(task, q, k, v):
     return out
 
 
+def shrinking(task, q, k, v):
+    """From night 6, it refuses float64 and long keys."""
+    if night >= 6 and (q.dtype == "float64" or k.shape[2] > 256):
+        raise NotImplementedError("no f64" if q.dtype == "float64" else "too many keys")
+    return attention(task, q, k, v)
+
+
+def wrong(task, q, k, v):
+    return -attention(task, q, k, v)
+
+
 def hostile(task, q, k, v):
     print(markup, file=sys.stderr, flush=True)
     raise RuntimeError(markup)
@@ -43,6 +54,7 @@ def gpus(task, q, k, v):
 
 def plans(task, q, k, v):
     """Simulates a GPU library that plans each shape once in a process, and that seed 9 makes lose its context."""
+    assert q.shape[-1] != 24
     if q.shape not in shapes:
         shapes.add(q.shape)
         note("plans")
@@ -69,7 +81,10 @@ def kernel(task):
     deliver(task, "out", globals()[sys.argv[1]](task, q, k, v))
 
 
-hello = {"features": ["bottom_right"], "facts": {"platform": "other", "arch": os.environ.get("ARCH", "seeded")}}
+hello = {
+    "features": ["bottom_right"],
+    "facts": {"platform": os.environ.get("PLATFORM", "other"), "arch": os.environ.get("ARCH", "seeded")},
+}
 if sys.argv[1] == "gpus":
     hello["gpus"] = 5
     hello["facts"]["arch"] = "older" if device == "cuda:2" else "newer"

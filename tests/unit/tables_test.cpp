@@ -52,7 +52,8 @@ TEST(Features, APartRefusesWhatItDoesNotList) {
   const Case c = parse_case_id("sdpa:alibi=true,causal=top_left,q_len=7");
   EXPECT_EQ(first_unhandled(c, {"causal"}), "alibi");
   EXPECT_EQ(unmodelled_part(c), "");
-  EXPECT_FALSE(suits_gpu_oracle(c, {}));
+  EXPECT_EQ(reach_needed(c, {}), GpuReach::serving);
+  EXPECT_EQ(reach_needed(parse_case_id("sdpa:dropout=0.5"), {}), GpuReach::beyond);
 }
 
 TEST(Presentations, NoCallIsLargerThanItsSizeAndItsGuardBands) {

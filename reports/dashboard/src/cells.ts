@@ -4,7 +4,7 @@ import type { Night } from "./model.ts";
 
 /** Each has a sign of its own, so that colour is never the only cue. */
 export const states = {
-  failure: { sign: "✕", label: "new failure", tally: "failed" },
+  failure: { sign: "✕", label: "untracked failure", tally: "failed" },
   unexpected: { sign: "▲", label: "unexpected pass", tally: "passed unexpectedly" },
   notRun: { sign: "?", label: "not run", tally: "not run" },
   known: { sign: "◆", label: "known failure", tally: "known" },

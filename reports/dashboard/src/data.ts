@@ -47,6 +47,13 @@ export function laneKey(lane: Lane): string {
   return lane.arch === "" ? lane.name : `${lane.name}/${lane.arch}`;
 }
 
+// Another runner's test has no command, and its name could mean anything to a shell.
+const caseId = /^sdpa\w*(:\w+=[\w=,./+-]+)?$/;
+
+export function rerunCommand(lane: Lane, id: string): string | undefined {
+  return caseId.test(id) ? `${lane.command[0]} ${id}${lane.command[1]}` : undefined;
+}
+
 /** The indices of the lane with this key, or of all for an empty key. */
 export function lanesChosen(key: string): number[] {
   return site.lanes.flatMap((lane, index) => (key === "" || laneKey(lane) === key ? [index] : []));

@@ -47,3 +47,7 @@ export function issueAddress(issue: string): string | undefined {
   if (repository !== undefined) return `https://github.com/${repository}/issues/${number}`;
   return /^https?:\/\/\S+$/i.test(issue.trim()) && URL.canParse(issue) ? new URL(issue).href : undefined;
 }
+
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}

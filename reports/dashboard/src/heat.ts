@@ -1,10 +1,14 @@
 // Sorts the latest results into the tiles of a heat map.
 import { type Counts, noCounts, states, worstOf } from "./cells.ts";
 import type { Parameter } from "./model.ts";
+import { isUsed, valueOf } from "./parameters.ts";
 import type { Entry } from "./parts/results.tsx";
 
 /** The row and the column that hold the totals. Some parameters have the value `all`. */
 export const total = "(all)";
+
+/** The one for cases that do not use the parameter. */
+const unused = "(unused)";
 
 export interface Axis {
   name: string;
@@ -26,11 +30,15 @@ export function isWhole(parameter: Parameter): boolean {
 /** With a modulus, sizes that are as far past a tile's edge share a label. */
 export function axisOf(parameter: Parameter, modulus: number): Axis {
   const folds = modulus > 1 && isWhole(parameter);
-  const byValue = parameter.values.map((value) => (folds ? String(Number(value) % modulus) : value));
+  const labelOfValue = (value: string): string => (folds ? String(Number(value) % modulus) : value);
+  const labels = [...new Set(parameter.values.map(labelOfValue))];
   return {
     name: folds ? `${parameter.name} % ${modulus}` : parameter.name,
-    labels: folds ? [...new Set(byValue)].toSorted((a, b) => Number(a) - Number(b)) : byValue,
-    labelOf: (row) => byValue[parameter.by_row[row] ?? -1],
+    labels: [...(folds ? labels.toSorted((a, b) => Number(a) - Number(b)) : labels), unused],
+    labelOf: (row) => {
+      if (parameter.by_row[row] === -1) return undefined;
+      return isUsed(parameter, row) ? labelOfValue(valueOf(parameter, row) ?? "") : unused;
+    },
   };
 }
 
@@ -99,7 +107,7 @@ export const measures = [
   },
   {
     key: "new",
-    label: "new failures",
+    label: "untracked failures",
     legend: "✕ half or more of the compared cases fail under no rule; / some do; · none does.",
     look: (tile: Tile) => failureLook(tile, false),
   },

@@ -8,7 +8,13 @@ export interface Night {
   top_share?: number;
 }
 
-export type LaneStatus = "missing" | "stale" | "failing" | "incomplete" | "ok";
+export type LaneStatus = "missing" | "stale" | "failing" | "incomplete" | "reduced" | "ok";
+
+export interface Loss {
+  since: string;
+  text: string;
+  example?: string;
+}
 
 export interface Lane {
   name: string;
@@ -21,6 +27,30 @@ export interface Lane {
   differences: string[];
   command: string[];
   nights: Night[];
+  losses: Loss[];
+  smoke_command?: string;
+}
+
+export interface TriggerCounts {
+  passed: number;
+  known: number;
+  failed: number;
+  untested: number;
+}
+
+export interface Scope {
+  notes: string[];
+  domain: { takes?: Record<string, string[]>; refuses?: Record<string, string[]> };
+  conventions: { name: string; value: string; edge: string }[];
+  precision: string[];
+  promises: string[];
+  triggers: TriggerCounts[];
+  refusals: { reason: string; example: string; count: number }[];
+}
+
+export interface Trigger {
+  name: string;
+  rows: number[];
 }
 
 export interface ChangePart {
@@ -44,7 +74,16 @@ export interface Listing<Item> {
   total: number;
 }
 
-export type ChangeKind = "new" | "lost" | "growing" | "unexpected_pass" | "excused" | "flaky" | "on_trunk" | "fixed";
+export type ChangeKind =
+  | "new"
+  | "first_run"
+  | "lost"
+  | "growing"
+  | "unexpected_pass"
+  | "excused"
+  | "flaky"
+  | "on_trunk"
+  | "fixed";
 
 export interface Index {
   title: string;
@@ -106,6 +145,7 @@ export interface Result {
   outcome: string;
   message?: string;
   where?: string;
+  wrong_rows?: [sequence: number, first: number, last: number][];
   diagnosis?: string;
   kernel?: string;
   route?: string[];
@@ -119,6 +159,13 @@ export interface Result {
   test?: string;
 }
 
+export interface Step {
+  sequences: { index: number; queries: number; keys: number }[];
+  count: number;
+  page_size: number;
+  shared_prefix: number;
+}
+
 export interface CaseNote {
   row: number;
   lane: number;
@@ -127,6 +174,7 @@ export interface CaseNote {
   result?: number;
   command?: string;
   cause?: string;
+  step?: Step;
 }
 
 export interface Chunk {
@@ -138,7 +186,10 @@ export interface Chunk {
 export interface Parameter {
   name: string;
   values: string[];
+  /** Indices into those; -1 for another runner's test, and -2 for a case that does not use it. */
   by_row: number[];
+  /** The index of the value that turns it off. */
+  off: number;
 }
 
 export interface Latest {
@@ -149,6 +200,9 @@ export interface Latest {
 /** By the name of its file. */
 export interface Files {
   index: Index;
+  changes: Partial<Record<ChangeKind, Change[]>>;
+  scopes: Scope[];
+  triggers: Trigger[];
   ids: string[];
   parameters: Parameter[];
   latest: Latest[];

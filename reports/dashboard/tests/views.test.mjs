@@ -4,41 +4,12 @@ import { spawnSync } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname } from "node:path";
-import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { launch, settle } from "./browser.mjs";
+import { settle } from "./browser.mjs";
+import { browserOn, shows } from "./checks.mjs";
 
 const site = pathToFileURL("site/index.html").href;
-const browser = await launch();
-after(() => browser.close());
-
-/** Every test also fails on an error, a dialog or a request that leaves the site. */
-function browse(name, hash, body, options = {}) {
-  test(name, async () => {
-    const page = await browser.newPage({ permissions: ["clipboard-read", "clipboard-write"], ...options });
-    page.setDefaultTimeout(20_000);
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`));
-    page.on(
-      "request",
-      (request) => /^(file:|data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()),
-    );
-    await page.goto(site + hash);
-    await settle(page);
-    await body(page);
-    await page.close();
-    assert.deepEqual(faults, []);
-  });
-}
-
-async function shows(page, selector, ...patterns) {
-  await settle(page);
-  const text = (await page.locator(selector).allTextContents()).join("\n");
-  for (const pattern of patterns) assert.match(text, pattern);
-  return text;
-}
+const browse = await browserOn(site);
 
 async function tabTo(page, selector) {
   for (let presses = 0; presses < 80; presses += 1) {
@@ -48,7 +19,7 @@ async function tabTo(page, selector) {
   assert.fail(`Tab never reached ${selector}`);
 }
 
-browse("the keyboard goes from a new failure to a command that reproduces it", "", async (page) => {
+browse("the keyboard goes from a regression to a command that reproduces it", "", async (page) => {
   await shows(
     page,
     "article.new >> nth=0",
@@ -62,7 +33,7 @@ browse("the keyboard goes from a new failure to a command that reproduces it", "
     page,
     "main",
     /One case/,
-    /new failure: mismatch/,
+    /untracked failure: mismatch/,
     /last key ignored/,
     /batch 0, head \d, row \d+, column \d/,
     /It first failed on 2026-01-09/,
@@ -80,9 +51,9 @@ browse("the keyboard goes from a new failure to a command that reproduces it", "
   await shows(page, "h1", /What changed/);
 });
 
-browse("changes tell new failures from old ones, and name lanes in trouble", "", async (page) => {
+browse("changes tell regressions from old failures, and name lanes in trouble", "", async (page) => {
   await shows(page, "section[aria-label='Still failing']", /seed=4/, /failing since 2026-01-02/);
-  assert.doesNotMatch(await shows(page, "section[aria-label='New failures']"), /seed=4/);
+  assert.doesNotMatch(await shows(page, "section[aria-label='Regressions']"), /seed=4/);
   await shows(
     page,
     ".news",
@@ -90,7 +61,7 @@ browse("changes tell new failures from old ones, and name lanes in trouble", "",
     /missing\s+broken.*is absent/,
     /missing\s+promised/,
   );
-  await shows(page, ".warning", /Stale: the newest run here is \d+ days old/);
+  await shows(page, ".warning", /A run is missing: the newest here is \d+ days old/);
 });
 
 browse("filters live in the address", "", async (page) => {

@@ -34,23 +34,36 @@ export function Strip({
   );
 }
 
+// Runs are placed by their number. On an axis of time, one that starts late in the day stands at the next day's tick.
 interface Point extends Cell {
-  started: Date;
+  run: number;
   title: string;
 }
 
 function pointsOf(nights: Night[], cells: (Cell | undefined)[]): Point[] {
-  return nights.flatMap((night, index) => {
-    const cell = cells[index];
-    if (cell?.share === undefined) return [];
-    return [
-      {
-        ...cell,
-        started: new Date(night.started),
-        title: `${describeNight(night)}: ${cell.outcome}, ${share(cell.share)} of the bound`,
-      },
-    ];
+  return nights.flatMap((night, run) => {
+    const cell = cells[run];
+    if (cell === undefined || (cell.share === undefined && !fails(cell))) return [];
+    const error = cell.share === undefined ? "" : `, ${share(cell.share)} of the bound`;
+    return [{ ...cell, run, title: `${describeNight(night)}: ${cell.outcome}${error}` }];
   });
+}
+
+function fails(cell: Cell): boolean {
+  return cell.state === "failure" || cell.state === "known";
+}
+
+/** The first of its latest failures in a row, if it passed before them. */
+function onsetOf(points: Point[]): Point | undefined {
+  const lastFailure = points.findLastIndex(fails);
+  const passBefore = points.findLastIndex((point, index) => index < lastFailure && !fails(point));
+  return passBefore < 0 ? undefined : points[passBefore + 1];
+}
+
+/** About eight, counted from one that must be among them. */
+function ticksThrough(run: number, count: number): number[] {
+  const step = Math.ceil(count / 8);
+  return Array.from({ length: count }, (_, index) => index).filter((index) => (index - run) % step === 0);
 }
 
 const bound = (): Plot.Markish => Plot.ruleY([1], { stroke: "var(--failure)", strokeDasharray: "4 3" });
@@ -61,17 +74,24 @@ export function ErrorChart({ nights, cells }: { nights: Night[]; cells: (Cell | 
   if (points.length === 0) return null;
   const top = Math.max(1.1, ...points.map((point) => point.share ?? 0));
   const lowest = Math.min(0.1, ...points.map((point) => point.share ?? 1));
-  const place = { x: "started", y: "share" };
+  const dateOf = (run: number): string => nights[run]?.started.slice(0, 10) ?? "";
+  const onset = onsetOf(points);
+  const onsets = onset === undefined ? [] : [onset];
+  // A crash has no error, and stands at the top.
+  const place = { x: "run", y: (point: Point) => point.share ?? top };
   const options: Plot.PlotOptions = {
     width: 760,
     height: 230,
     marginLeft: 72,
     ariaLabel: "The error as a share of the bound, in each run",
+    marginRight: 36,
+    marginTop: 34,
     x: {
       label: null,
       inset: 14,
-      ticks: points.length > 1 ? undefined : points.map((point) => point.started),
-      tickFormat: points.length > 1 ? undefined : "%Y-%m-%d",
+      domain: [0, Math.max(1, nights.length - 1)],
+      ticks: ticksThrough(onset?.run ?? nights.length - 1, nights.length),
+      tickFormat: dateOf,
     },
     y: {
       label: "error, as a share of the bound",
@@ -89,6 +109,15 @@ export function ErrorChart({ nights, cells }: { nights: Night[]; cells: (Cell | 
     marks: [
       bound(),
       Plot.text(["the bound"], { y: 1, frameAnchor: "left", dx: 4, dy: -8, fill: "var(--failure)" }),
+      Plot.ruleX(onsets, { x: "run", stroke: "var(--failure)" }),
+      Plot.text(onsets, {
+        x: "run",
+        frameAnchor: "top",
+        dy: -13,
+        textAnchor: 2 * (onset?.run ?? 0) < nights.length ? "start" : "end",
+        fill: "var(--failure)",
+        text: (point: Point) => `began to fail on ${dateOf(point.run)}`,
+      }),
       Plot.line(points, { ...place, stroke: "var(--muted)", strokeWidth: 1 }),
       Plot.text(points, {
         ...place,
@@ -113,7 +142,7 @@ export function Sparkline({
 }): VNode {
   const marks = [
     bound(),
-    Plot.line(pointsOf(nights, cells), { x: "started", y: "share", stroke: "var(--link)", strokeWidth: 1.5 }),
+    Plot.line(pointsOf(nights, cells), { x: "run", y: "share", stroke: "var(--link)", strokeWidth: 1.5 }),
   ];
   return (
     <Chart

@@ -48,13 +48,16 @@ export function LaneSelect({ route, resets }: { route: Route; resets?: Query }):
   return <Select route={route} name="lane" label="Lane" resets={resets} options={[["", "all lanes"], ...options]} />;
 }
 
-export function Search({ route, name, label, resets }: Control): VNode {
+export const caseSearch = "dtype=f32 kv_len>64";
+
+export function Search({ route, name, label, resets, example }: Control & { example?: string }): VNode {
   return (
     <label>
       <span>{label}</span>
       <input
         type="search"
         name={name}
+        placeholder={example}
         value={route.get(name)}
         onInput={(event) => route.set({ ...resets, [name]: event.currentTarget.value }, true)}
       />

@@ -5,7 +5,14 @@ import { issueAddress } from "../format.ts";
 import type { Lane, LaneStatus } from "../model.ts";
 import { link } from "../route.ts";
 
-const statusSigns: Record<LaneStatus, string> = { missing: "⊘", stale: "◷", failing: "✕", incomplete: "◐", ok: "✓" };
+const statusSigns: Record<LaneStatus, string> = {
+  missing: "⊘",
+  stale: "◷",
+  failing: "✕",
+  incomplete: "◐",
+  reduced: "∅",
+  ok: "✓",
+};
 
 export function StateLabel({ state, text }: { state: State; text?: string }): VNode {
   return (
@@ -29,6 +36,14 @@ export function LaneLabel({ lane }: { lane: Lane }): VNode {
       {lane.name} <span class="tag">{lane.arch || "unknown arch"}</span>
       {lane.simulated && <span class="tag">simulated</span>}
     </span>
+  );
+}
+
+export function LaneLink({ lane }: { lane: Lane }): VNode {
+  return (
+    <a href={link("lane", { lane: laneKey(lane) })}>
+      <LaneLabel lane={lane} />
+    </a>
   );
 }
 

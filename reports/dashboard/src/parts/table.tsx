@@ -26,16 +26,26 @@ interface Paged<Item> {
   /** Of the page's number in the address. */
   name?: string;
   size?: number;
+  /** In place of an empty table. */
+  empty?: string;
   head: string[];
   items: Item[];
   row: (item: Item) => VNode;
 }
 
-export function PagedTable<Item>({ route, name = "page", size = 100, head, items, row }: Paged<Item>): VNode {
+export function PagedTable<Item>({
+  route,
+  name = "page",
+  size = 100,
+  empty = "None.",
+  head,
+  items,
+  row,
+}: Paged<Item>): VNode {
   const pages = Math.ceil(items.length / size);
   const page = Math.max(1, Math.min(pages, Number.parseInt(route.get(name)) || 1));
   const first = (page - 1) * size;
-  if (items.length === 0) return <p class="muted">None.</p>;
+  if (items.length === 0) return <p class="muted">{empty}</p>;
   return (
     <>
       <Table head={head}>{items.slice(first, first + size).map(row)}</Table>

@@ -1,14 +1,17 @@
 import type { VNode } from "preact";
 import { type Cell, cellsOf, stateNames } from "../cells.ts";
-import { laneKey, site, useFile } from "../data.ts";
+import { laneKey, rerunCommand, site, useFile } from "../data.ts";
 import { describeNight, share } from "../format.ts";
 import type { CaseNote, Chunk, Lane } from "../model.ts";
+import { valueOf } from "../parameters.ts";
 import { ErrorChart, Strip } from "../parts/charts.tsx";
 import { Command } from "../parts/command.tsx";
 import { Evidence } from "../parts/evidence.tsx";
-import { LaneLabel, Loading, StatusLabel } from "../parts/labels.tsx";
+import { LaneLabel, LaneLink, Loading, StatusLabel } from "../parts/labels.tsx";
 import { Outcome } from "../parts/results.tsx";
+import { StepPicture } from "../parts/step_picture.tsx";
 import { Table } from "../parts/table.tsx";
+import { canGoBack } from "../place.ts";
 import { type Route, link } from "../route.ts";
 
 /** The case on one lane. */
@@ -18,9 +21,6 @@ interface OnLane {
   latest: Cell;
   note: CaseNote | undefined;
 }
-
-// Another runner's test has no command, and its name could mean anything to a shell.
-const caseId = /^sdpa\w*(:\w+=[\w=,.+-]+)?$/;
 
 function recordsOf(chunk: Chunk, row: number): OnLane[] {
   return site.lanes.flatMap((lane, index) => {
@@ -45,14 +45,12 @@ function Detail({
   const result = chunk.results[note?.result ?? -1];
   const lastPlanned = cells.lastIndexOf(latest);
   const [night, noted] = [lane.nights[lastPlanned], lane.nights[note?.night ?? -1]];
-  const command =
-    note?.command ??
-    (caseId.test(id) && result?.test === undefined ? `${lane.command[0]} ${id}${lane.command[1]}` : undefined);
+  const command = note?.command ?? (result?.test === undefined ? rerunCommand(lane, id) : undefined);
   return (
     <>
       <section class="card" aria-label="Result">
         <h2>
-          <Outcome cell={latest} /> on <LaneLabel lane={lane} />
+          <Outcome cell={latest} /> on <LaneLink lane={lane} />
         </h2>
         <p class="muted">
           {night && describeNight(night)}. {lastPlanned < cells.length - 1 && "The lane's latest run did not have it. "}
@@ -61,13 +59,19 @@ function Detail({
             `The largest error is ${share(latest.share)} of its bound. `}
           {lane.description}
         </p>
-        {command !== undefined && <Command text={command} />}
+        {command !== undefined && (
+          <>
+            <p>To rerun it, from the top of a checkout and with its kernel's libraries installed:</p>
+            <Command text={command} />
+          </>
+        )}
         {noted !== undefined && noted !== night && (
           <h3>
             Its last failure: {result?.outcome} on {describeNight(noted)}
           </h3>
         )}
         {result !== undefined && <Evidence result={result} cause={note?.cause} />}
+        {result !== undefined && note?.step !== undefined && <StepPicture step={note.step} result={result} />}
       </section>
       <section aria-label="History">
         <h2>History</h2>
@@ -95,6 +99,31 @@ function Detail({
   );
 }
 
+function Parameters({ row }: { row: number }): VNode | null {
+  const parameters = useFile("parameters");
+  if (parameters === undefined) return <Loading />;
+  const own = parameters.filter((parameter) => valueOf(parameter, row));
+  if (own.length === 0) return null;
+  return (
+    <section aria-label="Parameters">
+      <h2>Parameters</h2>
+      <ul class="columns">
+        {own.map((parameter) => (
+          <li key={parameter.name} class="id">
+            {parameter.name}={valueOf(parameter, row)}
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function goBack(event: Event): void {
+  if (!canGoBack()) return;
+  event.preventDefault();
+  history.back();
+}
+
 export function Case({ route }: { route: Route }): VNode {
   const id = route.get("id");
   const row = useFile("ids")?.indexOf(id);
@@ -114,16 +143,27 @@ export function Case({ route }: { route: Route }): VNode {
   }
   return (
     <>
+      <a href={link("changes")} onClick={goBack}>
+        ← Back
+      </a>
       <p class="id subject">{id}</p>
       {asked === undefined && route.get("lane") !== "" && <p>The lane {route.get("lane")} has not run it.</p>}
       <Detail id={id} record={chosen} chunk={chunk} />
+      <Parameters row={row} />
       <section aria-label="On every lane">
         <h2>On every lane</h2>
         <Table head={["Lane", "Latest result", "Error / bound", "Recent runs"]}>
           {records.map(({ lane, cells, latest }) => (
             <tr key={laneKey(lane)}>
               <td>
-                <a href={route.link({ lane: laneKey(lane) })} aria-current={lane === chosen.lane}>
+                <a
+                  href={route.link({ lane: laneKey(lane) })}
+                  aria-current={lane === chosen.lane}
+                  onClick={(event) => {
+                    event.preventDefault();
+                    route.set({ lane: laneKey(lane) }, true);
+                  }}
+                >
                   <LaneLabel lane={lane} />
                 </a>{" "}
                 {lane.status === "stale" && <StatusLabel status="stale" />}

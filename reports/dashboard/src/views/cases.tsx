@@ -1,26 +1,34 @@
 import type { VNode } from "preact";
 import { stateNames, states } from "../cells.ts";
+import { featureName } from "../conformance.ts";
 import { lanesChosen, useFile } from "../data.ts";
 import { counted } from "../format.ts";
-import { LaneSelect, type Option, Search, Select, fitsSearch } from "../parts/filters.tsx";
+import { NothingFits } from "../parts/advice.tsx";
+import { LaneSelect, type Option, Search, Select, caseSearch } from "../parts/filters.tsx";
 import { Loading } from "../parts/labels.tsx";
 import { ResultTable, latestEntries } from "../parts/results.tsx";
 import type { Route } from "../route.ts";
+import { parseSearch } from "../search.ts";
 
 const resets = { page: "" };
 
 export function Cases({ route }: { route: Route }): VNode {
-  const [ids, latest] = [useFile("ids"), useFile("latest")];
-  if (ids === undefined || latest === undefined) return <Loading />;
-  const [rule, state, search] = [route.get("rule"), route.get("state"), route.get("q")];
+  const [rule, state, search, trigger] = [route.get("rule"), route.get("state"), route.get("q"), route.get("trigger")];
+  const [ids, latest, parameters, triggers] = [
+    useFile("ids"),
+    useFile("latest"),
+    useFile("parameters"),
+    useFile("triggers"),
+  ];
+  if (ids === undefined || latest === undefined || parameters === undefined || triggers === undefined)
+    return <Loading />;
+  const words = parseSearch(search, ids, parameters);
+  const ofTrigger = trigger === "" ? [...ids.keys()] : (triggers.find(({ name }) => name === trigger)?.rows ?? []);
+  const rows = ofTrigger.filter((row) => words.every((word) => word.fitsRow(row)));
   const entries = lanesChosen(route.get("lane"))
     .flatMap((lane) => {
-      const rows = rule === "" ? [...ids.keys()] : (latest[lane]?.rules.find((each) => each.rule === rule)?.rows ?? []);
-      return latestEntries(
-        latest,
-        [lane],
-        rows.filter((row) => fitsSearch(search, ids[row] ?? "")),
-      );
+      const ofRule = new Set(latest[lane]?.rules.find((each) => each.rule === rule)?.rows);
+      return latestEntries(latest, [lane], rule === "" ? rows : rows.filter((row) => ofRule.has(row)));
     })
     .filter((entry) => state === "" || entry.state === state);
   const rules = [...new Set(latest.flatMap((lane) => lane.rules.map((each) => each.rule)))].toSorted();
@@ -42,10 +50,21 @@ export function Cases({ route }: { route: Route }): VNode {
           resets={resets}
           options={[["", "any rule or none"], ...rules.map((each): Option => [each, each])]}
         />
-        <Search route={route} name="q" label="Id contains" resets={resets} />
+        <Select
+          route={route}
+          name="trigger"
+          label="Feature"
+          resets={resets}
+          options={[["", "any"], ...triggers.map(({ name }): Option => [name, featureName(name)])]}
+        />
+        <Search route={route} name="q" label="Search" example={caseSearch} resets={resets} />
       </div>
       <p aria-live="polite">{counted(entries.length, "result")} of the latest runs.</p>
-      <ResultTable route={route} entries={entries} ids={ids} />
+      {entries.length === 0 ? (
+        <NothingFits route={route} text="No result fits these filters." />
+      ) : (
+        <ResultTable route={route} entries={entries} ids={ids} />
+      )}
     </>
   );
 }

@@ -1,34 +1,52 @@
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import { countsOf, stateNames, states } from "../cells.ts";
-import { laneAt, laneKey, lanesChosen, site } from "../data.ts";
+import { countOf, narrowed } from "../changes.ts";
+import { laneAt, laneKey, lanesChosen, site, useFile } from "../data.ts";
 import { counted, describeNight, whole } from "../format.ts";
 import type { Change, ChangeKind, ChangePart, Lane } from "../model.ts";
+import { NothingFits } from "../parts/advice.tsx";
 import { Command } from "../parts/command.tsx";
-import { LaneSelect, type Option, Search, Select, fitsSearch } from "../parts/filters.tsx";
-import { CaseLink, LaneLabel, RuleLink, StatusLabel } from "../parts/labels.tsx";
+import { LaneSelect, type Option, Search, Select, caseSearch } from "../parts/filters.tsx";
+import { CaseLink, LaneLabel, LaneLink, Loading, RuleLink, StatusLabel } from "../parts/labels.tsx";
 import { type Route, link } from "../route.ts";
+import { parseSearch } from "../search.ts";
 
-const kinds: { kind: ChangeKind; sign: string; heading: string }[] = [
-  { kind: "new", sign: "✕", heading: "New failures" },
-  { kind: "lost", sign: "∅", heading: "Lost coverage" },
+const kinds: { kind: ChangeKind; sign: string; heading: string; meaning?: string }[] = [
+  { kind: "new", sign: "✕", heading: "Regressions", meaning: "They fail, and did not fail so in their run before." },
+  {
+    kind: "lost",
+    sign: "∅",
+    heading: "Newly lost coverage",
+    meaning: "They were compared in their run before, and are not now.",
+  },
+  {
+    kind: "first_run",
+    sign: "+",
+    heading: "Failing on a first run",
+    meaning: "They fail under no rule, and have no earlier result on their lane.",
+  },
   { kind: "growing", sign: "↗", heading: "Error growing" },
   { kind: "unexpected_pass", sign: "▲", heading: "Unexpected passes" },
   { kind: "excused", sign: "◆", heading: "Newly under a rule" },
   { kind: "flaky", sign: "↯", heading: "Flaky" },
-  { kind: "on_trunk", sign: "=", heading: "Still failing" },
+  {
+    kind: "on_trunk",
+    sign: "=",
+    heading: "Still failing",
+    meaning: "They fail under no rule, as in their run before.",
+  },
   { kind: "fixed", sign: "✓", heading: "Fixed" },
 ];
 
 // With every kind on the page, so many causes of each keep it short.
 const preview = 8;
 
-function countOf(changes: Change[]): number {
-  return changes.flatMap((change) => change.parts).reduce((sum, part) => sum + part.count, 0);
-}
+const listedCases = 25;
 
 function Part({ part }: { part: ChangePart }): VNode {
   const lane = laneAt(part.lane);
-  const [example = "", ...others] = part.cases;
+  const [example = "", ...others] = part.cases.slice(0, listedCases);
   const [x, y] = new Set(part.condition?.match(/\w+(?= ([=!<>%]|in |not in ))/g));
   return (
     <div class="part">
@@ -57,9 +75,7 @@ function Part({ part }: { part: ChangePart }): VNode {
               </li>
             ))}
           </ul>
-          {part.count > part.cases.length && (
-            <a href={link("cases", { lane: laneKey(lane) })}>All results of this lane</a>
-          )}
+          {part.count > listedCases && <a href={link("cases", { lane: laneKey(lane) })}>All results of this lane</a>}
         </details>
       )}
     </div>
@@ -103,12 +119,13 @@ function newsOf(lane: Lane): string[] {
   const { unexpected, failure } = countsOf(night);
   return [
     ...(lane.status === "stale" && night !== undefined
-      ? [`Its last run was on ${describeNight(night)}, with ${counted(failure, "new failure")}.`]
+      ? [`Its last run was on ${describeNight(night)}, with ${counted(failure, "untracked failure")}.`]
       : []),
     ...(lane.status === "failing" && lane.problems.length > 0 && failure > 0
       ? [`${counted(failure, "case")} failed.`]
       : []),
     ...lane.problems.map((problem) => problem.replace(/\.?$/, ".")),
+    ...lane.losses.map(({ since, text }) => `Since ${since}: ${text.replace(/\.?$/, ".")}`),
     ...(unexpected > 0 ? [`${counted(unexpected, "case")} passed against a rule.`] : []),
     ...(lane.differences.length > 0 && lane.status !== "stale"
       ? [`Since its run before, ${lane.differences.join(", ")}.`]
@@ -123,11 +140,7 @@ function LaneNews({ lanes }: { lanes: Lane[] }): VNode | null {
     <ul class="news" aria-label="News of the lanes">
       {news.map((lane) => (
         <li key={laneKey(lane)}>
-          <StatusLabel status={lane.status} />{" "}
-          <a href={link("cases", { lane: laneKey(lane) })}>
-            <LaneLabel lane={lane} />
-          </a>{" "}
-          {newsOf(lane).join(" ")}
+          <StatusLabel status={lane.status} /> <LaneLink lane={lane} /> {newsOf(lane).join(" ")}
         </li>
       ))}
     </ul>
@@ -146,23 +159,28 @@ function Tally({ lanes }: { lanes: Lane[] }): VNode {
   );
 }
 
-function filtered(changes: Change[], lanes: number[], search: string): Change[] {
-  return changes.flatMap((change) => {
-    const words = (part: ChangePart): string =>
-      [change.title, change.rule, laneKey(laneAt(part.lane)), ...part.details, ...part.cases].join(" ");
-    const parts = change.parts.filter((part) => lanes.includes(part.lane) && fitsSearch(search, words(part)));
-    return parts.length > 0 ? [{ ...change, parts }] : [];
-  });
+/** Undefined until the files that a filter needs have come. */
+function useNarrowed(route: Route): ((kind: ChangeKind) => Change[]) | undefined {
+  const [search, isFiltered] = [route.get("q"), route.get("lane") !== "" || route.get("q") !== ""];
+  const all = useFile(isFiltered ? "changes" : undefined);
+  const ids = useFile(search === "" ? undefined : "ids");
+  const parameters = useFile(search === "" ? undefined : "parameters");
+  const rows = useMemo(() => new Map(ids?.map((id, row) => [id, row])), [ids]);
+  if (!isFiltered) return (kind) => site.changes[kind]?.items ?? [];
+  if (all === undefined || (search !== "" && (ids === undefined || parameters === undefined))) return undefined;
+  const words = parseSearch(search, ids ?? [], parameters ?? []);
+  return (kind) => narrowed(all[kind] ?? [], lanesChosen(route.get("lane")), words, rows);
 }
 
 export function Changes({ route }: { route: Route }): VNode {
   const lanes = lanesChosen(route.get("lane"));
   const chosen = route.get("kind");
   const isFiltered = route.get("lane") !== "" || route.get("q") !== "";
+  const changesOf = useNarrowed(route);
   const sections = kinds.map((entry) => {
-    const { items = [], total = 0 } = site.changes[entry.kind] ?? {};
-    const changes = filtered(items, lanes, route.get("q"));
-    return { ...entry, changes, count: isFiltered ? countOf(changes) : total, unlisted: total - countOf(items) };
+    const changes = changesOf?.(entry.kind) ?? [];
+    const count = isFiltered ? countOf(changes) : (site.changes[entry.kind]?.total ?? 0);
+    return { ...entry, changes, count, unlisted: count - countOf(changes) };
   });
   const shown = sections.filter(({ kind, changes }) => changes.length > 0 && (chosen === "" || chosen === kind));
   const isFirst = site.lanes.every((lane) => lane.nights.length < 2);
@@ -170,7 +188,7 @@ export function Changes({ route }: { route: Route }): VNode {
     <>
       <p class="muted">
         {isFirst
-          ? "There is no earlier run to compare with, so every failure under no rule is new."
+          ? "There is no earlier run to compare with."
           : "Each lane's latest run against its run before, by cause."}
       </p>
       <div class="totals">
@@ -198,28 +216,32 @@ export function Changes({ route }: { route: Route }): VNode {
           label="Kind"
           options={[["", "all kinds"], ...kinds.map(({ kind, heading }): Option => [kind, heading])]}
         />
-        <Search route={route} name="q" label="Search" />
+        <Search route={route} name="q" label="Search" example={caseSearch} />
       </div>
-      {shown.length === 0 && (
-        <p>
-          {isFiltered || chosen !== ""
-            ? "No change fits these filters."
-            : isFirst
-              ? "No case failed anew."
-              : "No result has changed."}
-        </p>
+      {changesOf === undefined && <Loading />}
+      {changesOf !== undefined && shown.length === 0 && (
+        <NothingFits
+          route={route}
+          text={
+            isFiltered || chosen !== ""
+              ? "No change fits these filters."
+              : isFirst
+                ? "No case failed without a rule."
+                : "No result has changed."
+          }
+        />
       )}
-      {shown.map(({ kind, heading, changes, unlisted }) => (
+      {shown.map(({ kind, heading, meaning, changes, unlisted }) => (
         <section key={kind} aria-label={heading}>
-          <h2>{heading}</h2>
+          <h2>
+            {heading} <span class="muted">{meaning}</span>
+          </h2>
           {changes.slice(0, chosen === "" ? preview : undefined).map((change, index) => (
             <Cause key={index} change={change} kind={kind} />
           ))}
           {chosen === "" && changes.length > preview && <a href={route.link({ kind })}>All {changes.length} causes</a>}
           {unlisted > 0 && (
-            <p>
-              {counted(unlisted, "result")} of smaller causes are only under <a href={link("cases")}>Cases</a>.
-            </p>
+            <p>{counted(unlisted, "result")} of smaller causes show once you search, or choose a lane.</p>
           )}
         </section>
       ))}

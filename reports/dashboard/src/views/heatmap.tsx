@@ -5,6 +5,7 @@ import { axisOf, isWhole, measures, tilesOf, total } from "../heat.ts";
 import type { Latest, Parameter } from "../model.ts";
 import { LaneSelect, type Option, Select } from "../parts/filters.tsx";
 import { HeatChart, describeTile } from "../parts/heat_chart.tsx";
+import { NothingFits } from "../parts/advice.tsx";
 import { Loading } from "../parts/labels.tsx";
 import { ResultTable, latestEntries } from "../parts/results.tsx";
 import type { Route } from "../route.ts";
@@ -93,14 +94,17 @@ function Explorer({
         />
       </div>
       <Restrictions route={route} parameters={parameters} />
-      <p class="muted">{measure.legend} Where nothing was compared, the sign says why; a blank has no case.</p>
+      <p class="muted">
+        {measure.legend} Where nothing was compared, the sign says why; a blank has no case. Cases that do not use a
+        parameter are apart, under (unused).
+      </p>
       <p class="selection" aria-live="polite">
         {selected === undefined
           ? "Click a tile, or use the arrow keys, to list its cases below."
           : describeTile(selected, across, down)}
       </p>
       {tiles.length === 0 ? (
-        <p>No case fits these filters.</p>
+        <NothingFits route={route} text="No case fits these filters." />
       ) : (
         <HeatChart
           across={across}
@@ -128,6 +132,7 @@ function Explorer({
 export function HeatMap({ route }: { route: Route }): VNode {
   const [ids, latest, parameters] = [useFile("ids"), useFile("latest"), useFile("parameters")];
   if (ids === undefined || latest === undefined || parameters === undefined) return <Loading />;
-  if (parameters.length === 0) return <p>No parameter varies among these results. Another runner's tests have none.</p>;
-  return <Explorer route={route} ids={ids} latest={latest} parameters={parameters} />;
+  const varying = parameters.filter(({ values, by_row }) => values.length > 1 || by_row.includes(-2));
+  if (varying.length === 0) return <p>No parameter varies among these results. Another runner's tests have none.</p>;
+  return <Explorer route={route} ids={ids} latest={latest} parameters={varying} />;
 }

@@ -9,7 +9,7 @@ import { StateLabel, StatusLabel } from "../parts/labels.tsx";
 import { Table } from "../parts/table.tsx";
 import { type Route, link } from "../route.ts";
 
-const statuses: LaneStatus[] = ["missing", "stale", "failing", "incomplete", "ok"];
+const statuses: LaneStatus[] = ["missing", "stale", "failing", "incomplete", "reduced", "ok"];
 
 function stateOfNight(night: Night): State | undefined {
   const counts = countsOf(night);
@@ -18,26 +18,37 @@ function stateOfNight(night: Night): State | undefined {
   );
 }
 
+export function Tallies({ lane }: { lane: Lane }): VNode {
+  const counts = countsOf(lane.nights.at(-1));
+  return (
+    <ul class="tallies">
+      {stateNames
+        .filter((state) => counts[state] > 0)
+        .map((state) => (
+          <li key={state}>
+            <a href={link("cases", { lane: laneKey(lane), state })}>
+              <StateLabel state={state} text={`${whole(counts[state])} ${states[state].tally}`} />
+            </a>
+          </li>
+        ))}
+    </ul>
+  );
+}
+
 function LaneCard({ lane }: { lane: Lane }): VNode {
   const night = lane.nights.at(-1);
-  const counts = countsOf(night);
   return (
     <div class={`tile ${lane.status}`}>
       <p>
         <StatusLabel status={lane.status} /> {lane.simulated && <span class="tag">simulated</span>}
         {lane.nights.length > 1 && <Strip nights={lane.nights} marks={lane.nights.map(stateOfNight)} count={10} />}
       </p>
-      <ul>
-        {stateNames
-          .filter((state) => counts[state] > 0)
-          .map((state) => (
-            <li key={state}>
-              <a href={link("cases", { lane: laneKey(lane), state })}>
-                <StateLabel state={state} text={`${whole(counts[state])} ${states[state].tally}`} />
-              </a>
-            </li>
-          ))}
-      </ul>
+      <Tallies lane={lane} />
+      {lane.losses.map(({ since, text }) => (
+        <p key={since + text} class="loss">
+          Since {since}: {text}
+        </p>
+      ))}
       <details>
         <summary>{lane.problems[0] ?? (night && time(night.started))}</summary>
         {lane.problems.slice(1).map((problem) => (
@@ -51,6 +62,9 @@ function LaneCard({ lane }: { lane: Lane }): VNode {
         )}
         <p class="muted">{[lane.device, lane.description].filter(Boolean).join("; ")}</p>
       </details>
+      <a href={link("lane", { lane: laneKey(lane) })}>
+        {lane.status === "missing" || lane.status === "stale" ? "Why, and what to do" : "What it covers"}
+      </a>
     </div>
   );
 }
@@ -71,7 +85,7 @@ export function Lanes({ route }: { route: Route }): VNode {
     <>
       <p class="muted">
         A lane is missing if it could not start or has never reported, and stale if it is over {site.staleHours} hours
-        behind.
+        behind. It is reduced if nothing fails, but it covers less than it once did.
       </p>
       <div class="filters">
         <Select route={route} name="status" label="Status" options={[["", "any"], ...options]} />
@@ -86,7 +100,11 @@ export function Lanes({ route }: { route: Route }): VNode {
               {arches.map((arch) => {
                 const lane = site.lanes.find((each) => each.name === name && each.arch === arch);
                 return (
-                  <td key={arch}>
+                  <td
+                    key={arch}
+                    data-arch={arch || "unknown arch"}
+                    class={lane && lanes.includes(lane) ? "" : "vacant"}
+                  >
                     {lane === undefined ? (
                       <span class="muted">no lane</span>
                     ) : (

@@ -108,6 +108,11 @@ export function Rules({ route }: { route: Route }): VNode {
       </div>
       <PagedTable
         route={route}
+        empty={
+          rules.length === 0
+            ? "No rule was given: attest dashboard takes them from --expectations."
+            : "No rule fits these filters."
+        }
         head={["Rule", "Issue", "Age", "Hides", "Audit"]}
         items={shown.toSorted(compare)}
         row={ruleRow}
