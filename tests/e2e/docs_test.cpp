@@ -27,7 +27,8 @@ std::vector<Block> blocks_of(const Path& page) {
 
 std::vector<Path> manual_pages() {
   std::vector<Path> pages = files_under(source_path("docs"), {".md"});
-  pages.insert(pages.end(), {source_path("README.md"), source_path("CONTRIBUTING.md")});
+  pages.insert(pages.end(), {source_path("README.md"), source_path("CONTRIBUTING.md"), source_path("CHANGELOG.md"),
+                             source_path("kernels/mutants/README.md")});
   return pages;
 }
 
@@ -103,7 +104,15 @@ TEST_F(Docs, TheReadmeWorksAsShown) {
   follow("README.md");
 }
 
-TEST_F(Docs, ThePageOnFrameworksWorksAsShown) { follow("docs/frameworks.md"); }
+class DocsPage : public Docs, public testing::WithParamInterface<const char*> {};
+
+TEST_P(DocsPage, WorksAsShown) { follow(formatted("docs/{}.md", GetParam())); }
+
+INSTANTIATE_TEST_SUITE_P(Manual, DocsPage,
+                         testing::Values("running", "functions", "serving", "quantised", "domain", "frameworks",
+                                         "cases", "files", "expectations", "history", "parity"),
+                         [](const auto& page) { return std::string(page.param); });
+
 TEST_F(Docs, TheGuideToGatingWorksAsShown) { follow("docs/guides/gate-ci.md"); }
 TEST_F(Docs, TheGuideToReproducingWorksAsShown) { follow("docs/guides/reproduce-a-failure.md"); }
 TEST_F(Docs, TheGuideToAuditingWorksAsShown) { follow("docs/guides/audit-skips.md"); }
