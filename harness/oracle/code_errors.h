@@ -2,7 +2,7 @@
 
 #include "oracle/weights.h"
 
-// The roundings that kernels for quantised calls add. Names follow docs/quantised.md.
+// The roundings that kernels for quantised calls add. Names follow docs/error-model.md.
 namespace attest {
 
 /// The distance between two codes, where the kernel itself quantises q or k; else 0.

@@ -23,7 +23,7 @@ struct ModelConstants {
   double stored_dkv;
 };
 
-/// Those of the features and of docs/quantised.md. Each is 0 for a case without it.
+/// Those of the features and of quantised calls. Each is 0 for a case without it.
 struct ServingConstants {
   double softcap;
   double tanh_roundoff;

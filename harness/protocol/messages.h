@@ -5,7 +5,7 @@
 
 #include "protocol/dtype.h"
 
-// The worker protocol, as docs/backends.md describes it: a worker sends Hello, then one Reply for each Call.
+// The worker protocol, as docs/protocol.md describes it: a worker sends Hello, then one Reply for each Call.
 namespace attest {
 
 constexpr int protocol_version = 1;

@@ -8,7 +8,7 @@
 namespace attest {
 
 /// A worker's program that has loaded its libraries and run nothing. A copy of it is a fresh worker in milliseconds.
-/// docs/backends.md describes its side.
+/// docs/protocol.md describes its side.
 class ForkServer {
  public:
   /// The one for this command and environment, which is started if need be. Null if it does not come up; starting

@@ -72,7 +72,7 @@ def problems_in(inputs: dict[str, Tensor], on_host: dict[str, Tensor]) -> Iterat
         if name + "_descale" not in inputs:
             return values
         scales = inputs[name + "_descale"][sequences, :, None, :rows, :, None]
-        return (values.unflatten(-1, (scales.shape[-2], -1)) * scales).flatten(-2)
+        return (torch.unflatten(values, -1, (scales.shape[-2], -1)) * scales).flatten(-2)
 
     mask = grouped(inputs["mask"].expand(-1, -1, q_len, kv_len)) if "mask" in inputs else None
     slopes, sinks = (

@@ -37,7 +37,7 @@ def _joined(summaries: list[Tensor], parts: list[Tensor], whole: Tensor) -> Tens
     joined = torch.cat([table[:, SUMS].sum(0), table[:, MAXIMA].amax(0), table[worst, WORST]])
     part = parts[worst]
     head, in_head = divmod(int(joined[WORST_POSITION]), math.prod(part.shape[2:]))
-    sequence = (part.storage_offset() - whole.storage_offset()) // max(whole.stride(0), 1)
+    sequence = int(part.storage_offset() - whole.storage_offset()) // max(whole.stride(0), 1)
     joined[WORST_POSITION] = (sequence * whole.shape[1] + head) * math.prod(whole.shape[2:]) + in_head
     return joined
 
