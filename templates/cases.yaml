@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../.attest/cases.schema.json
 # The calls that your users make. `attest list cases` prints them.
 version: 1
+move: true  # A case in a type, size or form that the kernel does not take goes to the nearest that it does.
 defaults: {dtype: f16, q_heads: 4}
 matrices:
   - name: prefill

@@ -164,6 +164,11 @@ class Adder {
     companion_ = std::move(rules.companion);
     if (const Bits own = wanted_ & table_.subjects().select(rule_.when); own.any())
       rule_.cases = table_.count_cases(own);
+    if (rule_.sometimes) {
+      notes_.emplace_back(
+          "Some such cases pass, so the rule says `sometimes`, and a fix will not turn the run red. After the fix, "
+          "run `attest expect prune --sometimes`.");
+    }
     if (rules.left_out > 0)
       notes_.push_back(formatted("{} there with another outcome will be new.", counted(rules.left_out, "failure")));
     return separate_from(((table_.with(Outcome::pass) - own_passes) | table_.excused(rule_, others_)) & inside).text;

@@ -7,11 +7,15 @@
 #include "expr/examples.h"
 #include "model/case_id.h"
 #include "model/parameter.h"
+#include "model/symptom.h"
 
 namespace attest {
 namespace {
 
 using Failures = std::vector<const Result*>;
+
+constexpr size_t most_failures_to_start_from = 4;
+constexpr size_t least_steady_failures = 30;
 
 Case case_of(const Result* result) { return parse_case_id(result->case_id); }
 
@@ -54,6 +58,28 @@ std::string core_terms(const Condition& within, const Failures& reported, const 
   return examples.learner.purify(examples.first(reported.size()), examples.wanted, examples.unwanted).text;
 }
 
+bool holds_on_any(const Condition& condition, const std::vector<Case>& cases) {
+  return std::ranges::any_of(cases, [&](const Case& c) { return condition.holds({&c}); });
+}
+
+// A rule under `sometimes` never notices a fix. So if no terms keep all reported failures and no pass, fewer will do,
+// as long as they show that the fault is steady there.
+std::string steady_terms(const Condition& within, Failures reported, const Failures& found,
+                         const std::vector<Case>& passes) {
+  const auto narrowed = [&](const std::string& terms) { return learned_condition(conjunction(within.text(), terms)); };
+  const std::string for_all = core_terms(within, reported, found, passes);
+  if (!holds_on_any(narrowed(for_all), passes)) return for_all;
+  std::ranges::stable_sort(reported, std::greater(), [](const Result* failure) { return measured_error(*failure); });
+  reported.resize(std::min(reported.size(), most_failures_to_start_from));
+  for (const Result* failure : reported) {
+    const std::string terms = core_terms(within, {failure}, found, passes);
+    const size_t covered = meeting(narrowed(terms), found).size();
+    const bool is_steady = covered >= least_steady_failures && 3 * covered >= meeting(within, found).size();
+    if (is_steady && !holds_on_any(narrowed(terms), passes)) return terms;
+  }
+  return for_all;
+}
+
 }  // namespace
 
 CheckedRules rules_from(const Checked& checked, const Rule& asked, const Failures& reported) {
@@ -68,7 +94,7 @@ CheckedRules rules_from(const Checked& checked, const Rule& asked, const Failure
   const Condition& within = has_ordinary ? ordinary : *checked.when;
   const Failures kept = meeting(within, meeting(within, reported).empty() ? found : reported);
   const std::string narrowing =
-      conjunction(core_terms(within, kept, found, checked.passes), has_ordinary ? "ordinary" : "");
+      conjunction(steady_terms(within, kept, found, checked.passes), has_ordinary ? "ordinary" : "");
   const Condition core = learned_condition(conjunction(when, narrowing));
 
   Failures inside, outside;
@@ -83,7 +109,7 @@ CheckedRules rules_from(const Checked& checked, const Rule& asked, const Failure
       ++left_out;
   }
   CheckedRules rules{.core = fitted_to(asked, core.text(), inside), .left_out = left_out};
-  rules.core.sometimes = std::ranges::any_of(checked.passes, [&](const Case& c) { return core.holds({&c}); });
+  rules.core.sometimes = holds_on_any(core, checked.passes);
   if (outside.empty()) return rules;
 
   Strings alternatives = {checked.indirectly};

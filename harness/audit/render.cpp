@@ -29,7 +29,7 @@ class Page {
  private:
   void rules() {
     document_.paragraph(
-        formatted("{}, over {} on {}{}.", counted(audit_.rules.size(), "rule"), counted(audit_.cases, "known case"),
+        formatted("{}, over {} on {}{}.", counted(audit_.rules.size(), "rule"), counted(audit_.cases, "case"),
                   audit_.lanes.empty() ? "any lane that they can match" : counted(audit_.lanes.size(), "lane"),
                   audit_.results > 0 ? ", with " + counted(audit_.results, "result") : ""));
     for (const std::string& lane : audit_.lanes) document_.item(lane);

@@ -109,7 +109,7 @@ void RuleOverlap::add_findings(size_t index, bool seen, Findings& findings) cons
   if (state.anywhere.none() && !seen && certain) {
     return findings.push_back(
         problem(matches_nothing, rule,
-                formatted("On no lane can it match any of the {}.", counted(known_cases_.size(), "known case"))));
+                formatted("On no lane can it match any of the {} audited.", counted(known_cases_.size(), "case"))));
   }
   if (state.in_scope && state.counted.none() && !seen) {
     findings.push_back(advice(matches_nothing, rule, "It matches nothing on these lanes, though it could on others."));

@@ -10,7 +10,7 @@ namespace attest {
 namespace {
 
 Checked unchecked(const std::string& reason) {
-  return {.note = formatted("The rule is unchecked, and fits only the cases that ran: {}.", reason)};
+  return {.note = formatted("The rule is unchecked, so its condition is a guess from the cases that ran: {}.", reason)};
 }
 
 Bits rows_on(const Lane& lane, const ResultTable& table, const Bits& rows) {

@@ -91,7 +91,7 @@ class AtomMaker {
 
   void add_shapes() {
     for (const char* sign : {"==", "!=", "<", ">", "<=", ">="}) add({"q_len", sign, "kv_len", derived});
-    add({"window_left", "<", "kv_len", derived});
+    for (const char* keys : {"kv_len", "kv_len - 1"}) add({"window_left", "<", keys, derived});
     for (const char* sign : {"==", "!="}) {
       add({"q_heads", sign, "kv_heads", derived});
       add({"head_dim", sign, "v_head_dim", derived});
@@ -108,6 +108,9 @@ class AtomMaker {
       for (int64_t remainder = 0; remainder < period; ++remainder)
         add({name, "", formatted("{} % {} {} {}", name, period, sign, remainder), derived});
     }
+    // A short tail after whole tiles.
+    for (int64_t most = 2; most < period - 1; ++most)
+      add({name, "", formatted("0 < {} % {} <= {}", name, period, most), derived});
   }
 
   // Only names that failed: a suite may have many thousands. A parameterised test's instances share a stem.

@@ -92,9 +92,10 @@ class Hunter {
   std::optional<Reach> reach_of(const Result& failure, const CaseSupply& supply) {
     // Past the end, each further cause gets only what is left of the first one's time.
     WorkerOptions worker = options_.run.worker;
-    // Before it, experiments that never end must leave time for the search.
-    worker.deadline = Deadline(
-        std::min(std::max(seconds_left() / 2, least_seconds_of_a_catch), seconds_left() + least_seconds_of_a_catch));
+    // Before it, experiments that never end must leave time for the search, if that is to go on.
+    const bool is_last = hunted_.catches.size() + 1 >= options_.max_causes;
+    const double most = seconds_left() + least_seconds_of_a_catch;
+    worker.deadline = Deadline(is_last ? most : std::min(std::max(seconds_left() / 2, least_seconds_of_a_catch), most));
     try {
       return find_reach_on_lane({failure}, runner_.specs().front(), worker, rules_, supply);
     } catch (const Interrupted&) {
@@ -136,7 +137,7 @@ class Hunter {
       if (is_new_failure(smallest)) caught.smallest = smallest;
       caught.smallest.diagnosis = diagnosis_of_both(caught.smallest, diagnosed(parse_case_id(failure.case_id)));
     } else {
-      shrink_alone(caught, reach ? "no short condition fits" : "the experiments did not end; try a larger --budget");
+      shrink_alone(caught, reach ? "no short condition fits" : "the experiments ran out of time");
     }
     const bool is_new = !is_explained(caught.smallest);
     if (caught.when) explanations_.push_back(caught);

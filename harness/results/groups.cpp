@@ -153,7 +153,7 @@ Strings group_details(const Group& group) {
   Strings details = group.notes;
   if (group.condition.empty()) return details;
   const std::string fit =
-      group.passes == 0 ? "no such case passes" : formatted("as in {} that passed", counted(group.passes, "case"));
+      group.passes == 0 ? "no such case passes" : formatted("but {} passed", counted(group.passes, "such case"));
   details.insert(details.begin(), formatted("when: {} ({})", group.condition, fit));
   return details;
 }

@@ -47,9 +47,10 @@ void shrink_keeping_fault(Case& c, Laboratory& laboratory, Margin margin) {
 
 Diagnosis diagnosis_of_both(const Result& smallest, const Result& original) {
   if (smallest.diagnosis.kind == original.diagnosis.kind) return smallest.diagnosis;
-  if (original.diagnosis.empty()) return smallest.diagnosis.fitting_class ? Diagnosis() : smallest.diagnosis;
+  if (original.diagnosis.empty() || original.diagnosis.fitting_class)
+    return smallest.diagnosis.fitting_class ? Diagnosis() : smallest.diagnosis;
   Diagnosis diagnosis = original.diagnosis;
-  diagnosis.text = "at its first size, " + diagnosis.text;
+  diagnosis.text = "before the case was shrunk, " + diagnosis.text;
   return diagnosis;
 }
 

@@ -1,3 +1,5 @@
+#include "audit/checked_rules.h"
+#include "base/format.h"
 #include "expr/examples.h"
 #include "model/case_id.h"
 #include "model/hash.h"
@@ -5,6 +7,7 @@
 #include "support/checks.h"
 #include "support/simulated.h"
 #include "triage/lane_experiments.h"
+#include "triage/same_fault.h"
 
 namespace attest {
 namespace {
@@ -57,6 +60,42 @@ TEST(Reach, ConditionsFromSmokeHoldOnPr) {
 TEST(Reach, NamesARemainderOfEachLength) {
   EXPECT_EQ(Simulation({"q_len % 37 == 5 and kv_len % 41 == 7"}).condition_around("sdpa:dtype=f16,kv_len=89,q_len=116"),
             "q_len % 37 == 5 and kv_len % 41 == 7");
+}
+
+TEST(Reach, NamesAShortTailAfterWholeTiles) {
+  EXPECT_EQ(Simulation({"kv_len % 48 in [1, 2, 3]"}).condition_around("sdpa:kv_len=97"), "0 < kv_len % 48 <= 3");
+}
+
+TEST(Reach, AFaultThatHidesInARegionStillGetsARuleThatSeesItsFix) {
+  // No term says where it hides, so one condition for all reported failures would hold on some passes.
+  const auto fails = [](int q_len, int kv_len) { return q_len <= 10 || (q_len * 7 + kv_len * 3) % 5 < 3; };
+  Checked checked{.when = learned_condition("kv_len > 100")};
+  for (int q_len = 1; q_len <= 20; ++q_len) {
+    for (int kv_len = 101; kv_len <= 110; ++kv_len) {
+      Result result = joined_result(Judgement{Outcome::mismatch});
+      result.case_id = case_id(parse_case_id(formatted("sdpa:kv_len={},q_len={}", kv_len, q_len)));
+      if (fails(q_len, kv_len))
+        checked.failures.push_back(result);
+      else
+        checked.passes.push_back(parse_case_id(result.case_id));
+    }
+  }
+  std::vector<const Result*> reported;
+  reported.reserve(checked.failures.size());
+  for (const Result& failure : checked.failures) reported.push_back(&failure);
+  const CheckedRules rules = rules_from(checked, {}, reported);
+  EXPECT_FALSE(rules.core.sometimes) << rules.core.when.text();
+  for (const Result& failure : checked.failures) {
+    const Case c = parse_case_id(failure.case_id);
+    EXPECT_TRUE(rules.core.when.holds({&c}) || rules.companion.value().when.holds({&c})) << failure.case_id;
+  }
+}
+
+TEST(Reach, APrecisionClassThatFitsOnlyTheLargeCaseIsNoDiagnosis) {
+  Result small, large;
+  small.diagnosis = {"last key ignored", "last key ignored"};
+  large.diagnosis = {"rounding", "rounding", PrecisionClass::f16_accumulator};
+  EXPECT_EQ(diagnosis_of_both(small, large).text, "last key ignored");
 }
 
 TEST(Reach, LeavesOutOtherFaultsWithTheSameSymptom) {
