@@ -67,7 +67,7 @@ bool holds_on_any(const Condition& condition, const std::vector<Case>& cases) {
 std::string steady_terms(const Condition& within, Failures reported, const Failures& found,
                          const std::vector<Case>& passes) {
   const auto narrowed = [&](const std::string& terms) { return learned_condition(conjunction(within.text(), terms)); };
-  const std::string for_all = core_terms(within, reported, found, passes);
+  std::string for_all = core_terms(within, reported, found, passes);
   if (!holds_on_any(narrowed(for_all), passes)) return for_all;
   std::ranges::stable_sort(reported, std::greater(), [](const Result* failure) { return measured_error(*failure); });
   reported.resize(std::min(reported.size(), most_failures_to_start_from));
