@@ -46,14 +46,14 @@ class JaxShard : public HeavyBackend, public testing::WithParamInterface<int> {}
 
 TEST_P(JaxShard, IsGreenOnPr) {
   if (!is_installed("frameworks")) GTEST_SKIP() << "not installed";
-  expect_status(0, bare + formatted("pr --backend jax --backend jax-pallas --shard {}/4", GetParam()));
+  expect_status(0, bare + formatted("pr --backend jax --backend jax-pallas --shard {}/12", GetParam()));
   for (const std::string lane : {"jax", "jax-pallas"}) {
     const auto has_passed = [&](const Result& result) { return result.lane == lane && result.outcome == pass; };
-    EXPECT_GT(std::ranges::count_if(report().results, has_passed), 200) << lane;
+    EXPECT_GT(std::ranges::count_if(report().results, has_passed), 70) << lane;
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Heavy, JaxShard, testing::Range(1, 5));
+INSTANTIATE_TEST_SUITE_P(Heavy, JaxShard, testing::Range(1, 13));
 
 TEST_F(Backend, GgmlTakesAThreadCountOfOne) {
   if (!is_installed("ggml")) GTEST_SKIP() << "not installed";
