@@ -71,10 +71,11 @@ std::string steady_terms(const Condition& within, Failures reported, const Failu
   if (!holds_on_any(narrowed(for_all), passes)) return for_all;
   std::ranges::stable_sort(reported, std::greater(), [](const Result* failure) { return measured_error(*failure); });
   reported.resize(std::min(reported.size(), most_failures_to_start_from));
+  const size_t all = meeting(within, found).size();
   for (const Result* failure : reported) {
     const std::string terms = core_terms(within, {failure}, found, passes);
     const size_t covered = meeting(narrowed(terms), found).size();
-    const bool is_steady = covered >= least_steady_failures && 3 * covered >= meeting(within, found).size();
+    const bool is_steady = covered >= least_steady_failures && 3 * covered >= all;
     if (is_steady && !holds_on_any(narrowed(terms), passes)) return terms;
   }
   return for_all;
