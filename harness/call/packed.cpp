@@ -42,9 +42,8 @@ class Packing {
   Operand pack(const Tensor& padded, Layout layout, const std::function<int64_t(int64_t)>& first_row = {}) const {
     Operand packed = unfilled(padded, layout);
     fill_with_unused(packed.tensor, case_);
-    for_each_token(padded, [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {
-      padded.read_row(b, h, first_row ? first_row(b) + s : s, row);
-      packed.tensor.write_row(0, h, starts_[b] + s, row);
+    for_each_token(padded, [&](int64_t b, int64_t h, int64_t s, std::span<double>) {
+      packed.tensor.copy_row({0, h, starts_[b] + s}, padded, {b, h, first_row ? first_row(b) + s : s});
     });
     return packed;
   }

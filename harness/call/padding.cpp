@@ -12,20 +12,18 @@ Operand lengths_of(const Case& c, Counted rows) {
 }
 
 void fill_with_unused(const Tensor& tensor, const Case& c) {
-  const std::vector<double> row(tensor.shape[3], c.unused == Unused::nan ? NAN : bait_value);
+  const Tensor row =
+      Tensor::filled(tensor.dtype, {1, 1, 1, tensor.shape[3]}, c.unused == Unused::nan ? NAN : bait_value);
   visit_rows_at_once(tensor.shape,
-                     [&](int64_t b, int64_t h, int64_t s, std::span<double>) { tensor.write_row(b, h, s, row); });
+                     [&](int64_t b, int64_t h, int64_t s, std::span<double>) { tensor.copy_row({b, h, s}, row, {}); });
 }
 
 Tensor padded_copy(const Tensor& tensor, const Case& c, Counted rows, Layout layout) {
   Tensor copy = allocate(tensor.dtype, tensor.shape, layout);
   fill_with_unused(copy, c);
   const std::vector<Lengths> lengths = all_lengths(c);
-  std::vector<double> row(tensor.shape[3]);
   for_each_row(tensor.shape, [&](int64_t b, int64_t h, int64_t s) {
-    if (s >= lengths[b].*rows) return;
-    tensor.read_row(b, h, s, row);
-    copy.write_row(b, h, s, row);
+    if (s < lengths[b].*rows) copy.copy_row({b, h, s}, tensor, {b, h, s});
   });
   return copy;
 }

@@ -80,15 +80,13 @@ void PagePool::allocate_pools(int64_t pages, bool is_tokens_first) {
 }
 
 void PagePool::store(const Tensor& values, const Tensor& pool) const {
-  const auto store_row = [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {
+  const auto store_row = [&](int64_t b, int64_t h, int64_t s, std::span<double> = {}) {
     if (s >= stored_keys_[b] || pages_[b][s / case_.page_size] == unowned_page_) return;
-    values.read_row(b, h, s, row);
-    pool.write_row(pages_[b][s / case_.page_size], h, s % case_.page_size, row);
+    pool.copy_row({pages_[b][s / case_.page_size], h, s % case_.page_size}, values, {b, h, s});
   };
   if (case_.shared_prefix == 0) return visit_rows_at_once(values.shape, store_row);
   // Several sequences write a shared page.
-  std::vector<double> row(values.shape[3]);
-  for_each_row(values.shape, [&](int64_t b, int64_t h, int64_t s) { store_row(b, h, s, row); });
+  for_each_row(values.shape, store_row);
 }
 
 void PagePool::add_with_table(Request& request) const {

@@ -33,10 +33,9 @@ Request PagedCall::encode(const Problem& problem, size_t step, const Strings& fe
   const auto pool_of = [&](const Tensor& tensor, Layout layout) {
     Tensor pool = allocate(tensor.dtype, {count, c.kv_heads, c.page_size, tensor.shape[3]}, layout);
     fill_rows(pool, [](int64_t, int64_t, int64_t, std::span<double> row) { std::ranges::fill(row, bait_value); });
-    std::vector<double> row(tensor.shape[3]);
     for_each_row(tensor.shape, [&](int64_t b, int64_t h, int64_t s) {
-      tensor.read_row(b, h, s, row);
-      pool.write_row(static_cast<int64_t>(order[b * per_sequence + s / c.page_size]), h, s % c.page_size, row);
+      const auto page = static_cast<int64_t>(order[b * per_sequence + s / c.page_size]);
+      pool.copy_row({page, h, s % c.page_size}, tensor, {b, h, s});
     });
     return pool;
   };

@@ -132,8 +132,10 @@ void make_grad_out(const Case& c, int64_t b, int64_t h, int64_t s, Row row) {
 }
 
 // Values stay finite, and also normal where sound hardware may flush subnormals.
+// A serving step has `real_rows` for each sequence. Its other rows are all alike, and often the greater part.
 template <class Make>
-void fill_scaled(const Tensor& tensor, Alias alias, int64_t exponent, Make make) {
+void fill_scaled(const Tensor& tensor, Alias alias, int64_t exponent, const std::vector<int64_t>& real_rows,
+                 Make make) {
   const double factor = std::ldexp(1.0, static_cast<int>(exponent)), largest = largest_finite(tensor.dtype);
   const DTypeTraits& type = traits_of(tensor.dtype);
   const double smallest = type.may_flush_subnormals ? std::ldexp(1.0, type.min_exponent) : 0;
@@ -145,21 +147,34 @@ void fill_scaled(const Tensor& tensor, Alias alias, int64_t exponent, Make make)
     });
   };
   // Where elements share memory, the last row written wins.
-  alias == Alias::none ? fill_distinct_rows(tensor, scaled) : fill_rows(tensor, scaled);
+  if (alias != Alias::none) return fill_rows(tensor, scaled);
+  if (real_rows.empty()) return fill_distinct_rows(tensor, scaled);
+  const Tensor padding = Tensor::contiguous(tensor.dtype, {1, 1, 1, tensor.shape[3]});
+  fill_rows(padding, [&](int64_t, int64_t, int64_t, Row row) { scaled(0, 0, tensor.shape[2], row); });
+  visit_rows_at_once(tensor.shape, [&](int64_t b, int64_t h, int64_t s, Row row) {
+    if (s >= real_rows[b]) return tensor.copy_row({b, h, s}, padding, {});
+    scaled(b, h, s, row);
+    tensor.write_row(b, h, s, row);
+  });
 }
 
 }  // namespace
 
 void fill_inputs(const Problem& problem) {
   const Case& c = problem.c;
-  fill_scaled(problem.q, c.q_alias, c.q_exp, [&](auto... at) { make_q(problem, at...); });
-  fill_scaled(problem.k, c.k_alias, c.k_exp, [&](auto... at) { make_k(c, at...); });
+  std::vector<int64_t> queries, keys;
+  for (const Lengths& lengths : c.seqs.all()) {
+    queries.push_back(lengths.queries);
+    keys.push_back(lengths.keys);
+  }
+  fill_scaled(problem.q, c.q_alias, c.q_exp, queries, [&](auto... at) { make_q(problem, at...); });
+  fill_scaled(problem.k, c.k_alias, c.k_exp, keys, [&](auto... at) { make_k(c, at...); });
   if (c.pool == Pool::latent)
     fill_rows(problem.v, [&](auto... at) { problem.k.read_row(at...); });
   else
-    fill_scaled(problem.v, c.v_alias, c.v_exp, [&](auto... at) { make_v(c, at...); });
+    fill_scaled(problem.v, c.v_alias, c.v_exp, keys, [&](auto... at) { make_v(c, at...); });
   if (problem.grad_out)
-    fill_scaled(*problem.grad_out, c.grad_alias, c.grad_exp, [&](auto... at) { make_grad_out(c, at...); });
+    fill_scaled(*problem.grad_out, c.grad_alias, c.grad_exp, {}, [&](auto... at) { make_grad_out(c, at...); });
 }
 
 }  // namespace attest

@@ -52,6 +52,16 @@ void Tensor::write_row(int64_t batch, int64_t head, int64_t row, std::span<const
   });
 }
 
+void Tensor::copy_row(const Index& to, const Tensor& source, const Index& from) const {
+  if (dtype == source.dtype && strides[3] == 1 && source.strides[3] == 1) {
+    std::memcpy(address(to), source.address(from), shape[3] * size_of(dtype));
+    return;
+  }
+  std::vector<double> values(shape[3]);
+  source.read_row(from[0], from[1], from[2], values);
+  write_row(to[0], to[1], to[2], values);
+}
+
 void visit_rows_at_once(const Index& shape, const RowVisitor& visit) {
   constexpr int64_t elements_per_part = 1 << 22;
   const int64_t parts = element_count(shape) / elements_per_part, heads = shape[1], rows = shape[2];

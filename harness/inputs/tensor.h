@@ -56,6 +56,9 @@ struct Tensor {
   void read_row(int64_t batch, int64_t head, int64_t row, std::span<double> values) const;
   void write_row(int64_t batch, int64_t head, int64_t row, std::span<const double> values) const;
 
+  /// Sets the row at `to` to that of `source` at `from`.
+  void copy_row(const Index& to, const Tensor& source, const Index& from) const;
+
   /// Repeats the dimensions of size 1, with stride 0.
   Tensor expanded(const Index& wider) const;
   Tensor first_rows(int64_t count) const {

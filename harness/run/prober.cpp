@@ -96,7 +96,9 @@ Reception Prober::call(Worker& worker, const Case& probe) {
   if (ending->outcome == Outcome::timeout) ++timeouts_;
   // However wrong the answer, the kernel took the call.
   const bool has_answered = ending->outcome == Outcome::mismatch || ending->outcome == Outcome::corruption;
-  return {has_answered ? Reaction::answered : Reaction::fault};
+  if (has_answered) return {Reaction::answered};
+  const bool is_the_kernels = ending->outcome == Outcome::error || ending->outcome == Outcome::crash;
+  return {Reaction::fault, is_the_kernels ? words : ""};
 }
 
 // An error that does not come again was no check of the arguments.
@@ -107,7 +109,7 @@ Reception Prober::call_until_sure(Worker& worker, const Case& probe) {
 
 void Prober::ask_ahead(const std::function<void(Survey&)>& use) {
   const bool is_on_gpu = contains(Strings{"cuda", "rocm"}, spec_.lane.facts.platform);
-  if (!is_on_gpu || !answers_.empty() || worker_.start().skip_probes || !survey_.finds_a_base()) return;
+  if (!is_on_gpu || !survey_.finds_a_base()) return;
   std::vector<Case> guessed;
   Survey rehearsal = survey_by([&](const Case& probe) {
     if (answers_.contains(case_id(probe)) || skipping_rule(rules_, {&probe, &spec_.lane}) != nullptr) return ask(probe);
@@ -115,6 +117,7 @@ void Prober::ask_ahead(const std::function<void(Survey&)>& use) {
     return Reception{Reaction::answered};
   });
   use(rehearsal);
+  if (guessed.empty() || worker_.start().skip_probes) return;
 
   std::vector<Placement> placements(1);
   placements[0].spec = std::make_unique<LaneSpec>(spec_);
@@ -128,7 +131,11 @@ void Prober::ask_ahead(const std::function<void(Survey&)>& use) {
   });
   pool.hang_up();
   for (size_t i = 0; i < guessed.size(); ++i) {
-    if (receptions[i].reaction != Reaction::fault) answers_[case_id(guessed[i])] = std::move(receptions[i]);
+    const bool is_fault = receptions[i].reaction == Reaction::fault;
+    has_new_answers_ |= !is_fault;
+    // A fault without words, such as a timeout, may come from the load, and is asked again alone.
+    if (!is_fault || !receptions[i].words.empty())
+      (is_fault ? faults_ : answers_)[case_id(guessed[i])] = std::move(receptions[i]);
   }
 }
 
@@ -137,6 +144,7 @@ Reception Prober::ask(const Case& probe) {
   const Subject subject{&probe, &spec_.lane};
   if (skipping_rule(rules_, subject) != nullptr) return {Reaction::excused};
   const std::string id = case_id(probe);
+  if (faults_.contains(id)) return faults_[id];
   if (!answers_.contains(id)) {
     Reception reception = call_until_sure(worker_, probe);
     if (reception.reaction == Reaction::fault) return reception;

@@ -40,6 +40,7 @@ class Prober {
   Survey survey_;
   Path cache_file_;                           ///< Empty if the lane's code is unknown.
   std::map<std::string, Reception> answers_;  ///< By the probe's id.
+  std::map<std::string, Reception> faults_;   ///< Those met ahead. They are not stored for a later run.
   bool has_new_answers_ = false;
   std::atomic<int> timeouts_ = 0;
 };

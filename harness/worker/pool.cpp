@@ -4,6 +4,7 @@ namespace attest {
 namespace {
 
 constexpr double slow_lease_seconds = 0.05;
+constexpr double heavy_lease_seconds = 0.01;  // Such a lease is mostly copying, in which workers do not take turns.
 constexpr int64_t leases_to_judge_by = 8;
 constexpr size_t most_spares = 2;
 constexpr int most_awaiting = 2;  // A further job plans for itself, or one common shape would hold up all the jobs.
@@ -27,14 +28,18 @@ void WorkerPool::hang_up() {
   for (Seat& seat : seats_) seat.worker->hang_up();
 }
 
-bool WorkerPool::is_slow() const {
-  return warm_seconds_ > slow_lease_seconds * static_cast<double>(std::max(warm_leases_, leases_to_judge_by));
+double WorkerPool::mean_lease_seconds() const {
+  return warm_seconds_ / static_cast<double>(std::max(warm_leases_, leases_to_judge_by));
 }
+
+bool WorkerPool::is_slow() const { return mean_lease_seconds() > slow_lease_seconds; }
 
 // Spares stand in for those that restart, but never beyond what the jobs could use.
 size_t WorkerPool::limit() const {
   if (is_slow()) return limits_.when_slow;
-  return std::min(limits_.usual + std::min(restarting_, most_spares), limits_.when_slow);
+  const size_t working =
+      std::max(limits_.usual, mean_lease_seconds() > heavy_lease_seconds ? limits_.when_slow / 2 : 1);
+  return std::min(working + std::min(restarting_, most_spares), limits_.when_slow);
 }
 
 WorkerPool::Seat* WorkerPool::home_of(uint64_t shape) const {

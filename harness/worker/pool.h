@@ -69,6 +69,7 @@ class WorkerPool {
   void give_back(Seat* seat, double seconds);
   void restart(Seat* seat);
   void await_restarts();
+  double mean_lease_seconds() const;
   bool is_slow() const;
   size_t limit() const;
 

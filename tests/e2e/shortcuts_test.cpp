@@ -72,14 +72,15 @@ TEST_F(Shortcuts, TheGpuOracleInPythonJudgesAsTheCpuOracleDoes) {
   const std::string oracle =
       shell_command("python3", {build_path("share/attest/python/attest_oracle").string(), "cpu"});
   const std::string step =
-      "seqs=5/77+0/3+3x1/300+2/0,page_size=16,causal=bottom_right,dtype=bf16,head_dim=128,q_heads=4,kv_heads=2";
+      "seqs=5/77+0/3+3x1/300..40+2/0+5/9,page_size=16,causal=bottom_right,dtype=bf16,head_dim=128,q_heads=4,kv_heads=2";
   const std::map<std::string, std::string> cases_by_lane = {
       {"torch-cpu-flash",
        "sdpa:backward=true,causal=top_left,dtype=bf16,kv_heads=2,kv_len=90,q_heads=4,q_len=70 "
        "sdpa:backward=true,batch=2,dtype=f16,kv_len=90,mask=float,mask_pattern=rows,q_len=70,window_left=30"},
       {"python:features.py:sdpa --precision fast_tanh,prescaled_q",
        "sdpa:dtype=f16,softcap=5,lse=true "
-       "sdpa:alibi=true,sinks=true,causal=bottom_right,kv_len=50,batch=3,varlen=true"},
+       "sdpa:alibi=true,sinks=true,causal=bottom_right,kv_len=50,batch=3,varlen=true "
+       "sdpa:alibi=true,causal=bottom_right,window_left=9,lse=true,seqs=2/50+1/7+2/20+1/31"},
       {"python:serving.py:e4m3_only --precision requantised_q,fp8_weights", "sdpa:kv_quant=e4m3," + step},
       {"python:serving.py:token_scales", "sdpa:kv_quant=int8,descale=token," + step},
       {"python:serving.py:fp8_output", "sdpa:out_quant=true," + step}};

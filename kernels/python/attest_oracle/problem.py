@@ -8,6 +8,8 @@ from typing import Iterator, NamedTuple
 import torch
 from torch import Tensor
 
+ELEMENTS_OF_A_GROUP = 1 << 26  # Of its keys.
+
 
 class Model(NamedTuple):
     """ModelConstants, and then ServingConstants."""
@@ -38,16 +40,18 @@ class Model(NamedTuple):
 
 @dataclass
 class Problem:
-    """A whole dense batch, or one sequence of a ragged one."""
+    """A whole dense batch, or some sequences of a ragged one that have equally many queries."""
 
     model: Model
-    first_sequence: int
+    sequences: list[int]
+    picked: Tensor | slice  # The same, as an index on the device.
     q: Tensor
     k: Tensor
     v: Tensor
-    key_ranges: Tensor
+    key_ranges: Tensor  # [sequence, 1, 1, query, begin and end]; in a dense batch, one sequence stands for all.
     host_ranges: Tensor
-    diagonal: int  # The key at the first query's position.
+    key_counts: Tensor | int
+    diagonals: Tensor | None  # The key at each sequence's first query.
     mask: Tensor | None
     grad_out: Tensor | None
     slopes: Tensor | None
@@ -55,47 +59,70 @@ class Problem:
 
     def rows_of(self, padded: Tensor) -> Tensor:
         """Its part of a [B,H,S,D] output."""
-        rows = None if self.grad_out is not None else self.q.shape[3]
-        return padded[self.first_sequence : self.first_sequence + len(self.q), :, :rows]
+        return padded[self.picked, :, : None if self.grad_out is not None else self.q.shape[3]]
+
+
+def _groups(lengths: list[list[int]], elements_of_a_key: int) -> list[list[int]]:
+    """A launch costs more than a short sequence's arithmetic, so sequences with equal queries share theirs."""
+    groups: list[list[int]] = []
+    for b in sorted(range(len(lengths)), key=lengths.__getitem__):
+        queries, keys = lengths[b]
+        is_like_the_last = groups and lengths[groups[-1][0]][0] == queries
+        if is_like_the_last and (len(groups[-1]) + 1) * keys * elements_of_a_key <= ELEMENTS_OF_A_GROUP:
+            groups[-1].append(b)
+        elif queries > 0:
+            groups.append([b])
+    return groups
 
 
 def problems_in(inputs: dict[str, Tensor], on_host: dict[str, Tensor]) -> Iterator[Problem]:
     model = Model(*(x for name in ("model", "serving_model") if name in on_host for x in on_host[name].tolist()))
-    batch, kv_heads, kv_len = inputs["k"].shape[:3]
-    q_len = inputs["q"].shape[2]
+    batch, kv_heads, kv_len, size = inputs["k"].shape
+    q_len, device = inputs["q"].shape[2], inputs["q"].device
 
     def grouped(tensor: Tensor) -> Tensor:
         return tensor.unsqueeze(1) if tensor.shape[1] == 1 else tensor.unflatten(1, (kv_heads, -1))
 
-    def real(name: str, sequences: slice, rows: int) -> Tensor:
-        values = grouped(inputs[name][sequences, :, :rows].to(torch.float64, memory_format=torch.contiguous_format))
+    def real(name: str, picked: Tensor | slice, rows: int) -> Tensor:
+        stored = inputs[name]
+        # Not every 8-bit type can be indexed.
+        part = stored.view(torch.int8) if stored.element_size() == 1 else stored
+        part = part[picked, :, :rows].view(stored.dtype)
+        values = grouped(part.to(torch.float64, memory_format=torch.contiguous_format))
         if name + "_descale" not in inputs:
             return values
-        scales = inputs[name + "_descale"][sequences, :, None, :rows, :, None]
+        scales = inputs[name + "_descale"][picked, :, :rows][:, :, None, :, :, None]
         return (torch.unflatten(values, -1, (scales.shape[-2], -1)) * scales).flatten(-2)
 
     mask = grouped(inputs["mask"].expand(-1, -1, q_len, kv_len)) if "mask" in inputs else None
     slopes, sinks = (
         inputs[name].view(1, kv_heads, -1, 1, 1) if name in inputs else None for name in ("alibi_slopes", "sinks")
     )
-    lengths, size = (on_host["lengths"].tolist(), 1) if "lengths" in inputs else ([(q_len, kv_len)], batch)
-    first_row = 0
-    for b, (queries, keys) in enumerate(lengths):
-        sequences, rows = slice(b, b + size), slice(first_row, first_row + queries)
-        first_row += queries
-        if queries == 0:
-            continue
-        yield Problem(
+
+    def problem(sequences: list[int], picked: Tensor | slice, queries: int, keys: int, ranges: Tensor) -> Problem:
+        return Problem(
             model=model,
-            first_sequence=b,
-            q=real("q", sequences, queries),
-            k=real("k", sequences, keys),
-            v=real("v", sequences, keys),
-            key_ranges=inputs["key_ranges"][rows],
-            host_ranges=on_host["key_ranges"][rows],
-            diagonal=0 if slopes is None else int(on_host["diagonals"][b]),
+            sequences=sequences,
+            picked=picked,
+            q=real("q", picked, queries),
+            k=real("k", picked, keys),
+            v=real("v", picked, keys),
+            key_ranges=ranges.to(device, non_blocking=True)[:, None, None],
+            host_ranges=ranges,
+            key_counts=inputs["lengths"][picked, 1].view(-1, 1, 1, 1, 1) if "lengths" in inputs else keys,
+            diagonals=None if slopes is None else inputs["diagonals"][picked].view(-1, 1, 1, 1, 1),
             mask=mask,
-            grad_out=real("grad_out", sequences, queries) if "grad_out" in inputs else None,
+            grad_out=real("grad_out", picked, queries) if "grad_out" in inputs else None,
             slopes=slopes,
             sinks=sinks,
         )
+
+    if "lengths" not in inputs:
+        yield problem(list(range(batch)), slice(None), q_len, kv_len, on_host["key_ranges"][None])
+        return
+    lengths = on_host["lengths"].tolist()
+    ranges = on_host["key_ranges"].split([queries for queries, _ in lengths])
+    for group in _groups(lengths, kv_heads * size):
+        picked = torch.tensor(group).to(device, non_blocking=True)
+        queries, most_keys = lengths[group[-1]]
+        yield problem(group, picked, queries, most_keys, torch.stack([ranges[b] for b in group]))

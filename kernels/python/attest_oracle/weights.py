@@ -42,21 +42,23 @@ class Weigher:
         k = problem.k
         self._k_norms = torch.linalg.vector_norm(k, dim=-1).unsqueeze(-2)
         if problem.model.operand_variance:
-            varies = (k != k[..., :1, :]).any(-2, keepdim=True) if problem.model.drops_equal_columns else 1
+            is_real = torch.arange(k.shape[-2], device=k.device)[:, None] < problem.key_counts
+            differs = (k != k[..., :1, :]) & is_real
+            varies = differs.any(-2, keepdim=True) if problem.model.drops_equal_columns else 1
             self._rounded_k2 = k.square() * varies
 
     def weigh(self, rows: slice) -> Block | None:
         """None if no row sees a key."""
         problem, model = self._problem, self._problem.model
-        ranges = problem.host_ranges[rows]
-        (begin, first_end), (last_begin, end) = ranges[0].tolist(), ranges[-1].tolist()  # Both only grow.
+        ranges = problem.host_ranges[:, rows]
+        (begin, least_end), (latest_begin, end) = ranges.amin((0, 1)).tolist(), ranges.amax((0, 1)).tolist()
         if end <= begin:
             return None
         keys, q = slice(begin, end), problem.q[..., rows, :]
         products = times(q * model.scale, problem.k[..., keys, :].mT)
         if model.softcap:
             products = (products / model.softcap).tanh_().mul_(model.softcap)
-        is_ragged = last_begin > begin or first_end < end
+        is_ragged = latest_begin > begin or least_end < end
         s, seen = self._with_bias(products, rows, keys, is_ragged)
         hides = is_ragged or problem.mask is not None
         if hides:
@@ -78,10 +80,10 @@ class Weigher:
         """Also says which keys each row sees."""
         problem = self._problem
         key = torch.arange(keys.start, keys.stop, device=s.device).view(1, 1, 1, 1, -1)
-        ranges = problem.key_ranges[rows]
-        seen = (key >= ranges[:, :1]) & (key < ranges[:, 1:]) if is_ragged else key >= 0
-        if problem.slopes is not None:
-            own_key = torch.arange(rows.start, rows.stop, device=s.device)[:, None] + problem.diagonal
+        ranges = problem.key_ranges[..., rows, :]
+        seen = (key >= ranges[..., :1]) & (key < ranges[..., 1:]) if is_ragged else key >= 0
+        if problem.slopes is not None and problem.diagonals is not None:
+            own_key = torch.arange(rows.start, rows.stop, device=s.device)[:, None] + problem.diagonals
             s = s - problem.slopes * (own_key - key).abs()
         if problem.mask is None:
             return s, seen

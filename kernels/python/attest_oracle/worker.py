@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 import attest_worker
 import torch
@@ -30,32 +31,38 @@ def _summary(got: Tensor, expected: Expected) -> Tensor:
     return torch.stack([*sums, *maxima, max_z, worst.double(), value.take(worst), sigma.take(worst)])
 
 
-def _joined(summaries: list[Tensor], parts: list[Tensor], whole: Tensor) -> Tensor:
-    """Each part is some sequences' first rows of the whole."""
-    table = torch.stack(summaries).cpu()
+@dataclass
+class _Part:
+    """Some sequences' first rows of an output."""
+
+    sequences: list[int]
+    shape: torch.Size
+    summary: Tensor
+
+
+def _joined(parts: list[_Part], whole: torch.Size) -> Tensor:
+    table = torch.stack([part.summary for part in parts]).cpu()
     worst = int(table[:, MAX_Z].argmax())
     joined = torch.cat([table[:, SUMS].sum(0), table[:, MAXIMA].amax(0), table[worst, WORST]])
-    part = parts[worst]
-    head, in_head = divmod(int(joined[WORST_POSITION]), math.prod(part.shape[2:]))
-    sequence = int(part.storage_offset() - whole.storage_offset()) // max(whole.stride(0), 1)
-    joined[WORST_POSITION] = (sequence * whole.shape[1] + head) * math.prod(whole.shape[2:]) + in_head
+    head, in_head = divmod(int(joined[WORST_POSITION]), math.prod(parts[worst].shape[2:]))
+    member, head = divmod(head, whole[1])
+    joined[WORST_POSITION] = (parts[worst].sequences[member] * whole[1] + head) * math.prod(whole[2:]) + in_head
     return joined
 
 
 def _judge(task: attest_worker.Task, target: str) -> None:
     on_host, inputs = Tensors(task, "cpu"), Tensors(task, target).inputs
-    summaries: dict[str, list[Tensor]] = {name: [] for name in task.outputs}
-    parts: dict[str, list[Tensor]] = {name: [] for name in task.outputs}
+    parts: dict[str, list[_Part]] = {name: [] for name in task.outputs}
     edges: list[Tensor] = []
     for problem in problems_in(inputs, on_host.inputs):
         reference = compute_reference(problem, "lse" in task.outputs, edges)
         for name in task.outputs:
-            parts[name].append(problem.rows_of(inputs["got_" + name]))
-            summaries[name].append(_summary(parts[name][-1], reference[name]))
+            got = problem.rows_of(inputs["got_" + name])
+            parts[name].append(_Part(problem.sequences, got.shape, _summary(got, reference[name])))
     if edges and torch.stack(edges).any():
         raise NotImplementedError("its scores are huge or all equal")
     for name in task.outputs:
-        on_host.deliver(name, _joined(summaries[name], parts[name], inputs["got_" + name]))
+        on_host.deliver(name, _joined(parts[name], inputs["got_" + name].shape))
     on_host.finish()
 
 
