@@ -11,26 +11,29 @@
 namespace attest {
 namespace {
 
-constexpr size_t most_workers = 3;
-constexpr double least_work = 1 << 21;                // Below it the CPU is done before the tensors have been sent.
-constexpr double least_work_of_a_sequence = 1 << 17;  // Each has its own launches.
+constexpr double least_work = 1 << 21;             // Below it the CPU is done before the tensors have been sent.
+constexpr double least_work_of_a_group = 1 << 17;  // Sequences with equally many queries share their launches.
 constexpr double least_work_for_python = 1 << 28;
-constexpr double least_work_to_wait_for = 1 << 24;
+constexpr double least_work_to_wait_for = 1 << 22;
 constexpr size_t cases_to_choose_by = 1000;
 constexpr double most_work_checked_whole = 1 << 24;
 constexpr int64_t passes_per_whole_check = 32;
 constexpr int most_failures = 3;
 
-// Loading a key costs about as much as 16 scores.
+size_t most_workers() { return std::clamp(core_count() / 3, 3, 6); }
+
+// In scores. On the CPU, a key costs about 16 of them for each query head, and 64 to load, even if it is padding.
 double work_of(const Case& c) {
-  double work = 0;
+  double work = 64 * size_product(c.batch, c.kv_heads, c.kv_len);
   for (const auto [queries, keys] : all_lengths(c)) work += size_product(c.q_heads, queries + 16, keys);
   return work;
 }
 
 bool is_large(const Case& c) {
   const double work = work_of(c);
-  return work >= least_work && (!c.varlen || work >= least_work_of_a_sequence * static_cast<double>(c.batch));
+  std::set<int64_t> groups;
+  for (const Lengths& lengths : all_lengths(c)) groups.insert(lengths.queries);
+  return work >= std::max(least_work, least_work_of_a_group * static_cast<double>(groups.size()));
 }
 
 /// The work that a plan has for a GPU oracle.
@@ -79,7 +82,7 @@ std::unique_ptr<GpuOracle> GpuOracle::for_plan(const std::vector<PlannedCase>& p
   // Otherwise torch keeps a block of every size that it has seen, and starves the kernels under test.
   spec.environment["PYTORCH_CUDA_ALLOC_CONF"] = "expandable_segments:True";
   spec.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1";
-  return std::make_unique<GpuOracle>(std::move(spec), choice, std::clamp<size_t>(workload.cases, 1, most_workers));
+  return std::make_unique<GpuOracle>(std::move(spec), choice, std::clamp<size_t>(workload.cases, 1, most_workers()));
 }
 
 GpuOracle::GpuOracle(LaneSpec spec, OracleChoice choice, size_t workers) : spec_(std::move(spec)), choice_(choice) {
@@ -127,7 +130,7 @@ std::optional<Judgement> GpuOracle::ask(const Problem& problem, const Outputs& o
 bool GpuOracle::is_worth_sending(const Case& c, const Precision& precision) const {
   if (choice_ == OracleChoice::automatic) {
     const bool has_started = started_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-    const bool is_free = has_started && asking_ < most_workers;
+    const bool is_free = has_started && asking_ < most_workers();
     if (!is_large(c) || (!is_free && work_of(c) < least_work_to_wait_for)) return false;
   }
   const GpuReach needed = reach_needed(c, precision);

@@ -53,7 +53,7 @@ void Runner::start_lane(size_t index) {
     if (options_.is_automatic) {
       limits.usual = is_on_gpu ? usual_workers_per_gpu * placements.size() : usual_cpu_workers;
       limits.when_slow = is_on_gpu ? std::max(limits.usual, jobs) : limits.usual;
-      if (spec.compiles) limits.usual = limits.when_slow;
+      if (spec.compiles) limits.usual = std::max(limits.usual, limits.when_slow / 2);
     }
     pools_[index] = std::make_unique<WorkerPool>(std::move(placements), options_.worker, limits);
   } catch (const Interrupted& interrupt) {
@@ -114,7 +114,8 @@ Result Runner::take_turn(CaseExecutor& executor, size_t lane, const Identity& id
   const double judging = executor.judging_seconds() - judged_before;
   spend("kernel", result.seconds);
   spend("oracle", judging);
-  spend("copies", lap() - result.seconds - judging);
+  spend("wait", seat.queued_seconds());
+  spend("copies", lap() - result.seconds - judging - seat.queued_seconds());
   return result;
 }
 

@@ -42,7 +42,7 @@ class Runner {
   /// Exactly one result for each case and each of its lanes, in the plan's order, even after an interrupt.
   std::vector<Result> run(const std::vector<PlannedCase>& plan, const Rules& rules, const Observer& observe,
                           const std::vector<size_t>& order);
-  /// Summed over the jobs: start, inputs, wait (for a worker), copies, kernel and oracle.
+  /// Summed over the jobs: start, inputs, wait (for a worker or the GPU), copies, kernel and oracle.
   std::map<std::string, double> stage_seconds() const { return stage_seconds_; }
 
  private:

@@ -4,7 +4,8 @@ namespace attest {
 namespace {
 
 constexpr double slow_lease_seconds = 0.05;
-constexpr double heavy_lease_seconds = 0.01;  // Such a lease is mostly copying, in which workers do not take turns.
+constexpr double heavy_lease_seconds = 0.01;      // Such a lease is mostly copying, in which workers do not take turns.
+constexpr double most_lease_seconds_counted = 1;  // A GPU that stops once makes no lane slow.
 constexpr int64_t leases_to_judge_by = 8;
 constexpr size_t most_spares = 2;
 constexpr int most_awaiting = 2;  // A further job plans for itself, or one common shape would hold up all the jobs.
@@ -82,7 +83,7 @@ WorkerPool::Seat* WorkerPool::take_any(std::unique_lock<std::mutex>& lock) {
 void WorkerPool::give_back(Seat* seat, double seconds) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(seat->is_warm, true)) {
-    warm_seconds_ += seconds;
+    warm_seconds_ += std::min(seconds, most_lease_seconds_counted);
     ++warm_leases_;
   }
   const bool is_lost = !seat->worker->is_running();
@@ -116,7 +117,9 @@ WorkerPool::Lease::~Lease() {
 }
 
 void WorkerPool::Lease::release() {
-  if (seat_ != nullptr) pool_.give_back(std::exchange(seat_, nullptr), seconds_since(since_));
+  if (seat_ == nullptr) return;
+  queued_seconds_ = seat_->worker->queued_seconds() - queued_before_;
+  pool_.give_back(std::exchange(seat_, nullptr), seconds_since(since_) - queued_seconds_);
 }
 
 }  // namespace attest

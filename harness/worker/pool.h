@@ -41,12 +41,16 @@ class WorkerPool {
 
     Seat* operator->() const { return seat_; }
     explicit operator bool() const { return seat_ != nullptr; }
+    /// Once it is released: how much of its time went in waiting for the GPU.
+    double queued_seconds() const { return queued_seconds_; }
     void release();
 
    private:
     WorkerPool& pool_;
     Seat* seat_;
     Clock::time_point since_ = Clock::now();
+    double queued_before_ = seat_->worker->queued_seconds();
+    double queued_seconds_ = 0;
   };
 
   WorkerPool(std::vector<Placement> placements, const WorkerOptions& options, Limits limits);

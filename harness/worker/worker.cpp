@@ -8,6 +8,7 @@
 #include "model/missing_gpu.h"
 #include "system/free_memory.h"
 #include "worker/fork_server.h"
+#include "worker/gpu_traffic.h"
 
 namespace attest {
 namespace {
@@ -34,6 +35,11 @@ Message decode_discreetly(Message (*decode)(std::string_view), const std::string
     decode(redacted(line));
     throw ProtocolError("a message is malformed where it holds a secret");
   }
+}
+
+GpuTraffic& traffic_for(const LaneSpec& spec) {
+  const auto device = spec.environment.find("ATTEST_DEVICE");
+  return GpuTraffic::of(device != spec.environment.end() && contains(device->second, ":") ? device->second : "cuda:0");
 }
 
 }  // namespace
@@ -176,11 +182,17 @@ Answer Worker::call(const Call& call) {
   process_->take_stderr();
   if (is_wrapped() && !wrapped_) wrapped_ = {.start_up = process_->take_tool_lines()};
   ++calls_;
+  const auto asked = Clock::now();
+  std::optional<GpuTraffic::Passage> passage;
+  if (hello_.gpus > 0) passage.emplace(traffic_for(spec_), spec_.lane.name, call.case_id);
+  queued_seconds_ += seconds_since(asked);
   const auto sent = Clock::now();
   process_->send(encode(call));
   Answer answer = await_reply();
   answer.trace.seconds = seconds_since(sent);
   answer.trace.stderr_tail = process_->take_stderr();
+  if (passage && answer.reply && answer.reply->fatal && answer.reply->status == Reply::Status::error)
+    passage->note_lost_context();
   if (!answer.reply || answer.reply->fatal) retire(answer.reply.has_value());
   if (answer.ending.outcome == Outcome::crash)
     answer.ending = unless_gpu_is_missing(answer.ending, answer.trace.stderr_tail);

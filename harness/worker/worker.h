@@ -42,6 +42,8 @@ class Worker {
   bool is_wrapped() const { return !spec_.lane.choice.wrap.empty(); }
   int64_t starts() const { return starts_; }
   int64_t calls() const { return calls_; }
+  /// That its calls have waited for others on the GPU.
+  double queued_seconds() const { return queued_seconds_; }
   Arena& arena() { return arena_; }
   void trim_arena() { arena_.release_beyond(options_.resident_bytes); }
   /// The `supports` of the started worker or its lane that the case does not meet, or nothing.
@@ -68,6 +70,7 @@ class Worker {
   std::optional<WrappedRun> wrapped_;  ///< Of the current case, once it has made a call.
   int64_t starts_ = 0;
   int64_t calls_ = 0;
+  double queued_seconds_ = 0;
   int failed_starts_ = 0;
 };
 

@@ -56,9 +56,9 @@ Json tiny_cases() {
 }
 
 // Batches of up to 24 sequences with contexts to 2,048: mostly decodes, with a draft or a prefill chunk now and then.
-Json serving_steps() {
+Json serving_steps(int64_t count) {
   Json steps = Json::array();
-  for (int64_t step = 0; step < 600; ++step) {
+  for (int64_t step = 0; step < count; ++step) {
     Strings sequences;
     for (int64_t i = 0; i <= step % 24; ++i) {
       const uint64_t bits = hash_of({step, i});
@@ -156,11 +156,20 @@ struct Bench {
   }
 
   void gpu_steps(const std::string& lane) const {
-    const std::string file = case_file(serving_steps());
-    Contestant theirs = script(file, lane), ours = harness("attest", {file, "--backend", lane, "--python", python});
-    theirs.command[1] = Path(baseline).replace_filename("serving_baseline.py");
-    race({&theirs, &ours}, 1);
-    print_verdict(formatted("gpu-steps on {}: times the script's speed", lane), theirs.seconds / ours.seconds, true, 3);
+    constexpr int64_t steps = 1500;
+    const auto seconds_of = [&](int64_t count) {
+      const std::string file = case_file(serving_steps(count));
+      Contestant theirs = script(file, lane), ours = harness("attest", {file, "--backend", lane, "--python", python});
+      theirs.command[1] = Path(baseline).replace_filename("serving_baseline.py");
+      race({&theirs, &ours}, 1);
+      return std::pair(theirs.seconds, ours.seconds);
+    };
+    // A run of one step is all start-up.
+    const auto [their_start, our_start] = seconds_of(1);
+    const auto [their_whole, our_whole] = seconds_of(1 + steps);
+    const double theirs = steps / (their_whole - their_start), ours = steps / (our_whole - our_start);
+    print_verdict(formatted("gpu-steps on {}, {:.0f} a second against {:.0f}: times", lane, ours, theirs),
+                  ours / theirs, true, 3);
   }
 
   void gpu_long_step() const {

@@ -1,0 +1,70 @@
+#include "worker/gpu_traffic.h"
+
+namespace attest {
+namespace {
+
+constexpr int64_t calls_for_a_loss = 16;  // To run alone in vain costs far less than one stop.
+constexpr double slow_call_seconds = 0.05;
+constexpr double most_seconds_counted = 1;  // Or one stop would make every lane look slow.
+constexpr int64_t calls_to_judge_by = 32;
+constexpr std::chrono::seconds longest_wait(2);
+
+Strings settings_of(const std::string& case_id) { return split(case_id.substr(case_id.find(':') + 1), ','); }
+
+}  // namespace
+
+void CallHistory::add(const std::string& case_id, double seconds, bool has_lost_context) {
+  for (const std::string& setting : settings_of(case_id)) {
+    Tally& tally = by_setting_[setting];
+    ++tally.calls;
+    tally.losses += has_lost_context;
+  }
+  if (has_lost_context) return;
+  ++calls_;
+  seconds_ += std::min(seconds, most_seconds_counted);
+}
+
+bool CallHistory::foresees_a_loss(const std::string& case_id) const {
+  return std::ranges::any_of(settings_of(case_id), [&](const std::string& setting) {
+    const auto found = by_setting_.find(setting);
+    return found != by_setting_.end() && found->second.losses * calls_for_a_loss >= found->second.calls;
+  });
+}
+
+bool CallHistory::is_slow() const {
+  return seconds_ > slow_call_seconds * static_cast<double>(std::max(calls_, calls_to_judge_by));
+}
+
+GpuTraffic& GpuTraffic::of(const std::string& device) {
+  static std::mutex mutex;
+  static std::map<std::string, GpuTraffic> all;
+  const std::lock_guard lock(mutex);
+  return all[device];
+}
+
+GpuTraffic::Passage::Passage(GpuTraffic& traffic, std::string lane, std::string case_id)
+    : traffic_(traffic), lane_(std::move(lane)), case_id_(std::move(case_id)) {
+  std::unique_lock lock(traffic.mutex_);
+  const CallHistory& history = traffic.histories_[lane_];
+  if (!history.is_slow()) kind_ = history.foresees_a_loss(case_id_) ? Kind::alone : Kind::shared;
+  if (kind_ == Kind::alone) {
+    ++traffic.waiting_to_be_alone_;
+    traffic.cleared_.wait_for(lock, longest_wait, [&] { return traffic.sharing_ + traffic.alone_ == 0; });
+    --traffic.waiting_to_be_alone_;
+    ++traffic.alone_;
+  } else if (kind_ == Kind::shared) {
+    traffic.cleared_.wait_for(lock, longest_wait, [&] { return traffic.alone_ + traffic.waiting_to_be_alone_ == 0; });
+    ++traffic.sharing_;
+  }
+  since_ = Clock::now();
+}
+
+GpuTraffic::Passage::~Passage() {
+  const std::lock_guard lock(traffic_.mutex_);
+  traffic_.histories_[lane_].add(case_id_, seconds_since(since_), has_lost_context_);
+  traffic_.alone_ -= kind_ == Kind::alone;
+  traffic_.sharing_ -= kind_ == Kind::shared;
+  traffic_.cleared_.notify_all();
+}
+
+}  // namespace attest

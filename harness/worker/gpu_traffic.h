@@ -1,0 +1,69 @@
+#pragma once
+
+#include <condition_variable>
+#include <map>
+#include <unordered_map>
+
+#include "base/strings.h"
+#include "worker/interrupt.h"
+
+namespace attest {
+
+/// What a lane's calls have shown so far: which settings cost it a context, and whether it is slow.
+class CallHistory {
+ public:
+  void add(const std::string& case_id, double seconds, bool has_lost_context);
+  bool foresees_a_loss(const std::string& case_id) const;
+  /// Such a lane plans or compiles for each shape, and so is seldom on the GPU.
+  bool is_slow() const;
+
+ private:
+  struct Tally {
+    int64_t calls = 0;
+    int64_t losses = 0;
+  };
+
+  std::unordered_map<std::string, Tally> by_setting_;
+  int64_t calls_ = 0;
+  double seconds_ = 0;
+};
+
+/// The calls on one GPU. If a kernel faults while other contexts have work there, NVIDIA's driver may stop them all for
+/// five seconds (Xid 109). So a call that will probably fault runs alone. That only saves time, so no wait is long.
+class GpuTraffic {
+ public:
+  /// Lasts for one call.
+  class Passage {
+   public:
+    Passage(GpuTraffic& traffic, std::string lane, std::string case_id);
+    Passage(const Passage&) = delete;
+    Passage& operator=(const Passage&) = delete;
+    ~Passage();
+
+    bool is_alone() const { return kind_ == Kind::alone; }
+    void note_lost_context() { has_lost_context_ = true; }
+
+   private:
+    enum class Kind { ignored, shared, alone };
+
+    GpuTraffic& traffic_;
+    std::string lane_;
+    std::string case_id_;
+    Kind kind_ = Kind::ignored;
+    bool has_lost_context_ = false;
+    Clock::time_point since_;
+  };
+
+  /// By a name such as `cuda:1`.
+  static GpuTraffic& of(const std::string& device);
+
+ private:
+  std::map<std::string, CallHistory> histories_;  ///< By lane.
+  int sharing_ = 0;
+  int alone_ = 0;
+  int waiting_to_be_alone_ = 0;
+  std::mutex mutex_;
+  std::condition_variable cleared_;
+};
+
+}  // namespace attest
