@@ -245,7 +245,7 @@ rules:
     when: >-
       backend == "torch-varlen" and q_len > kv_len + 1
       and (window_right > kv_len or window_right < 0 and window_left >= 0 and window_left < kv_len and causal == none)
-    expect: mismatch
+    expect: [mismatch, nonfinite] # A row that is left without a key has an infinite lse.
     signature: ["out: ", "lse: "]
     max_error: 1e39 # Rows that see no key should be 0.
     issue: reports/findings/varlen-wide-window.md

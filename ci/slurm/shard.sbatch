@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# One shard: shard.sbatch ATTEST FOLDER SHARDS [ARGUMENT OF attest run...]
+# One shard: shard.sbatch ATTEST FOLDER SHARDS [hunt] [ARGUMENT OF attest run OR attest hunt...]
 # A requeued job keeps its ids, so it finds its journal and runs only what is left.
 #SBATCH --job-name attest
 #SBATCH --requeue
@@ -11,8 +11,16 @@ attest=$1 folder=$2 shards=$3
 shift 3
 max_restarts=20
 
-"$attest" run "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards" --run-id "$SLURM_ARRAY_JOB_ID" --resume \
-  --out "$folder/runs/$SLURM_ARRAY_JOB_ID/shard-$SLURM_ARRAY_TASK_ID" &
+if [[ ${1:-} == hunt ]]; then
+  # A hunt keeps no journal, so each job and each restart draws other cases, and its time limit ends it.
+  command=("$@") kind=hunts
+  [[ " $*" == *" --seed"* ]] || command+=(--seed $(((SLURM_ARRAY_JOB_ID * 20 + ${SLURM_RESTART_COUNT:-0}) % 2000000000)))
+  max_restarts=0
+else
+  command=(run "$@" --run-id "$SLURM_ARRAY_JOB_ID" --resume) kind=runs
+fi
+"$attest" "${command[@]}" --shard "$SLURM_ARRAY_TASK_ID/$shards" \
+  --out "$folder/$kind/$SLURM_ARRAY_JOB_ID/shard-$SLURM_ARRAY_TASK_ID" &
 run=$!
 
 # Slurm requeues a preempted job by itself, but not one that reaches its time limit.

@@ -25,6 +25,7 @@ struct DashboardFlags {
   RuleFlags rules;
   HistoryFlags history;
   Strings cases;
+  Strings accepted_losses;
   SiteOptions site;
   int nights = 90;
   std::string cache = default_issue_cache();
@@ -64,12 +65,12 @@ Path build_site(const DashboardFlags& flags, const std::vector<Path>& files) {
   return write_site(site, installation.dashboard(), flags.out);
 }
 
-int dashboard(const DashboardFlags& flags) {
+int dashboard(DashboardFlags flags) {
   if (flags.reports.empty() && flags.history.path.empty()) throw InputError("name some reports, or a --history");
   if (flags.nights < 2) throw InputError(formatted("--nights must be 2 or more, found {}", flags.nights));
   if (!(flags.site.stale_hours > 0))
     throw InputError(formatted("--stale-after must be above 0, found {}", flags.site.stale_hours));
-  parse_acceptances(flags.site.accepted_losses);  // Refuses a bad one before the history changes.
+  flags.site.accepted_losses = parse_acceptances(flags.accepted_losses);
   const FoundReports found = find_reports(flags.reports);
   for (const std::string& remark : found.remarks) print(printable(remark) + "\n", stderr);
   const std::string url = file_url(build_site(flags, found.files));
@@ -99,7 +100,7 @@ Command dashboard_command() {
        {"--nights", &flags->nights, "N", "How many of each lane's latest runs to show (default: 90)"},
        {"--expect-lane", &flags->site.expected_lanes, "NAME[/ARCH]",
         "A lane that is missing if it has never reported; repeatable"},
-       {"--accept-losses", &flags->site.accepted_losses, "NAME[/ARCH]=DATE",
+       {"--accept-losses", &flags->accepted_losses, "NAME[/ARCH]=DATE",
         "Stop showing the coverage that the lane lost up to that date; repeatable"},
        {"--stale-after", &flags->site.stale_hours, "HOURS",
         "How far a lane may lag behind the newest run (default: 18)"},

@@ -136,7 +136,7 @@ class Collector {
 Site collect_site(History& history, const std::vector<Report>& latest, const SiteOptions& options) {
   Site site{.title = options.title, .stale_hours = options.stale_hours, .ids = history.recent_cases(history.series())};
   site.chunks.resize((site.ids.size() + chunk_rows - 1) / chunk_rows);
-  Collector collector(history, site, parse_acceptances(options.accepted_losses));
+  Collector collector(history, site, options.accepted_losses);
   const std::vector<Series>& all = history.series();
   int64_t newest = options.is_live ? std::time(nullptr) : 0;
   for (const Series& series : all) newest = std::max(newest, series.nights.back().started);

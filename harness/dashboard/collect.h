@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dashboard/losses.h"
 #include "dashboard/model.h"
 #include "history/history.h"
 
@@ -8,9 +9,9 @@ namespace attest {
 struct SiteOptions {
   std::string title = "attest";
   double stale_hours = 18;
-  bool is_live = false;     ///< Staleness counts from now, not from the newest run.
-  Strings expected_lanes;   ///< Each NAME or NAME/ARCH.
-  Strings accepted_losses;  ///< As for parse_acceptances().
+  bool is_live = false;    ///< Staleness counts from now, not from the newest run.
+  Strings expected_lanes;  ///< Each NAME or NAME/ARCH.
+  Acceptances accepted_losses;
 };
 
 /// All but the rules. `latest` is the history's latest_reports().

@@ -26,13 +26,12 @@ std::vector<RefusalView> refusals_in(const Report& latest) {
   return refusals;
 }
 
-size_t TriggerCounts::* count_for(const Result& result, std::string_view trigger) {
+size_t TriggerCounts::* count_for(const Result& result, const TriggerKind& trigger) {
   // What torch did for a wrapper says nothing of the wrapper's own kernel.
   if (result.fell_back || !is_judged(result.outcome)) return &TriggerCounts::untested;
   if (is_failure(result.outcome))
     return result.verdict == Verdict::known ? &TriggerCounts::known : &TriggerCounts::failed;
-  const bool needs_no_values = trigger == "invalid_calls" || trigger == "zero_sizes";
-  return result.compared || needs_no_values ? &TriggerCounts::passed : &TriggerCounts::untested;
+  return result.compared || trigger.needs_no_values ? &TriggerCounts::passed : &TriggerCounts::untested;
 }
 
 }  // namespace
@@ -62,7 +61,7 @@ LaneScope ScopeViewer::view(const Report& latest) {
   for (const Result& result : latest.results) {
     if (result.is_test()) continue;
     for (const size_t kind : triggers_of(result.case_id))
-      ++(scope.triggers[kind].*count_for(result, trigger_kinds()[kind].name));
+      ++(scope.triggers[kind].*count_for(result, trigger_kinds()[kind]));
   }
   return scope;
 }

@@ -6,6 +6,7 @@
 #include "render/terminal.h"
 #include "results/repro_command.h"
 #include "triage/script.h"
+#include "worker/interrupt.h"
 
 namespace attest {
 namespace {
@@ -23,6 +24,8 @@ std::string write_script(const Path& folder, const Lane& lane, const Result& fai
     write_file_atomically(folder / "repro.py", standalone_script({failure.case_id}, lane, failure, spec));
   } catch (const InputError& error) {
     return "There is no standalone script:\n\n" + as_block(error.what());
+  } catch (const Interrupted&) {
+    return "There is no standalone script, since the hunt was interrupted.\n\n";
   }
   const std::string caveat = script_caveat(failure);
   return formatted("`repro.py` repeats the call, and exits 1 if the fault shows.{}\n\n",

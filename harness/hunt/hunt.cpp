@@ -16,7 +16,10 @@
 namespace attest {
 namespace {
 
+constexpr double least_cases_of_a_job = 6;  // With fewer, most jobs would wait for a round's slowest case.
 constexpr double most_cases_of_a_job = 32;
+constexpr double least_rounds = 2;  // Failures are examined between rounds.
+constexpr double seconds_of_a_first_case = 1;
 constexpr double seconds_of_a_round = 5;
 constexpr double least_seconds_of_a_catch = 30;
 constexpr double seconds_of_shrinking = 15;
@@ -53,7 +56,10 @@ class Hunter {
   double seconds_left() const { return options_.seconds - seconds_since(start_); }
 
   std::vector<Result> run(const std::vector<PlannedCase>& plan) {
-    return runner_.run(plan, rules_, options_.on_result, running_order(plan));
+    const auto start = Clock::now();
+    const double seconds = std::max(std::min(seconds_left(), options_.seconds / least_rounds), seconds_of_a_first_case);
+    return runner_.run(plan, rules_, options_.on_result, running_order(plan),
+                       [=] { return seconds_since(start) < seconds; });
   }
 
   void search() {
@@ -64,23 +70,26 @@ class Hunter {
     // A fault may reach beyond what the hunt selects.
     Fuzzer fuzzer({{"pr"}}, suites, options_.seed + 1);
     const CaseSupply supply{[&](size_t count) { return cases_inside(fuzzer.draw(count, surveys)); }};
-    // A round runs to its end, so a lane that compiles each shape gets short ones.
-    for (double cases_of_a_job = 1; seconds_left() > 0;) {
+    // Drawing may probe the lane, so one that compiles each shape gets short rounds.
+    for (double cases_of_a_job = least_cases_of_a_job; seconds_left() > 0;) {
       const std::vector<PlannedCase> plan = search.next(std::lround(cases_of_a_job) * options_.run.jobs);
       if (plan.empty()) return;
       const auto start = Clock::now();
       const std::vector<Result> results = run(plan);
-      cases_of_a_job = std::clamp(cases_of_a_job * seconds_of_a_round / seconds_since(start), 1.0, most_cases_of_a_job);
+      const double pace = static_cast<double>(results.size()) / options_.run.jobs / seconds_since(start);
+      cases_of_a_job = std::clamp(pace * seconds_of_a_round, least_cases_of_a_job, most_cases_of_a_job);
       for (const Result& result : results) {
         search.learn_from(result);
         hunted_.compared += result.compared;
         hunted_.known += result.verdict == Verdict::known && is_failure(result.outcome);
       }
       for (const Result& result : results) {
-        if (result.outcome == Outcome::not_run) throw LaneUnavailable(result.message);
         if (result.verdict == Verdict::new_failure && !is_explained(result)) examine(result, supply);
         if (hunted_.catches.size() >= options_.max_causes) return;
       }
+      if (const std::string reason = runner_.why_stopped(); !reason.empty()) throw LaneUnavailable(reason);
+      const auto lost = std::ranges::find(results, Outcome::not_run, &Result::outcome);
+      if (lost != results.end()) throw LaneUnavailable(lost->message);
     }
   }
 
@@ -132,12 +141,16 @@ class Hunter {
     Catch caught{failure};
     if (reach && reach->is_borne_out()) caught = {failure, reach->when, reach->fresh_cases, reach->fresh_failures};
     if (!caught.when && std::exchange(fruitless, std::max<size_t>(fruitless, 1)) > 0) return;
-    if (reach && caught.when) {
-      const Result smallest = diagnosed(reach->smallest);
-      if (is_new_failure(smallest)) caught.smallest = smallest;
-      caught.smallest.diagnosis = diagnosis_of_both(caught.smallest, diagnosed(parse_case_id(failure.case_id)));
-    } else {
-      shrink_alone(caught, reach ? "no short condition fits" : "the experiments ran out of time");
+    try {
+      if (reach && caught.when) {
+        const Result smallest = diagnosed(reach->smallest);
+        if (is_new_failure(smallest)) caught.smallest = smallest;
+        caught.smallest.diagnosis = diagnosis_of_both(caught.smallest, diagnosed(parse_case_id(failure.case_id)));
+      } else {
+        shrink_alone(caught, reach ? "no short condition fits" : "the experiments ran out of time");
+      }
+    } catch (const Interrupted& interrupt) {
+      caught.why_unknown = interrupt.what();  // The failure is still worth its folder.
     }
     const bool is_new = !is_explained(caught.smallest);
     if (caught.when) explanations_.push_back(caught);

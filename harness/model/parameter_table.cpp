@@ -396,6 +396,8 @@ std::vector<Parameter> make_table() {
                   "For conditions: no size or scale of 0, no float64, no `steps` or `primed_by`, and the default "
                   "values in every tensor.",
                   [](const Case& c) { return c.is_ordinary(); }),
+      derived_row("custom_scale", "For conditions: `scale` is not its default.",
+                  [](const Case& c) { return c.scale != c.default_scale(); }),
       derived_row("excess_queries", "For conditions: one of `seqs` has more queries than keys.", has_excess_queries),
   };
 }

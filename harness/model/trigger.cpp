@@ -65,8 +65,8 @@ constexpr TriggerKind kinds[] = {
     {"empty_rows", is_about_empty_rows},
     {"nonfinite_inputs", [](C c) { return c.special != Special::none; }},
     {"nonpositive_scale", [](C c) { return c.scale <= 0; }},
-    {"zero_sizes", has_zero_size},
-    {"invalid_calls", [](C c) { return c.invalid != Invalid::none; }},
+    {"zero_sizes", has_zero_size, true},
+    {"invalid_calls", [](C c) { return c.invalid != Invalid::none; }, true},
 };
 
 }  // namespace

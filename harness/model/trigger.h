@@ -10,6 +10,7 @@ namespace attest {
 struct TriggerKind {
   const char* name;
   bool (*holds)(const Case&);
+  bool needs_no_values = false;  ///< Then a pass tests it although nothing was compared.
 };
 
 std::span<const TriggerKind> trigger_kinds();

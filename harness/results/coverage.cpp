@@ -68,8 +68,7 @@ void count_triggers(Report& report, const ResultTable& table) {
       if ((!result.compared && !is_judged(result.outcome)) || (result.fell_back && has_own_kernel)) continue;
       for (size_t kind = 0; kind < counts.size(); ++kind) {
         const TriggerKind& trigger = trigger_kinds()[kind];
-        const bool counts_for_it =
-            result.compared || (has_no_values && contains(Strings{"invalid_calls", "zero_sizes"}, trigger.name));
+        const bool counts_for_it = result.compared || (has_no_values && trigger.needs_no_values);
         if (counts_for_it && trigger.holds(*c)) ++counts[kind];
       }
     }

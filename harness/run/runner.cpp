@@ -165,11 +165,12 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, std::span<
 }
 
 std::vector<Result> Runner::run(const std::vector<PlannedCase>& plan, const Rules& rules, const Observer& observe,
-                                const std::vector<size_t>& order) {
+                                const std::vector<size_t>& order, const std::function<bool()>& goes_on) {
   std::vector<Result> results(plan.size() * specs_.size());
   std::mutex observing;
   const std::vector<size_t> turns = side_by_side(plan, order, uses_gpu_ ? options_.jobs : 1);
   parallel_for(plan.size(), options_.jobs, [&](size_t position, size_t) {
+    if (goes_on && !goes_on()) return;
     const size_t index = turns[position];
     const std::span<Result> of_case = std::span(results).subspan(index * specs_.size(), specs_.size());
     run_case(plan[index], rules, of_case);

@@ -40,8 +40,9 @@ class Runner {
   /// If not empty, why no lane would.
   std::string why_stopped() const;
   /// Exactly one result for each case and each of its lanes, in the plan's order, even after an interrupt.
+  /// But once `goes_on` is false, no case begins, and the rest have no result.
   std::vector<Result> run(const std::vector<PlannedCase>& plan, const Rules& rules, const Observer& observe,
-                          const std::vector<size_t>& order);
+                          const std::vector<size_t>& order, const std::function<bool()>& goes_on = {});
   /// Summed over the jobs: start, inputs, wait (for a worker or the GPU), copies, kernel and oracle.
   std::map<std::string, double> stage_seconds() const { return stage_seconds_; }
 

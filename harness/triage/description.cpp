@@ -25,6 +25,7 @@ Hints hints_of(const std::vector<Strikes>& all) {
       if (need.period > 0) hints.periods[need.name] = need.period;
     }
   }
+  if (contains(hints.names, "scale")) hints.names.emplace_back("custom_scale");
   return hints;
 }
 

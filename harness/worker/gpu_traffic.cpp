@@ -3,7 +3,7 @@
 namespace attest {
 namespace {
 
-constexpr int64_t calls_for_a_loss = 16;  // To run alone in vain costs far less than one stop.
+constexpr int64_t calls_for_a_loss = 4;  // Below that, running alone in vain costs more than the stops.
 constexpr double slow_call_seconds = 0.05;
 constexpr double most_seconds_counted = 1;  // Or one stop would make every lane look slow.
 constexpr int64_t calls_to_judge_by = 32;

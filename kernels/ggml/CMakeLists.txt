@@ -7,6 +7,6 @@ if(NOT GGML_HEADERS OR NOT GGML_BASE OR NOT GGML_CPU)
   return()
 endif()
 
-attest_program(attest-ggml libexec/attest main.cpp graph.cpp)
+attest_program(attest-ggml libexec/attest main.cpp attention.cpp graph.cpp)
 target_include_directories(attest-ggml SYSTEM PRIVATE ${GGML_HEADERS})
 target_link_libraries(attest-ggml PRIVATE attest::sdk ${GGML_CPU} ${GGML_BASE})

@@ -1,6 +1,6 @@
 #include "graph.h"
 
-#include <ggml-cpu.h>
+#include <cstring>
 
 namespace attest {
 namespace {
@@ -64,14 +64,12 @@ ggml_tensor* Graph::checked(const std::function<ggml_tensor*()>& build) {
   return build();
 }
 
-HostTensor Graph::compute(ggml_tensor* result, int threads) {
+HostTensor Graph::compute(ggml_tensor* result, const Engine& engine) {
   HostTensor values = allocate(DType::f32, {result->ne[3], result->ne[2], result->ne[1], result->ne[0]});
   result->data = values.data;
   ggml_cgraph* graph = ggml_new_graph_custom(context(), max_tensors, false);
   ggml_build_forward_expand(graph, result);
-  ggml_cplan plan = ggml_graph_plan(graph, threads, nullptr);
-  plan.work_data = reinterpret_cast<uint8_t*>(buffers_.emplace_back(plan.work_size).data());
-  const ggml_status status = ggml_graph_compute(graph, &plan);
+  const ggml_status status = engine(context(), graph);
   if (status != GGML_STATUS_SUCCESS) throw std::runtime_error(ggml_status_to_string(status));
   return values;
 }

@@ -12,6 +12,9 @@ namespace attest {
 /// Holds ggml's tensors for one call.
 class Graph {
  public:
+  /// Runs a graph whose tensors, its result too, are in host memory.
+  using Engine = std::function<ggml_status(ggml_context*, ggml_cgraph*)>;
+
   Graph();
 
   ggml_context* context() const { return context_.get(); }
@@ -23,7 +26,7 @@ class Graph {
   HostTensor allocate(DType dtype, const Shape& shape);
   /// Runs `build`. ggml aborts on arguments that it rejects; in there, that is thrown as an error instead.
   static ggml_tensor* checked(const std::function<ggml_tensor*()>& build);
-  HostTensor compute(ggml_tensor* result, int threads);
+  HostTensor compute(ggml_tensor* result, const Engine& engine);
 
  private:
   std::unique_ptr<ggml_context, decltype(&ggml_free)> context_;

@@ -106,6 +106,28 @@ TEST_F(Seeded, AHuntPassesOverKnownFailuresAndIsNotGreenWithoutALane) {
   EXPECT_TRUE(mentions(with("", 3, "hunt --backend exec:false"), {"absent"}));
 }
 
+TEST_F(Seeded, AHuntThatIsInterruptedWhileItExplainsAFailureKeepsIt) {
+  write("stalls.py", R"(import os, time
+def sdpa(q, k, v):
+    if os.path.exists("failed") and open("failed").read() != str(os.getpid()):
+        open("explaining", "w").close()
+        time.sleep(100)
+    open("failed", "w").write(str(os.getpid()))
+    return q * 0 + 7
+)");
+  write("scenario", R"(attest hunt sdpa --as-written --jobs 1 --backend python:stalls.py:sdpa &
+timeout 60 sh -c 'until [ -e explaining ]; do sleep 0.1; done'
+kill $!
+wait $!
+)");
+  EXPECT_TRUE(mentions(expect_status(1, "sh scenario"), {"when: unknown: interrupted", "1 cause in"}));
+  expect_status(0, "ls attest-hunt/*/draft.md");
+}
+
+TEST_F(Seeded, AKernelThatIgnoresItsScaleGetsOneTerm) {
+  EXPECT_EQ(hunted_conditions("scale is not None: sign", 1), Strings{"custom_scale"});
+}
+
 TEST_F(Seeded, AHuntFindsAFaultThatNeedsTwoRemainders) {
   if (!runs_heavy_tests()) GTEST_SKIP() << "it takes a minute, so only in tools/dev test --full";
   EXPECT_TRUE(mentions(

@@ -121,11 +121,32 @@ TEST_F(Shards, OnlyTheMergeHoldsALaneToItsCoverage) {
   EXPECT_TRUE(mentions(expect_status(3, "attest merge s --out m"), {"k compared no valid case"}));
 }
 
-TEST_F(Shards, SlurmResumesAfterPreemptionAndAtTheTimeLimit) {
-  if (!runs_heavy_tests()) GTEST_SKIP() << "only in tools/dev test --full";
-  if (shell("PATH=$PATH:/usr/sbin; command -v slurmctld && command -v slurmd && command -v munged && test $(id -u) = 0")
-          .status != 0)
-    GTEST_SKIP() << "it needs Slurm, munge and root";
+class Slurm : public Shards {
+ protected:
+  void SetUp() override {
+    Shards::SetUp();
+    if (!runs_heavy_tests()) GTEST_SKIP() << "only in tools/dev test --full";
+    if (shell(
+            "PATH=$PATH:/usr/sbin; command -v slurmctld && command -v slurmd && command -v munged && test $(id -u) = 0")
+            .status != 0)
+      GTEST_SKIP() << "it needs Slurm, munge and root";
+  }
+};
+
+TEST_F(Slurm, EachShardOfAHuntLeavesItsCauses) {
+  write("scenario", R"sh(set -e
+export FAULTS='batch > 2: error'
+array=$("$SOURCE/ci/slurm/submit" hunted 2 --time 10 -- hunt --backend python:seeded.py:sdpa --causes 1 --jobs 1)
+timeout 400 sh -c 'while [ -n "$(squeue --noheader)" ]; do sleep 0.5; done'
+scontrol show job $array | grep -o ' ExitCode=[0-9]*' | tr -d '\n'
+echo " conditions: $(cat hunted/logs/$array-*.log | grep -c 'when: .*batch >= 3')"
+echo "scripts: $(ls hunted/hunts/$array/shard-[12]/*/repro.py | wc -l)"
+)sh");
+  EXPECT_TRUE(mentions(expect_status(0, "$SOURCE/tests/slurm/cluster bash scenario"),
+                       {"ExitCode=1 ExitCode=1 conditions: 2", "scripts: 2"}));
+}
+
+TEST_F(Slurm, AShardResumesAfterPreemptionAndAtTheTimeLimit) {
   excuse_failures();
   expect_status(0, run + " --out whole && rm calls");
   write("scenario", formatted(R"sh(set -e

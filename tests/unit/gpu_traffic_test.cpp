@@ -21,7 +21,7 @@ TEST(GpuTraffic, OnlyASettingThatOftenCostsAContextIsSuspected) {
   history.add(misaligned, 5, true);
   EXPECT_TRUE(history.foresees_a_loss("sdpa:k_layout=offset,q_len=3"));
   EXPECT_FALSE(history.foresees_a_loss(usual));
-  for (int i = 0; i < 16; ++i) history.add(misaligned, 0.001, false);
+  for (int i = 0; i < 4; ++i) history.add(misaligned, 0.001, false);
   EXPECT_FALSE(history.foresees_a_loss(misaligned));
 }
 

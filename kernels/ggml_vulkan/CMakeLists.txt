@@ -1,0 +1,11 @@
+find_path(GGML_VULKAN_HEADERS ggml-vulkan.h HINTS ${ATTEST_DEPS}/include)
+find_library(GGML_VULKAN_BASE ggml-base HINTS ${ATTEST_DEPS}/lib)
+find_library(GGML_VULKAN ggml-vulkan HINTS ${ATTEST_DEPS}/lib)
+if(NOT GGML_VULKAN_HEADERS OR NOT GGML_VULKAN_BASE OR NOT GGML_VULKAN)
+  message(STATUS "No ggml with Vulkan: the ggml-vulkan lane is not built")
+  return()
+endif()
+
+attest_program(attest-ggml-vulkan libexec/attest main.cpp ../ggml/attention.cpp ../ggml/graph.cpp)
+target_include_directories(attest-ggml-vulkan SYSTEM PRIVATE ${GGML_VULKAN_HEADERS})
+target_link_libraries(attest-ggml-vulkan PRIVATE attest::sdk ${GGML_VULKAN} ${GGML_VULKAN_BASE})
