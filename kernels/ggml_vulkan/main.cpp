@@ -49,6 +49,7 @@ int main() {
   // Its shaders work in float16 whatever the tensors' type, so the bound of no other type applies.
   hello.supports += " and dtype == f16";
   if (hello.facts.arch == "lavapipe") hello.supports += " and head_dim <= 64 and v_head_dim <= 64";
+  hello.compiles = true;
   hello.precision = {"prescaled_q", "f16_accumulator", "requantised_q"};
   const auto engine = [&](ggml_context* context, ggml_cgraph* graph) {
     return compute_on(backend.get(), context, graph);
