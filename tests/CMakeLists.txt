@@ -36,6 +36,16 @@ add_executable(simulated_gpu EXCLUDE_FROM_ALL simulated_gpu/runtime.cpp)
 target_link_libraries(simulated_gpu PRIVATE attest_tiled)
 add_dependencies(e2e_tests simulated_gpu)
 
+# conda-forge has HIP but no LibTorch for it, so the worker's ROCm code is built with the CPU's.
+if(TARGET attest-torch AND TARGET attest-hip)
+  file(GLOB torch_worker ${PROJECT_SOURCE_DIR}/kernels/torch/*.cpp)
+  add_executable(torch_with_hip EXCLUDE_FROM_ALL ${torch_worker})
+  target_compile_definitions(torch_with_hip PRIVATE ATTEST_TORCH_ROCM __HIP_PLATFORM_AMD__)
+  target_include_directories(torch_with_hip SYSTEM PRIVATE ${HIP_HEADERS})
+  target_link_libraries(torch_with_hip PRIVATE attest_libtorch ${HIP_RUNTIME} ${CMAKE_DL_LIBS})
+  add_dependencies(e2e_tests torch_with_hip)
+endif()
+
 # The tests build these out of tree; here they are listed for the linter.
 set(package ${PROJECT_SOURCE_DIR}/kernels/sdk/package)
 file(GLOB example_sources ${PROJECT_SOURCE_DIR}/examples/native_kernel/*.cpp)

@@ -33,6 +33,13 @@ TEST_F(HeavyBackend, GgmlIsGreenOnPrWhichFindsItsLiveBugs) {
   expect_found(report(), {"ggml-cpu", flat + "f16", flat + "f32", mismatch});
 }
 
+// lavapipe compiles a shader for each head size and kind of call, so one size must do.
+TEST_F(HeavyBackend, GgmlsVulkanBackendPassesSmokeAtOneHeadSize) {
+  if (!is_installed("ggml_vulkan")) GTEST_SKIP() << "not installed";
+  expect_status(0, bare + "smoke --backend ggml-vulkan --supports 'head_dim == 32 and v_head_dim == 32'");
+  EXPECT_GT(std::ranges::count(outcomes(), pass), 80);
+}
+
 TEST_F(HeavyBackend, TheFrameworksThatCompileLittleAreGreenOnPr) {
   if (!is_installed("frameworks")) GTEST_SKIP() << "not installed";
   for (const std::string lane : {"mlx", "openvino", "transformers-eager", "transformers-sdpa", "transformers-flex"}) {
@@ -148,6 +155,13 @@ TEST_F(Backend, HipExits3WithoutItsGpu) {
   if (!is_installed("hip")) GTEST_SKIP() << "not installed";
   EXPECT_TRUE(mentions(expect_status(3, "HIP_VISIBLE_DEVICES= attest run --backend hip"),
                        {"hip is absent: no usable GPU: hipErrorNoDevice"}));
+}
+
+TEST_F(Backend, TheLibTorchWorkerLinksWithHipAndIsAbsentWithoutItsGpu) {
+  const Path worker = build_path("tests/torch_with_hip");
+  if (!exists(worker)) GTEST_SKIP() << "it needs HIP and LibTorch";
+  const std::string lane = shell_quoted("exec:" + shell_command(worker.string(), {"torch-rocm-flash"}));
+  EXPECT_TRUE(mentions(expect_status(3, "attest run sdpa --backend " + lane), {"is absent: no usable GPU at cuda:0"}));
 }
 
 TEST_F(Backend, NativeLanesExit3WithoutTheirGpu) {
