@@ -131,7 +131,9 @@ int run(const RunFlags& flags, const Invocation& invocation) {
 
   Report report = execute(info, plan, specs, expectations.rules, options, extras);
   gpu_oracle.reset();
+  const auto cases_ended = Clock::now();
   refuse_wrong_arrays(report, options.worker, backends);
+  report.run.seconds += seconds_since(cases_ended);
   report.location = flags.out;
   if (info.shard_count > 1 && !extras.has_moved) note_positions(report, whole_plan);
   if (journal.taken() > 0) keep_causes(flags.out, report);

@@ -62,17 +62,36 @@ class Hunter {
                        [=] { return seconds_since(start) < seconds; });
   }
 
+  // Drawing probes the lane, which takes long if it compiles each shape.
+  std::vector<PlannedCase> draw(CaseSearch& search, size_t count) {
+    std::vector<PlannedCase> plan;
+    try {
+      for (const auto start = Clock::now();
+           plan.size() < count && (plan.empty() || seconds_since(start) < seconds_of_a_round);) {
+        const std::optional<PlannedCase> drawn = search.next();
+        if (!drawn) break;
+        plan.push_back(*drawn);
+      }
+    } catch (const Interrupted&) {
+      if (!interrupt_signal().empty()) throw;
+      if (hunted_.compared == 0) hunted_.problem = "its probes used up the --budget; --as-written leaves them out";
+      return {};
+    }
+    return plan;
+  }
+
   void search() {
     const Path suites = Installation().suites();
-    const Probers probers(runner_.specs(), options_.run.worker, rules_);
+    WorkerOptions probing = options_.run.worker;
+    probing.deadline = Deadline(seconds_left() + least_seconds_of_a_catch);
+    const Probers probers(runner_.specs(), probing, rules_);
     const Surveys surveys = options_.as_written ? Surveys(1) : probers.surveys();
     CaseSearch search(options_.selection, suites, surveys, options_.seed);
     // A fault may reach beyond what the hunt selects.
     Fuzzer fuzzer({{"pr"}}, suites, options_.seed + 1);
     const CaseSupply supply{[&](size_t count) { return cases_inside(fuzzer.draw(count, surveys)); }};
-    // Drawing may probe the lane, so one that compiles each shape gets short rounds.
     for (double cases_of_a_job = least_cases_of_a_job; seconds_left() > 0;) {
-      const std::vector<PlannedCase> plan = search.next(std::lround(cases_of_a_job) * options_.run.jobs);
+      const std::vector<PlannedCase> plan = draw(search, std::lround(cases_of_a_job) * options_.run.jobs);
       if (plan.empty()) return;
       const auto start = Clock::now();
       const std::vector<Result> results = run(plan);

@@ -10,7 +10,7 @@ namespace attest {
 namespace {
 
 constexpr size_t kept_near_the_bound = 32;
-constexpr size_t tries_for_each_case = 200;
+constexpr size_t tries_for_each_case = 5000;
 // Products of a query and a key element. New lengths must not make a case of many heads slow.
 constexpr double max_work = 5e7;
 
@@ -50,9 +50,8 @@ std::optional<PlannedCase> CaseSearch::promising() {
   return std::next(nearest_to_bound_.begin(), static_cast<ptrdiff_t>(below(nearest_to_bound_.size())))->second;
 }
 
-std::vector<PlannedCase> CaseSearch::next(size_t count) {
-  std::vector<PlannedCase> cases;
-  for (size_t tries = 0; cases.size() < count && tries < tries_for_each_case * count * shard_.count; ++tries) {
+std::optional<PlannedCase> CaseSearch::next() {
+  for (size_t tries = 0; tries < tries_for_each_case * shard_.count; ++tries) {
     const std::optional<PlannedCase> earlier = below(5) == 0 ? promising() : std::nullopt;
     const std::vector<PlannedCase> start = earlier ? std::vector{*earlier} : fuzzer_.draw(1, surveys_);
     if (start.empty()) break;
@@ -62,10 +61,10 @@ std::vector<PlannedCase> CaseSearch::next(size_t count) {
       const TextMap labels = {{"name", start.front().name.substr(fuzz_prefix.size())}};
       if (why_impossible(c) || (!keeps_lengths && work_of(c) > max_work) || !filter_.holds({&c, nullptr, &labels}))
         continue;
-      if (const std::string id = case_id(c); shard_.holds(id)) cases.push_back({id, start.front().name});
+      if (const std::string id = case_id(c); shard_.holds(id)) return PlannedCase{id, start.front().name};
     }
   }
-  return cases;
+  return std::nullopt;
 }
 
 void CaseSearch::learn_from(const Result& result) {

@@ -13,8 +13,8 @@ class CaseSearch {
   /// `surveys` has the one of the lane.
   CaseSearch(const Selection& selection, const Path& suites, Surveys surveys, uint64_t seed);
 
-  /// Fewer if the filter or the lane lets hardly any through.
-  std::vector<PlannedCase> next(size_t count);
+  /// Nothing if the filter or the lane lets hardly any through.
+  std::optional<PlannedCase> next();
   void learn_from(const Result& result);
 
  private:

@@ -124,6 +124,13 @@ wait $!
   expect_status(0, "ls attest-hunt/*/draft.md");
 }
 
+TEST_F(Seeded, AHuntEndsAlthoughItsProbesDoNot) {
+  if (!runs_heavy_tests()) GTEST_SKIP() << "it takes half a minute, so only in tools/dev test --full";
+  write("slow.py", "import time\ndef sdpa(q, k, v):\n    time.sleep(100)\n");
+  EXPECT_TRUE(mentions(expect_status(3, "attest hunt --budget 1 --backend python:slow.py:sdpa"),
+                       {"its probes used up the --budget", "--as-written"}));
+}
+
 TEST_F(Seeded, AKernelThatIgnoresItsScaleGetsOneTerm) {
   EXPECT_EQ(hunted_conditions("scale is not None: sign", 1), Strings{"custom_scale"});
 }
