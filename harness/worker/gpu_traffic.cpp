@@ -7,7 +7,7 @@ constexpr int64_t calls_for_a_loss = 4;  // Below that, running alone in vain co
 constexpr double slow_call_seconds = 0.05;
 constexpr double most_seconds_counted = 1;  // Or one stop would make every lane look slow.
 constexpr int64_t calls_to_judge_by = 32;
-constexpr std::chrono::seconds longest_wait(2);
+constexpr std::chrono::milliseconds between_looks(100);
 
 Strings settings_of(const std::string& case_id) { return split(case_id.substr(case_id.find(':') + 1), ','); }
 
@@ -47,23 +47,21 @@ GpuTraffic::Passage::Passage(GpuTraffic& traffic, std::string lane, std::string 
   std::unique_lock lock(traffic.mutex_);
   const CallHistory& history = traffic.histories_[lane_];
   if (!history.is_slow()) kind_ = history.foresees_a_loss(case_id_) ? Kind::alone : Kind::shared;
-  if (kind_ == Kind::alone) {
-    ++traffic.waiting_to_be_alone_;
-    traffic.cleared_.wait_for(lock, longest_wait, [&] { return traffic.sharing_ + traffic.alone_ == 0; });
-    --traffic.waiting_to_be_alone_;
-    ++traffic.alone_;
-  } else if (kind_ == Kind::shared) {
-    traffic.cleared_.wait_for(lock, longest_wait, [&] { return traffic.alone_ + traffic.waiting_to_be_alone_ == 0; });
-    ++traffic.sharing_;
-  }
+  const auto must_wait = [&] {
+    return traffic.has_recent(traffic.alone_) ||
+           (is_alone() ? traffic.has_recent(traffic.sharing_) : traffic.waiting_to_be_alone_ > 0);
+  };
+  traffic.waiting_to_be_alone_ += is_alone();
+  while (kind_ != Kind::ignored && must_wait()) traffic.cleared_.wait_for(lock, between_looks);
+  traffic.waiting_to_be_alone_ -= is_alone();
   since_ = Clock::now();
+  if (kind_ != Kind::ignored) (is_alone() ? traffic.alone_ : traffic.sharing_).insert(since_);
 }
 
 GpuTraffic::Passage::~Passage() {
   const std::lock_guard lock(traffic_.mutex_);
   traffic_.histories_[lane_].add(case_id_, seconds_since(since_), has_lost_context_);
-  traffic_.alone_ -= kind_ == Kind::alone;
-  traffic_.sharing_ -= kind_ == Kind::shared;
+  if (kind_ != Kind::ignored) (is_alone() ? traffic_.alone_ : traffic_.sharing_).extract(since_);
   traffic_.cleared_.notify_all();
 }
 

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "base/strings.h"
@@ -29,7 +30,7 @@ class CallHistory {
 };
 
 /// The calls on one GPU. If a kernel faults while other contexts have work there, NVIDIA's driver may stop them all for
-/// five seconds (Xid 109). So a call that will probably fault runs alone. That only saves time, so no wait is long.
+/// five seconds (Xid 109). So a call that will probably fault runs alone.
 class GpuTraffic {
  public:
   /// Lasts for one call.
@@ -54,13 +55,23 @@ class GpuTraffic {
     Clock::time_point since_;
   };
 
+  /// None waits for a call that began more than `patience` seconds ago. That must outlast a stop, but not a hang.
+  explicit GpuTraffic(double patience = 8) : patience_(patience) {}
+
   /// By a name such as `cuda:1`.
   static GpuTraffic& of(const std::string& device);
 
  private:
+  using Beginnings = std::multiset<Clock::time_point>;
+
+  bool has_recent(const Beginnings& calls) const {
+    return !calls.empty() && seconds_since(*calls.rbegin()) < patience_;
+  }
+
+  double patience_;
   std::map<std::string, CallHistory> histories_;  ///< By lane.
-  int sharing_ = 0;
-  int alone_ = 0;
+  Beginnings sharing_;
+  Beginnings alone_;
   int waiting_to_be_alone_ = 0;
   std::mutex mutex_;
   std::condition_variable cleared_;

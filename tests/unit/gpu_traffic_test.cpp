@@ -45,7 +45,7 @@ TEST(GpuTraffic, ASuspectedCallWaitsForOtherLanesButIsSuspectedOnlyOnItsOwn) {
 }
 
 TEST(GpuTraffic, OthersWaitForASuspectedCallButNotForOneThatHangs) {
-  GpuTraffic traffic;
+  GpuTraffic traffic(1);
   teach(traffic);
   const GpuTraffic::Passage hanging(traffic, "flash", misaligned);
   auto other = std::async([&] { return GpuTraffic::Passage(traffic, "math", usual).is_alone(); });
