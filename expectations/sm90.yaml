@@ -46,12 +46,24 @@ rules:
     when: >-
       (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
       and (q_layout == padded_odd or k_layout == padded_odd or v_layout == padded_odd
-      or q_alias in [unfold, unfold_heads] or k_alias in [unfold, unfold_heads] or v_alias in [unfold, unfold_heads])
+      or q_alias in [unfold, unfold_heads] or k_alias in [unfold, unfold_heads]
+      or v_alias == unfold and kv_len > 1 or v_alias == unfold_heads and kv_heads > 1)
     expect: [error, mismatch, nonfinite]
     signature: [aligned, The stride for the last dimension, no kernel found to launch, mha_graph.execute, "out: "]
     max_error: 1e5
     issue: reports/findings/cuda-unaligned-strides.md
     reason: A stride is no multiple of 16 bytes.
+
+  - id: cuda-unaligned-unused-stride
+    when: >-
+      (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
+      and (v_alias == unfold and kv_len == 1 or v_alias == unfold_heads and kv_heads == 1)
+    expect: [error, mismatch, nonfinite]
+    sometimes: true
+    signature: [aligned, The stride for the last dimension, no kernel found to launch, mha_graph.execute, "out: "]
+    max_error: 1e5
+    issue: reports/findings/cuda-unaligned-strides.md
+    reason: The odd stride is that of a dimension of size 1, which only some checks look at.
 
   - id: flash-unaligned-strides
     when: >-
@@ -79,12 +91,13 @@ rules:
   - id: cuda-unaligned-mask
     when: >-
       (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
-      and mask == float and (mask_layout == offset or mask_layout == sliced and mask_shape in [k, "1"])
+      and mask == float and (mask_layout == offset or mask_layout in [sliced, packed]
+      and mask_shape in [111k, 11k, 1k, k, "1111", "111", "11", "1"])
     expect: error
     sometimes: true
     signature: [aligned, mha_graph.execute]
     issue: reports/findings/cuda-unaligned-strides.md
-    reason: The mask is at an odd offset, and is copied only if its length needs padding.
+    reason: The mask is at an odd offset, and is copied only if its strides need padding.
 
   - id: cudnn-grad-out-strides
     when: >-
@@ -186,6 +199,23 @@ rules:
     max_error: 200
     issue: reports/findings/cuda-lowest-mask.md
     reason: The row comes out as 0, which shows unless the mean of V is close to 0 too.
+
+  - id: efficient-finite-mask-backward
+    when: >-
+      (backend == "torch-cuda-efficient" or kernel == "efficient") and backward and mask_pattern in [rows, all]
+      and inputs == census and mask_fill == "-1e9" and dtype != f16
+    expect: mismatch
+    signature: "dq: "
+    max_error: 2e5
+    issue: reports/findings/efficient-finite-mask-backward.md
+    reason: Each weight of a wholly masked row counts as 1 in backward.
+
+  - id: cuda-zero-key-heads
+    when: backend == "torch-cuda-math" and invalid == zero_k_heads
+    expect: crash
+    signature: SIGFPE
+    issue: https://github.com/pytorch/pytorch/pull/191325
+    reason: GQA divides by the number of key heads.
 
   - id: flash-zero-sizes
     when: (backend in ["torch-cuda-flash", "torch-varlen"] or kernel == "flash") and (q_heads == 0 or head_dim == 0 and backward)

@@ -7,6 +7,7 @@
 #include "inputs/mask.h"
 #include "model/parameter.h"
 #include "model/quantisation.h"
+#include "model/route.h"
 
 namespace attest {
 namespace {
@@ -24,7 +25,7 @@ void add_mask(const Problem& problem, const Strings& features, Request& request)
     request.attributes.causal = Causal::none;
     request.attributes.window_left = request.attributes.window_right = std::nullopt;
     request.inputs["mask"] = {explicit_mask(problem), form_of(c.rank)};
-    request.route.push_back("explicit mask for " + joined(lacking, " and "));
+    request.route.push_back(explicit_mask_step + joined(lacking, " and "));
   } else if (problem.mask) {
     request.inputs["mask"] = {*problem.mask, form_of(c.rank, c.mask_expanded ? 4 : name_of(c.mask_shape).size())};
   }

@@ -7,6 +7,7 @@
 #include "expr/learner.h"
 #include "model/hash.h"
 #include "model/parameter.h"
+#include "model/route.h"
 #include "model/symptom.h"
 
 namespace attest {
@@ -21,9 +22,11 @@ constexpr size_t min_refusals_of_a_cap = 3;
 /// A hash for each of a case's parameters but its lengths and values.
 using CaseForm = std::vector<uint64_t>;
 
-CaseForm form_of(const Case& c) {
-  // To take a scale at all is a feature.
-  CaseForm form = {c.scale == c.default_scale() ? uint64_t{0} : uint64_t{1}};
+CaseForm form_of(const ResultTable& table, size_t row) {
+  const Case& c = *table.case_of(row);
+  const auto adds_a_mask = [](const std::string& step) { return step.starts_with(explicit_mask_step); };
+  // To take a scale at all is a feature. So is a mask, although the lengths decide whether the harness needs one.
+  CaseForm form = {c.scale != c.default_scale(), std::ranges::any_of(table.result(row).route, adds_a_mask)};
   for (const Parameter& parameter : parameters()) {
     if (!parameter.is_data) form.push_back(std::hash<Value>()(parameter.get(c)));
   }
@@ -90,12 +93,11 @@ Bits refused_for_lengths_or_values(const ResultTable& table, const Lane& lane) {
   Bits refused = refusals_of(table, lane);
   if (refused.none()) return refused;
   std::set<CaseForm> accepted;
-  for (const size_t row : members(rows_of_lane(table, lane, was_accepted)))
-    accepted.insert(form_of(*table.case_of(row)));
+  for (const size_t row : members(rows_of_lane(table, lane, was_accepted))) accepted.insert(form_of(table, row));
   const auto reason_of = [&](size_t row) { return without_numbers(table.result(row).message); };
   std::set<std::string> reasons;
   for (const size_t row : members(refused)) {
-    if (accepted.contains(form_of(*table.case_of(row)))) reasons.insert(reason_of(row));
+    if (accepted.contains(form_of(table, row))) reasons.insert(reason_of(row));
   }
   refused = table.where(refused, [&](size_t row) { return reasons.contains(reason_of(row)); });
   if (refused.none()) return refused;
@@ -104,8 +106,7 @@ Bits refused_for_lengths_or_values(const ResultTable& table, const Lane& lane) {
     for (const uint64_t pair : pairs_in(form)) pairs.insert(pair);
   }
   return table.where(refused, [&](size_t row) {
-    return std::ranges::all_of(pairs_in(form_of(*table.case_of(row))),
-                               [&](uint64_t pair) { return pairs.contains(pair); });
+    return std::ranges::all_of(pairs_in(form_of(table, row)), [&](uint64_t pair) { return pairs.contains(pair); });
   });
 }
 

@@ -124,6 +124,31 @@ TEST_F(Features, ADiagnosisNamesTheWrongMeaning) {
   EXPECT_EQ(run_mutant("query_tail_unwritten", "sdpa:q_len=35").where, "only rows 32-34 (the tail after tiles of 32)");
 }
 
+TEST_F(Features, ZerosForARowOfTheLowestValueAreNotPutDownToPadding) {
+  write("k.py", R"(from features import sdpa
+def f(q, k, v, attn_mask):
+    return sdpa(q, k, v, attn_mask) * (attn_mask.amax(-1, keepdim=True) > -1e30)
+)");
+  const std::string id = "sdpa:dtype=bf16,inputs=census,kv_len=8,mask=float,mask_fill=min,mask_pattern=all";
+  EXPECT_FALSE(contains(expect_status(1, "attest run --backend python:k.py:f " + id), "padding keys"));
+  EXPECT_EQ(outcomes(), std::vector{Outcome::mismatch});
+}
+
+TEST_F(Features, AKernelThatRefusesMasksIsNotSaidToRefuseTheLengthsOfChunks) {
+  write("k.py", R"(from features import sdpa
+def f(q, k, v, attn_mask=None, is_causal=False):
+    if attn_mask is not None:
+        raise NotImplementedError("no masks")
+    return sdpa(q, k, v, is_causal=is_causal)
+)");
+  write("c.yaml", R"(version: 1
+matrices:
+- name: cached
+  axes: {op: [sdpa_with_kv_cache], cache_len: [32], start_pos: [0, 5, 9], q_len: [1, 2, 7]}
+)");
+  EXPECT_TRUE(mentions(expect_status(0, "attest run c.yaml --backend python:k.py:f"), {"5 passed, 4 unsupported"}));
+}
+
 TEST_F(Features, WhereNamesAPeriodAndPutsNanApart) {
   write("k.py", R"(from features import sdpa
 def f(q, k, v):
