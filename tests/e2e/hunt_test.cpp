@@ -125,9 +125,9 @@ wait $!
 }
 
 TEST_F(Seeded, AHuntEndsAlthoughItsProbesDoNot) {
-  if (!runs_heavy_tests()) GTEST_SKIP() << "it takes half a minute, so only in tools/dev test --full";
+  if (!runs_heavy_tests()) GTEST_SKIP() << "it takes most of a minute, so only in tools/dev test --full";
   write("slow.py", "import time\ndef sdpa(q, k, v):\n    time.sleep(100)\n");
-  EXPECT_TRUE(mentions(expect_status(3, "attest hunt --budget 1 --backend python:slow.py:sdpa"),
+  EXPECT_TRUE(mentions(expect_status(3, "attest hunt --budget 15 --backend python:slow.py:sdpa"),
                        {"its probes used up the --budget", "--as-written"}));
 }
 
