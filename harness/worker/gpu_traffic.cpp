@@ -1,5 +1,7 @@
 #include "worker/gpu_traffic.h"
 
+#include <algorithm>
+
 namespace attest {
 namespace {
 

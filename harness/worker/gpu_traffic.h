@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <map>
+#include <mutex>
 #include <set>
 #include <unordered_map>
 
