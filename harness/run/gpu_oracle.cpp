@@ -16,18 +16,21 @@ constexpr double least_work_of_a_group = 1 << 17;  // Sequences with equally man
 constexpr double least_work_for_python = 1 << 28;
 constexpr double least_work_to_wait_for = 1 << 22;
 constexpr size_t cases_to_choose_by = 1000;
-constexpr double most_work_checked_whole = 1 << 24;
+constexpr double most_scores_checked_whole = 1 << 24;
 constexpr int64_t passes_per_whole_check = 32;
 constexpr int most_failures = 3;
 
 size_t most_workers() { return std::clamp(core_count() / 3, 3, 6); }
 
-// In scores. On the CPU, a key costs about 16 of them for each query head, and 64 to load, even if it is padding.
-double work_of(const Case& c) {
-  double work = 64 * size_product(c.batch, c.kv_heads, c.kv_len);
-  for (const auto [queries, keys] : all_lengths(c)) work += size_product(c.q_heads, queries + 16, keys);
-  return work;
+// For each query head, a key costs about as much as 16 scores.
+double scores_of(const Case& c) {
+  double scores = 0;
+  for (const auto [queries, keys] : all_lengths(c)) scores += size_product(c.q_heads, queries + 16, keys);
+  return scores;
 }
+
+// On the CPU, a key costs 64 more to load, even if it is padding.
+double work_of(const Case& c) { return scores_of(c) + 64 * size_product(c.batch, c.kv_heads, c.kv_len); }
 
 bool is_large(const Case& c) {
   const double work = work_of(c);
@@ -138,11 +141,11 @@ bool GpuOracle::is_worth_sending(const Case& c, const Precision& precision) cons
 }
 
 bool GpuOracle::is_due_for_whole_check(const Case& c) {
-  return work_of(c) <= most_work_checked_whole && small_passes_[c.is_quantised() ? 3
-                                                                : c.varlen       ? 2
-                                                                                 : c.backward]++ %
-                                                          passes_per_whole_check ==
-                                                      0;
+  return scores_of(c) <= most_scores_checked_whole && small_passes_[c.is_quantised() ? 3
+                                                                    : c.varlen       ? 2
+                                                                                     : c.backward]++ %
+                                                              passes_per_whole_check ==
+                                                          0;
 }
 
 std::optional<Judgement> GpuOracle::try_to_pass(Oracle& oracle, const Outputs& outputs, const Precision& precision) {
