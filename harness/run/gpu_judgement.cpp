@@ -123,7 +123,7 @@ bool has_usual_values(const Case& c) {
   return contains(types, name_of(c.dtype)) && !is_rescaled && c.checked_rows == 0;
 }
 
-// With `varlen`, the GPU takes one sequence at a time.
+// With `varlen`, the GPU takes a large sequence alone.
 bool fits_a_gpu(const Case& c) {
   const auto fits = [&](const Index& shape) {
     return element_count(shape) > 0 &&

@@ -6,9 +6,6 @@ namespace attest {
 namespace {
 
 constexpr int64_t calls_for_a_loss = 4;  // Below that, running alone in vain costs more than the stops.
-constexpr double slow_call_seconds = 0.05;
-constexpr double most_seconds_counted = 1;  // Or one stop would make every lane look slow.
-constexpr int64_t calls_to_judge_by = 32;
 constexpr std::chrono::milliseconds between_looks(100);
 
 Strings settings_of(const std::string& case_id) { return split(case_id.substr(case_id.find(':') + 1), ','); }
@@ -21,9 +18,7 @@ void CallHistory::add(const std::string& case_id, double seconds, bool has_lost_
     ++tally.calls;
     tally.losses += has_lost_context;
   }
-  if (has_lost_context) return;
-  ++calls_;
-  seconds_ += std::min(seconds, most_seconds_counted);
+  if (!has_lost_context) calls_.add(seconds);
 }
 
 bool CallHistory::foresees_a_loss(const std::string& case_id) const {
@@ -31,10 +26,6 @@ bool CallHistory::foresees_a_loss(const std::string& case_id) const {
     const auto found = by_setting_.find(setting);
     return found != by_setting_.end() && found->second.losses * calls_for_a_loss >= found->second.calls;
   });
-}
-
-bool CallHistory::is_slow() const {
-  return seconds_ > slow_call_seconds * static_cast<double>(std::max(calls_, calls_to_judge_by));
 }
 
 GpuTraffic& GpuTraffic::of(const std::string& device) {

@@ -8,6 +8,7 @@
 
 #include "base/strings.h"
 #include "worker/interrupt.h"
+#include "worker/pace.h"
 
 namespace attest {
 
@@ -16,8 +17,8 @@ class CallHistory {
  public:
   void add(const std::string& case_id, double seconds, bool has_lost_context);
   bool foresees_a_loss(const std::string& case_id) const;
-  /// Such a lane plans or compiles for each shape, and so is seldom on the GPU.
-  bool is_slow() const;
+  /// Such a lane is seldom on the GPU.
+  bool is_slow() const { return calls_.is_slow(); }
 
  private:
   struct Tally {
@@ -26,8 +27,7 @@ class CallHistory {
   };
 
   std::unordered_map<std::string, Tally> by_setting_;
-  int64_t calls_ = 0;
-  double seconds_ = 0;
+  Pace calls_{/*to_judge_by=*/32};
 };
 
 /// The calls on one GPU. If a kernel faults while other contexts have work there, NVIDIA's driver may stop them all for

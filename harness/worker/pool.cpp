@@ -3,10 +3,7 @@
 namespace attest {
 namespace {
 
-constexpr double slow_lease_seconds = 0.05;
-constexpr double heavy_lease_seconds = 0.01;      // Such a lease is mostly copying, in which workers do not take turns.
-constexpr double most_lease_seconds_counted = 1;  // A GPU that stops once makes no lane slow.
-constexpr int64_t leases_to_judge_by = 8;
+constexpr double heavy_lease_seconds = 0.01;  // Such a lease is mostly copying, in which workers do not take turns.
 constexpr size_t most_spares = 2;
 constexpr int most_awaiting = 2;  // A further job plans for itself, or one common shape would hold up all the jobs.
 
@@ -29,23 +26,17 @@ void WorkerPool::hang_up() {
   for (Seat& seat : seats_) seat.worker->hang_up();
 }
 
-double WorkerPool::mean_lease_seconds() const {
-  return warm_seconds_ / static_cast<double>(std::max(warm_leases_, leases_to_judge_by));
-}
-
-bool WorkerPool::is_slow() const { return mean_lease_seconds() > slow_lease_seconds; }
-
 // Spares stand in for those that restart, but never beyond what the jobs could use.
 size_t WorkerPool::limit() const {
-  if (is_slow()) return limits_.when_slow;
+  if (warm_leases_.is_slow()) return limits_.when_slow;
   const size_t working =
-      std::max(limits_.usual, mean_lease_seconds() > heavy_lease_seconds ? limits_.when_slow / 2 : 1);
+      std::max(limits_.usual, warm_leases_.mean_seconds() > heavy_lease_seconds ? limits_.when_slow / 2 : 1);
   return std::min(working + std::min(restarting_, most_spares), limits_.when_slow);
 }
 
 WorkerPool::Seat* WorkerPool::home_of(uint64_t shape) const {
   const auto home = homes_.find(shape);
-  if (home == homes_.end() || !is_slow()) return nullptr;
+  if (home == homes_.end() || !warm_leases_.is_slow()) return nullptr;
   Seat* seat = home->second.seat;
   return seat->losses == home->second.losses && seat->awaiting < most_awaiting ? seat : nullptr;
 }
@@ -82,10 +73,7 @@ WorkerPool::Seat* WorkerPool::take_any(std::unique_lock<std::mutex>& lock) {
 
 void WorkerPool::give_back(Seat* seat, double seconds) {
   const std::lock_guard lock(mutex_);
-  if (std::exchange(seat->is_warm, true)) {
-    warm_seconds_ += std::min(seconds, most_lease_seconds_counted);
-    ++warm_leases_;
-  }
+  if (std::exchange(seat->is_warm, true)) warm_leases_.add(seconds);
   const bool is_lost = !seat->worker->is_running();
   seat->losses += is_lost;
   if (is_lost && limits_.is_on_gpu && !seat->worker->is_wrapped() && std::uncaught_exceptions() == 0) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "worker/gpus.h"
+#include "worker/pace.h"
 
 namespace attest {
 
@@ -73,8 +74,6 @@ class WorkerPool {
   void give_back(Seat* seat, double seconds);
   void restart(Seat* seat);
   void await_restarts();
-  double mean_lease_seconds() const;
-  bool is_slow() const;
   size_t limit() const;
 
   std::vector<Placement> placements_;
@@ -84,8 +83,7 @@ class WorkerPool {
   std::deque<Seat*> idle_;
   std::unordered_map<uint64_t, Home> homes_;  ///< By shape.
   size_t restarting_ = 0;
-  double warm_seconds_ = 0;
-  int64_t warm_leases_ = 0;
+  Pace warm_leases_{/*to_judge_by=*/8};
   std::mutex mutex_;
   std::condition_variable freed_;
 };

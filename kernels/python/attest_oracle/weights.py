@@ -42,10 +42,10 @@ class Weigher:
         k = problem.k
         self._k_norms = torch.linalg.vector_norm(k, dim=-1).unsqueeze(-2)
         if problem.model.operand_variance:
-            is_real = torch.arange(k.shape[-2], device=k.device)[:, None] < problem.key_counts
-            differs = (k != k[..., :1, :]) & is_real
-            varies = differs.any(-2, keepdim=True) if problem.model.drops_equal_columns else 1
-            self._rounded_k2 = k.square() * varies
+            self._rounded_k2 = k.square()
+            if problem.model.drops_equal_columns:
+                is_real = torch.arange(k.shape[-2], device=k.device)[:, None] < problem.key_counts
+                self._rounded_k2 *= ((k != k[..., :1, :]) & is_real).any(-2, keepdim=True)
 
     def weigh(self, rows: slice) -> Block | None:
         """None if no row sees a key."""
