@@ -85,6 +85,20 @@ const Rule* skipping_rule(const Rules& rules, const Subject& subject) {
   return found == rules.end() ? nullptr : &*found;
 }
 
+bool names_a_memory_fault(const std::string& message) {
+  const std::string words = lowercase(message);
+  return std::ranges::any_of(
+      std::array{"illegal memory", "illegal address", "illegal instruction", "misaligned address", "device-side",
+                 "launch failure", "memory access fault", "out of bounds", "segmentation"},
+      [&](const char* phrase) { return contains(words, phrase); });
+}
+
+bool expects_memory_fault(const Rules& rules, const Subject& subject) {
+  return std::ranges::any_of(rules, [&](const Rule& rule) {
+    return std::ranges::any_of(rule.signatures, names_a_memory_fault) && rule.matches(subject);
+  });
+}
+
 bool excuses(const Rule& rule, const Result& result) {
   return rule.expects(result.outcome) && has_signature(rule, result) && is_under_ceiling(rule, result) &&
          is_confined(rule, result);

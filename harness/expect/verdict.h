@@ -11,6 +11,10 @@ Matches matching_rules(const Rules& rules, const Subject& subject);
 /// The first rule that matches and says `skip`, or null.
 const Rule* skipping_rule(const Rules& rules, const Subject& subject);
 
+/// Such a fault costs a GPU's context.
+bool names_a_memory_fault(const std::string& message);
+bool expects_memory_fault(const Rules& rules, const Subject& subject);
+
 /// Also if the rule has none.
 bool has_signature(const Rule& rule, const Result& result);
 /// Whether the rule expects this very failure.

@@ -48,13 +48,7 @@ std::string cache_key_of(const Lane& lane) {
 }  // namespace
 
 bool raised_a_check(const Judgement& ending, const Trace& trace) {
-  const std::string words = lowercase(ending.message);
-  const auto says = [&](const char* phrase) { return contains(words, phrase); };
-  return ending.outcome == Outcome::error && trace.raised_cleanly &&
-         std::ranges::none_of(
-             std::array{"illegal memory", "illegal address", "illegal instruction", "misaligned address", "device-side",
-                        "launch failure", "memory access fault", "out of bounds", "segmentation"},
-             says);
+  return ending.outcome == Outcome::error && trace.raised_cleanly && !names_a_memory_fault(ending.message);
 }
 
 Prober::Prober(const LaneSpec& spec, const WorkerOptions& options, const Rules& rules)
@@ -84,6 +78,7 @@ Reception Prober::call(Worker& worker, const Case& probe) {
   if (!hello.absent.empty() || timeouts_ >= max_timeouts) return {Reaction::fault};
   if (std::string lacking = why_not_taken(probe, hello); !lacking.empty()) return {Reaction::refused, lacking};
   if (hello.skip_probes) return {Reaction::answered};
+  worker.expect_gpu_fault(expects_memory_fault(rules_, {&probe, &spec_.lane}));
   Exchange exchange(worker, case_id(probe));
   const std::optional<Judgement> ending =
       exchange.invoke(presentation_of(probe, hello.features).encode(make_problem(probe), 0, hello.features));

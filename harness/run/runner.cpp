@@ -84,7 +84,7 @@ bool Runner::can_run(const std::string& lane) const {
   return false;
 }
 
-Result Runner::take_turn(CaseExecutor& executor, size_t lane, const Identity& identity) {
+Result Runner::take_turn(CaseExecutor& executor, size_t lane, const Identity& identity, bool expects_gpu_fault) {
   auto since = Clock::now();
   const auto lap = [&] { return seconds_since(std::exchange(since, Clock::now())); };
   executor.prepare();
@@ -92,6 +92,7 @@ Result Runner::take_turn(CaseExecutor& executor, size_t lane, const Identity& id
   WorkerPool::Lease seat(*pools_[lane], shape_key(executor.tried_case()));
   spend("wait", lap());
   Worker& worker = *seat->worker;
+  worker.expect_gpu_fault(expects_gpu_fault);
   worker.start();
   spend("start", lap());
 
@@ -121,12 +122,12 @@ Result Runner::take_turn(CaseExecutor& executor, size_t lane, const Identity& id
 
 // For a case that the journal lacks.
 Result Runner::settle(CaseExecutor& executor, const Assignment& assignment, const Identity& identity,
-                      const Rule* skip) try {
+                      Foresight foresight) try {
   if (const std::string reason = why_not_run(assignment.lane); !reason.empty())
     return joined_result(identity, Judgement{Outcome::not_run, reason});
-  if (skip != nullptr) return joined_result(identity, Judgement{Outcome::skipped, skip->reason});
+  if (foresight.skip != nullptr) return joined_result(identity, Judgement{Outcome::skipped, foresight.skip->reason});
   if (!assignment.is_called) return joined_result(identity, Judgement{Outcome::unsupported, assignment.outside});
-  return take_turn(executor, assignment.lane, identity);
+  return take_turn(executor, assignment.lane, identity, foresight.expects_gpu_fault);
 } catch (const Interrupted& interrupt) {
   return joined_result(identity, Judgement{Outcome::not_run, interrupt.what()});
 } catch (const std::exception& error) {
@@ -151,7 +152,8 @@ void Runner::run_case(const PlannedCase& planned, const Rules& rules, std::span<
     const Rule* skip = options_.run_skipped ? nullptr : skipping_rule(rules, subject);
     std::optional<Result> earlier;
     if (journal != nullptr && skip == nullptr) earlier = journal->take(planned.id, lane.name);
-    result = earlier ? *earlier : settle(executor, *assignment, identity, skip);
+    const Foresight foresight{skip, uses_gpu_ && expects_memory_fault(rules, subject)};
+    result = earlier ? *earlier : settle(executor, *assignment, identity, foresight);
     if (assignment->is_moved) result.moved = true;
     result.join(ruling_on(result, matching_rules(rules, subject)));
     if (result.verdict == Verdict::new_failure && !assignment->outside.empty() && raised_a_check(result, result))

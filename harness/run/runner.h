@@ -47,10 +47,16 @@ class Runner {
   std::map<std::string, double> stage_seconds() const { return stage_seconds_; }
 
  private:
+  /// What the rules say of a call before it is made.
+  struct Foresight {
+    const Rule* skip = nullptr;
+    bool expects_gpu_fault = false;
+  };
+
   void start_lane(size_t index);
   void run_case(const PlannedCase& planned, const Rules& rules, std::span<Result> results);
-  Result settle(CaseExecutor& executor, const Assignment& assignment, const Identity& identity, const Rule* skip);
-  Result take_turn(CaseExecutor& executor, size_t lane, const Identity& identity);
+  Result settle(CaseExecutor& executor, const Assignment& assignment, const Identity& identity, Foresight foresight);
+  Result take_turn(CaseExecutor& executor, size_t lane, const Identity& identity, bool expects_gpu_fault);
   void spend(const char* stage, double seconds);
   std::string why_not_run(size_t lane) const;
 

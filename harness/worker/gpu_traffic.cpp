@@ -35,14 +35,16 @@ GpuTraffic& GpuTraffic::of(const std::string& device) {
   return all[device];
 }
 
-GpuTraffic::Passage::Passage(GpuTraffic& traffic, std::string lane, std::string case_id)
-    : traffic_(traffic), lane_(std::move(lane)), case_id_(std::move(case_id)) {
+GpuTraffic::Passage::Passage(GpuTraffic& traffic, std::string lane, std::string case_id, bool is_known_to_fault)
+    : traffic_(traffic), lane_(std::move(lane)), case_id_(std::move(case_id)), is_known_to_fault_(is_known_to_fault) {
   std::unique_lock lock(traffic.mutex_);
   const CallHistory& history = traffic.histories_[lane_];
-  if (!history.is_slow()) kind_ = history.foresees_a_loss(case_id_) ? Kind::alone : Kind::shared;
+  if (!history.is_slow()) kind_ = is_known_to_fault || history.foresees_a_loss(case_id_) ? Kind::alone : Kind::shared;
+  // While workers start, the other calls go on and the suspects gather. Their new workers then start together.
   const auto must_wait = [&] {
-    return traffic.has_recent(traffic.alone_) ||
-           (is_alone() ? traffic.has_recent(traffic.sharing_) : traffic.waiting_to_be_alone_ > 0);
+    if (traffic.has_recent(traffic.alone_)) return true;
+    if (traffic.has_recent(traffic.starting_)) return is_alone();
+    return is_alone() ? traffic.has_recent(traffic.sharing_) : traffic.waiting_to_be_alone_ > 0;
   };
   traffic.waiting_to_be_alone_ += is_alone();
   while (kind_ != Kind::ignored && must_wait()) traffic.cleared_.wait_for(lock, between_looks);
@@ -53,8 +55,21 @@ GpuTraffic::Passage::Passage(GpuTraffic& traffic, std::string lane, std::string 
 
 GpuTraffic::Passage::~Passage() {
   const std::lock_guard lock(traffic_.mutex_);
-  traffic_.histories_[lane_].add(case_id_, seconds_since(since_), has_lost_context_);
+  if (!is_known_to_fault_) traffic_.histories_[lane_].add(case_id_, seconds_since(since_), has_lost_context_);
   if (kind_ != Kind::ignored) (is_alone() ? traffic_.alone_ : traffic_.sharing_).extract(since_);
+  traffic_.cleared_.notify_all();
+}
+
+GpuTraffic::StartUp::StartUp(GpuTraffic& traffic) : traffic_(traffic) {
+  std::unique_lock lock(traffic.mutex_);
+  while (traffic.has_recent(traffic.alone_) || traffic.waiting_to_be_alone_ > 0)
+    traffic.cleared_.wait_for(lock, between_looks);
+  since_ = *traffic.starting_.insert(Clock::now());
+}
+
+GpuTraffic::StartUp::~StartUp() {
+  const std::lock_guard lock(traffic_.mutex_);
+  traffic_.starting_.extract(since_);
   traffic_.cleared_.notify_all();
 }
 

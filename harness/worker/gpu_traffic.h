@@ -31,13 +31,14 @@ class CallHistory {
 };
 
 /// The calls on one GPU. If a kernel faults while other contexts have work there, NVIDIA's driver may stop them all for
-/// five seconds (Xid 109). So a call that will probably fault runs alone.
+/// five seconds (Xid 109). So a call that will probably fault runs alone, and while no worker makes its context.
 class GpuTraffic {
  public:
   /// Lasts for one call.
   class Passage {
    public:
-    Passage(GpuTraffic& traffic, std::string lane, std::string case_id);
+    /// `is_known_to_fault` if a rule says so. Otherwise the lane's history decides.
+    Passage(GpuTraffic& traffic, std::string lane, std::string case_id, bool is_known_to_fault = false);
     Passage(const Passage&) = delete;
     Passage& operator=(const Passage&) = delete;
     ~Passage();
@@ -52,7 +53,21 @@ class GpuTraffic {
     std::string lane_;
     std::string case_id_;
     Kind kind_ = Kind::ignored;
+    bool is_known_to_fault_;
     bool has_lost_context_ = false;
+    Clock::time_point since_;
+  };
+
+  /// Lasts while a worker starts.
+  class StartUp {
+   public:
+    explicit StartUp(GpuTraffic& traffic);
+    StartUp(const StartUp&) = delete;
+    StartUp& operator=(const StartUp&) = delete;
+    ~StartUp();
+
+   private:
+    GpuTraffic& traffic_;
     Clock::time_point since_;
   };
 
@@ -73,6 +88,7 @@ class GpuTraffic {
   std::map<std::string, CallHistory> histories_;  ///< By lane.
   Beginnings sharing_;
   Beginnings alone_;
+  Beginnings starting_;
   int waiting_to_be_alone_ = 0;
   std::mutex mutex_;
   std::condition_variable cleared_;

@@ -60,6 +60,7 @@ const Hello& Worker::start() {
   options_.deadline.check();
   try {
     ++starts_;
+    const GpuTraffic::StartUp start_up(traffic_for(spec_));
     static const std::string memory_bytes = formatted("{:.0f}", total_bytes());
     Environment environment = worker_environment(spec_);
     environment["ATTEST_MEMORY_BYTES"] = memory_bytes;
@@ -184,7 +185,7 @@ Answer Worker::call(const Call& call) {
   ++calls_;
   const auto asked = Clock::now();
   std::optional<GpuTraffic::Passage> passage;
-  if (hello_.gpus > 0) passage.emplace(traffic_for(spec_), spec_.lane.name, call.case_id);
+  if (hello_.gpus > 0) passage.emplace(traffic_for(spec_), spec_.lane.name, call.case_id, expects_gpu_fault_);
   queued_seconds_ += seconds_since(asked);
   const auto sent = Clock::now();
   process_->send(encode(call));

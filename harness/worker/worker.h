@@ -52,6 +52,8 @@ class Worker {
   /// Under --wrap, ends the process so that all that the tool found belongs to this case.
   std::optional<WrappedRun> finish_case();
 
+  /// For the calls that follow.
+  void expect_gpu_fault(bool is_expected) { expects_gpu_fault_ = is_expected; }
   Answer call(const Call& call);
 
  private:
@@ -72,6 +74,7 @@ class Worker {
   int64_t calls_ = 0;
   double queued_seconds_ = 0;
   int failed_starts_ = 0;
+  bool expects_gpu_fault_ = false;
 };
 
 }  // namespace attest
