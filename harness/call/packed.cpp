@@ -42,7 +42,7 @@ class Packing {
   Operand pack(const Tensor& padded, Layout layout, const std::function<int64_t(int64_t)>& first_row = {}) const {
     Operand packed = unfilled(padded, layout);
     fill_with_unused(packed.tensor, case_);
-    for_each_token(padded, [&](int64_t b, int64_t h, int64_t s, std::span<double>) {
+    for_each_token(padded, [&](int64_t b, int64_t h, int64_t s) {
       packed.tensor.copy_row({0, h, starts_[b] + s}, padded, {b, h, first_row ? first_row(b) + s : s});
     });
     return packed;
@@ -50,19 +50,16 @@ class Packing {
 
   Tensor unpack(const Tensor& packed, int64_t padded_rows) const {
     Tensor padded = Tensor::contiguous(packed.dtype, {case_.batch, packed.shape[1], padded_rows, packed.shape[3]});
-    for_each_token(padded, [&](int64_t b, int64_t h, int64_t s, std::span<double> row) {
-      packed.read_row(0, h, starts_[b] + s, row);
-      padded.write_row(b, h, s, row);
-    });
+    for_each_token(
+        padded, [&](int64_t b, int64_t h, int64_t s) { padded.copy_row({b, h, s}, packed, {0, h, starts_[b] + s}); });
     return padded;
   }
 
  private:
   template <class Visit>
   void for_each_token(const Tensor& padded, Visit visit) const {
-    std::vector<double> row(padded.shape[3]);
     for_each_row(padded.shape, [&](int64_t b, int64_t h, int64_t s) {
-      if (s < starts_[b + 1] - starts_[b]) visit(b, h, s, std::span(row));
+      if (s < starts_[b + 1] - starts_[b]) visit(b, h, s);
     });
   }
 

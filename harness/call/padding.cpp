@@ -28,4 +28,14 @@ Tensor padded_copy(const Tensor& tensor, const Case& c, Counted rows, Layout lay
   return copy;
 }
 
+Tensor without_padding(const Tensor& tensor, const Case& c, Counted rows) {
+  std::vector<int64_t> starts = {0};
+  for (const Lengths& lengths : all_lengths(c)) starts.push_back(starts.back() + lengths.*rows);
+  Tensor packed = Tensor::unwritten(tensor.dtype, {1, tensor.shape[1], starts.back(), tensor.shape[3]});
+  visit_rows_at_once(tensor.shape, [&](int64_t b, int64_t h, int64_t s, std::span<double>) {
+    if (starts[b] + s < starts[b + 1]) packed.copy_row({0, h, starts[b] + s}, tensor, {b, h, s});
+  });
+  return packed;
+}
+
 }  // namespace attest

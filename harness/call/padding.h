@@ -18,6 +18,9 @@ void fill_with_unused(const Tensor& tensor, const Case& c);
 /// A copy of q, k or v in that layout, whose padding rows are such memory.
 Tensor padded_copy(const Tensor& tensor, const Case& c, Counted rows, Layout layout);
 
+/// As [1,H,T,D]: the rows of one sequence after another.
+Tensor without_padding(const Tensor& tensor, const Case& c, Counted rows);
+
 /// Where the tensors are [B,S,H,D] or [T,H,D], `contiguous` means that order.
 inline Layout with_tokens_first(Layout layout) { return layout == Layout::contiguous ? Layout::bshd : layout; }
 

@@ -60,9 +60,8 @@ void PagePool::allocate_pools(int64_t pages, bool is_tokens_first) {
   const Case& c = case_;
   const bool lies_tokens_first = is_tokens_first != (c.pool == Pool::transposed);
   const auto pool_of = [&](int64_t size) {
-    const Index shape = {pages, c.kv_heads, c.page_size, size};
-    return Tensor::strided(cache_type(c), shape,
-                           lies_tokens_first ? strides_of(shape, {0, 2, 1, 3}) : strides_of(shape));
+    return Tensor::unwritten(cache_type(c), {pages, c.kv_heads, c.page_size, size},
+                             lies_tokens_first ? std::array{0, 2, 1, 3} : std::array{0, 1, 2, 3});
   };
   Tensor k = pool_of(c.head_dim), v = c.pool == Pool::latent ? k : pool_of(c.v_head_dim);
   v.shape[3] = c.v_head_dim;
@@ -71,15 +70,30 @@ void PagePool::allocate_pools(int64_t pages, bool is_tokens_first) {
     k.strides[0] = v.strides[0] = k.strides[0] + v.strides[0];
     k.storage = v.storage = Tensor::contiguous(cache_type(c), {1, 1, pages, k.strides[0]}).storage;
   }
-  fill_with_unused(k, c);
-  fill_with_unused(v, c);
   const int64_t untouched = untouched_pages(c.page_ids, std::min(k.strides[0], v.strides[0]));
   const Form form = is_tokens_first ? tokens_first : Operand().form;
   k_ = {k, form, untouched};
   v_ = {v, form, untouched};
 }
 
+void PagePool::fill_unused_slots(const Tensor& pool) const {
+  std::vector<int64_t> used(pool.shape[0]);
+  for (int64_t b = 0; b < case_.batch; ++b) {
+    for (int64_t i = 0; i < std::ssize(pages_[b]); ++i)
+      used[pages_[b][i]] = std::min(case_.page_size, stored_keys_[b] - i * case_.page_size);
+  }
+  used[unowned_page_] = 0;
+  for (int64_t page = 0; page < pool.shape[0]; ++page) {
+    if (used[page] == case_.page_size) continue;
+    Tensor slots = pool;
+    slots.offset += page * pool.strides[0] + used[page] * pool.strides[2];
+    slots.shape = {1, pool.shape[1], case_.page_size - used[page], pool.shape[3]};
+    fill_with_unused(slots, case_);
+  }
+}
+
 void PagePool::store(const Tensor& values, const Tensor& pool) const {
+  fill_unused_slots(pool);
   const auto store_row = [&](int64_t b, int64_t h, int64_t s, std::span<double> = {}) {
     if (s >= stored_keys_[b] || pages_[b][s / case_.page_size] == unowned_page_) return;
     pool.copy_row({pages_[b][s / case_.page_size], h, s % case_.page_size}, values, {b, h, s});
@@ -104,7 +118,6 @@ void PagePool::add_token_scales(const Problem& problem, Request& request) const 
   for (const auto& [name, scales] : {std::pair{"k", &problem.k_descale}, {"v", &problem.v_descale}}) {
     const Index shape = {k_.tensor.shape[0], case_.kv_heads, case_.page_size, 1};
     const Tensor pool = Tensor::strided(DType::f32, shape, strides_of(shape, {0, 2, 1, 3}));
-    fill_with_unused(pool, case_);
     store(**scales, pool);
     request.inputs[name + std::string("_scale_cache")] = {pool, {0, 2, 1}, k_.untouched_pages};
   }

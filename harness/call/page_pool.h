@@ -28,6 +28,7 @@ class PagePool {
  private:
   int64_t assign_pages(bool may_free_pages);
   void allocate_pools(int64_t pages, bool is_tokens_first);
+  void fill_unused_slots(const Tensor& pool) const;
   void store(const Tensor& values, const Tensor& pool) const;
   double id_of(int64_t page) const { return static_cast<double>(k_.untouched_pages + page); }
 

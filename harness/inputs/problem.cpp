@@ -12,6 +12,12 @@ namespace {
 // A NaN can get lost in a max(); with `bait`, padding is large and finite in every type instead.
 Filler filler_of(const Case& c) { return c.inputs == Pattern::bait ? Filler(std::byte{0x5b}) : Filler(); }
 
+Tensor allocate_input(const Case& c, const Index& shape, Layout layout, Alias alias) {
+  if (layout != Layout::contiguous || alias != Alias::none)
+    return allocate(c.dtype, shape, layout, alias, filler_of(c));
+  return Tensor::unwritten(c.dtype, shape, {0, 1, 2, 3}, filler_of(c));
+}
+
 void allocate_qkv(Problem& problem) {
   const Case& c = problem.c;
   std::vector<Tensor*> packed;
@@ -21,7 +27,7 @@ void allocate_qkv(Problem& problem) {
       packed.push_back(&tensor);
       packed_shapes.push_back(shape);
     } else {
-      tensor = allocate(c.dtype, shape, layout, alias, filler_of(c));
+      tensor = allocate_input(c, shape, layout, alias);
     }
   };
   place(problem.q, q_shape(c), c.q_layout, c.q_alias);
@@ -58,7 +64,7 @@ double alibi_slope(const Case& c, int64_t head) {
 Problem make_problem(const Case& c) {
   Problem problem{.c = c, .mask = make_mask(c)};
   allocate_qkv(problem);
-  if (c.backward) problem.grad_out = allocate(c.dtype, out_shape(c), c.grad_layout, c.grad_alias, filler_of(c));
+  if (c.backward) problem.grad_out = allocate_input(c, out_shape(c), c.grad_layout, c.grad_alias);
   fill_inputs(problem);
   if (c.out_quant) problem.output_scale = output_scale_for(problem);
   if (c.is_quantised()) quantise(problem);

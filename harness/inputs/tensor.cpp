@@ -5,6 +5,19 @@
 #include "system/simd.h"
 
 namespace attest {
+namespace {
+
+// Gives the view its storage.
+Tensor poisoned_from(int64_t first_byte, Tensor view, Filler filler) {
+  int64_t span = view.offset + 1;
+  for (size_t i = 0; i < 4; ++i) span += std::max<int64_t>(view.shape[i] - 1, 0) * view.strides[i];
+  const int64_t bytes = (span * size_of(view.dtype) + 2 * guard_bytes - 1) / guard_bytes * guard_bytes;
+  view.storage = std::make_shared<Storage>(bytes);
+  fill_bytes(view.storage->data() + first_byte, filler.value_or(traits_of(view.dtype).nan_byte), bytes - first_byte);
+  return view;
+}
+
+}  // namespace
 
 Index strides_of(const Index& sizes, const std::array<int, 4>& order, int64_t innermost) {
   Index strides{};
@@ -16,12 +29,11 @@ Index strides_of(const Index& sizes, const std::array<int, 4>& order, int64_t in
 }
 
 Tensor Tensor::strided(DType dtype, const Index& shape, const Index& strides, int64_t offset, Filler filler) {
-  int64_t span = offset + 1;
-  for (size_t i = 0; i < 4; ++i) span += std::max<int64_t>(shape[i] - 1, 0) * strides[i];
-  const int64_t bytes = (span * size_of(dtype) + 2 * guard_bytes - 1) / guard_bytes * guard_bytes;
-  const auto storage = std::make_shared<Storage>(bytes);
-  fill_bytes(storage->data(), filler.value_or(traits_of(dtype).nan_byte), bytes);
-  return {dtype, shape, strides, offset, storage};
+  return poisoned_from(0, {dtype, shape, strides, offset}, filler);
+}
+
+Tensor Tensor::unwritten(DType dtype, const Index& shape, const std::array<int, 4>& order, Filler filler) {
+  return poisoned_from(element_count(shape) * size_of(dtype), {dtype, shape, strides_of(shape, order)}, filler);
 }
 
 Tensor Tensor::contiguous(DType dtype, const Index& shape) { return strided(dtype, shape, strides_of(shape)); }
@@ -65,7 +77,7 @@ void Tensor::copy_row(const Index& to, const Tensor& source, const Index& from) 
 void visit_rows_at_once(const Index& shape, const RowVisitor& visit) {
   constexpr int64_t elements_per_part = 1 << 22;
   const int64_t parts = element_count(shape) / elements_per_part, heads = shape[1], rows = shape[2];
-  if (parts < 2) {
+  if (parts < 4) {
     std::vector<double> values(shape[3]);
     return for_each_row(shape, [&](int64_t b, int64_t h, int64_t s) { visit(b, h, s, values); });
   }

@@ -46,6 +46,9 @@ struct Tensor {
   /// A view of new, poisoned storage that ends in a guard band.
   static Tensor strided(DType dtype, const Index& shape, const Index& strides, int64_t offset = 0, Filler filler = {});
   static Tensor contiguous(DType dtype, const Index& shape);
+  /// With no gaps, and poison in the guard band alone. The caller must write every element.
+  static Tensor unwritten(DType dtype, const Index& shape, const std::array<int, 4>& order = {0, 1, 2, 3},
+                          Filler filler = {});
   static Tensor filled(DType dtype, const Index& shape, double value);
 
   std::byte* address(const Index& at) const {

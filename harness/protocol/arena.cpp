@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <bit>
+
 namespace attest {
 
 Arena::Arena() : file_(checked(memfd_create("attest", MFD_CLOEXEC | MFD_ALLOW_SEALING), "memfd_create")) {
@@ -17,6 +19,8 @@ Arena::~Arena() {
 
 std::byte* Arena::map(int64_t bytes) {
   if (bytes <= mapped_) return base_;
+  // Each page of a new mapping faults again, in both processes.
+  if (bytes < 256 << 20) bytes = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(bytes)));
   struct stat status{};
   checked(fstat(file_.get(), &status), "fstat");
   if (status.st_size < bytes) checked(ftruncate(file_.get(), bytes), "cannot grow the shared memory");

@@ -4,8 +4,8 @@
 // Its inputs are q, k, v, any mask and grad_out, `got_NAME` for each output of the kernel, `key_ranges`
 // (i32 [Sq,2]: the keys that each query can see) and `model`. Its outputs are a summary under each NAME.
 // An oracle whose hello lists "serving" also gets forward calls with `serving_model`, and any `sinks`, `alibi_slopes`,
-// `diagonals` (i32 [B,1]) and `NAME_descale`. With `lengths` (i32 [B,2]) the tensors are padded, and `key_ranges` has
-// the queries of one sequence after another.
+// `diagonals` (i32 [B,1]) and `NAME_descale`. With `lengths` (i32 [B,2]) q, k, v and `got_NAME` are
+// [1,H,T,D]. They and `key_ranges` then have the rows of one sequence after another.
 namespace attest {
 
 /// The constants of docs/error-model.md for one case.
@@ -48,7 +48,7 @@ struct ErrorSummary {
   double max_mixed_error;
   double max_signal;  ///< |reference| / σ
   double max_z;
-  double worst_position;  ///< Of that z, counted through [B,H,S,D].
+  double worst_position;  ///< Of that z, counted through [B,H,S,D]. With `lengths`, S is the most queries.
   double worst_value;
   double worst_sigma;
 };

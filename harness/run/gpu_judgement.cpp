@@ -1,6 +1,7 @@
 #include "run/gpu_judgement.h"
 
 #include "base/format.h"
+#include "call/padding.h"
 #include "model/parameter.h"
 #include "oracle/roundoff.h"
 #include "protocol/gpu_oracle.h"
@@ -91,6 +92,11 @@ double checked_elements(const Case& c, const std::string& name, const Tensor& go
   return static_cast<double>(rows * (c.varlen ? 1 : c.batch) * c.q_heads * got.shape[3]);
 }
 
+// What `worst_position` counts through.
+Index judged_shape(const Case& c, const Tensor& got) {
+  return got.first_rows(c.varlen ? Sequences(all_lengths(c)).longest().queries : got.shape[2]).shape;
+}
+
 TensorCheck check_of(const Case& c, const std::string& name, const Tensor& got, const ErrorSummary& summary) {
   TensorCheck check{name, summary.max_z / max_z};
   check.max_abs_error = summary.max_abs_error;
@@ -98,9 +104,9 @@ TensorCheck check_of(const Case& c, const std::string& name, const Tensor& got, 
   const double count = checked_elements(c, name, got);
   set_mean_shares(check, name == "lse" ? lse_dtype(c) : c.dtype,
                   {count, summary.sum_z2, summary.sum_signed_z, summary.sum_error2, summary.sum_value2}, count, 0);
+  const Index shape = judged_shape(c, got);
   Index at{};
-  for (int64_t i = 3, rest = std::llround(summary.worst_position); i >= 0; rest /= got.shape[i--])
-    at[i] = rest % got.shape[i];
+  for (int64_t i = 3, rest = std::llround(summary.worst_position); i >= 0; rest /= shape[i--]) at[i] = rest % shape[i];
   check.worst = {{at.begin(), at.end()}, got.at(at), summary.worst_value, max_z * summary.worst_sigma};
   return check;
 }
@@ -154,10 +160,13 @@ GpuReach reach_needed(const Case& c, const Precision& precision) {
 Request judging_request(const Problem& problem, const Outputs& outputs, const Precision& precision) {
   const Case& c = problem.c;
   const Roundoff model(c, effective_classes(c, precision));
+  const auto sent = [&](const Tensor& tensor, Counted rows) -> Operand {
+    return {c.varlen ? without_padding(tensor, c, rows) : tensor};
+  };
   Request request{.op = "judge",
-                  .inputs = {{"q", {problem.q}},
-                             {"k", {problem.k}},
-                             {"v", {problem.v}},
+                  .inputs = {{"q", sent(problem.q, &Lengths::queries)},
+                             {"k", sent(problem.k, &Lengths::keys)},
+                             {"v", sent(problem.v, &Lengths::keys)},
                              {"key_ranges", table_of(key_ranges_of(c))},
                              {"model", row_of(constants_of(c, model))}}};
   if (reach_needed(c, precision) == GpuReach::serving) add_serving_inputs(problem, model, request);
@@ -165,7 +174,7 @@ Request judging_request(const Problem& problem, const Outputs& outputs, const Pr
   if (problem.mask) request.inputs["mask"] = {*problem.mask};
   if (problem.grad_out) request.inputs["grad_out"] = {*problem.grad_out};
   for (const auto& [name, tensor] : outputs) {
-    request.inputs["got_" + name] = {tensor};
+    request.inputs["got_" + name] = sent(tensor, &Lengths::queries);
     request.outputs[name] = row_of(ErrorSummary());
   }
   return request;
@@ -180,7 +189,7 @@ std::optional<Judgement> clear_pass(const Problem& problem, const Outputs& outpu
     const Tensor& got = outputs.at(name);
     const bool is_whole = std::isfinite(summary.sum_z2 + summary.sum_signed_z + summary.max_z) &&
                           summary.worst_position >= 0 &&
-                          summary.worst_position < static_cast<double>(element_count(got.shape));
+                          summary.worst_position < static_cast<double>(element_count(judged_shape(problem.c, got)));
     if (!is_whole || !(summary.max_signal > max_z)) return std::nullopt;
     if (pass.checks.emplace_back(check_of(problem.c, name, got, summary)).share() > refining_share) return std::nullopt;
   }

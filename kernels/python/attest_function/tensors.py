@@ -27,10 +27,11 @@ DTYPES = {
     "i32": torch.int32,
 }
 GUARD_PAGES_AFTER = 1
+COMPARED_ON_THE_DEVICE = range(1 << 20, 1 << 28)  # Bytes. Fewer come back as quickly, and more would crowd the kernel.
 NAMES = {dtype: name for name, dtype in DTYPES.items()}
 
 
-def _view(region: torch.Tensor, ref: TensorRef) -> torch.Tensor:
+def view_of(region: torch.Tensor, ref: TensorRef) -> torch.Tensor:
     # Through DLPack the range becomes a storage of its own, so storage_offset() is the case's.
     storage = from_dlpack(region[ref.storage_start : ref.storage_start + ref.storage_bytes])
     return storage.view(DTYPES[ref.dtype]).as_strided(ref.shape, ref.strides, ref.offset).detach()
@@ -42,6 +43,7 @@ class Tensors:
         self._device = device
         self._host = torch.frombuffer(task.arena, dtype=torch.uint8)
         self._lent: list[tuple[torch.Tensor, torch.Tensor]] = []
+        self._originals: dict[int, torch.Tensor] = {}  # By place in `_lent`.
         self._delivered: list[tuple[torch.Tensor, torch.Tensor]] = []
         # On the CPU, the arena's own pages are the guards.
         self._guarded_side = None if device == "cpu" else task.attributes.get("features", {}).get("guard_pages")
@@ -52,8 +54,11 @@ class Tensors:
             self.inputs = {name: self._lend_apart(ref) for name, ref in task.inputs.items()}
         else:
             region = self._inputs_on(device)
-            self.inputs = {name: _view(region, ref) for name, ref in task.inputs.items()}
+            self.inputs = {name: view_of(region, ref) for name, ref in task.inputs.items()}
         if device != "cpu":
+            for i, (_, lent) in enumerate(self._lent):
+                if len(lent) in COMPARED_ON_THE_DEVICE:
+                    self._originals[i] = lent.clone()
             # Freed blocks of NaN are what the allocator hands out next, so rows that a kernel leaves unwritten show.
             sizes = (math.prod(ref.shape) * DTYPES[ref.dtype].itemsize for ref in task.outputs.values())
             [torch.full((size,), 255, dtype=torch.uint8, device=device) for size in sizes]
@@ -73,7 +78,7 @@ class Tensors:
             copy = guarded_copy(home, side == GUARD_PAGES_AFTER) if side else home.to(self._device)
             self._storages[ref.storage_start] = copy
             self._lent.append((home, copy))
-        return _view(self._storages[ref.storage_start], dataclasses.replace(ref, storage_start=0))
+        return view_of(self._storages[ref.storage_start], dataclasses.replace(ref, storage_start=0))
 
     def poisoned(self, name: str) -> torch.Tensor:
         return self._lend_apart(self._task.outputs[name])
@@ -99,13 +104,14 @@ class Tensors:
             result = torch.nn.functional.pad(result, (0, rows) if name == "lse" else (0, 0, 0, 0, 0, rows))
         if not self._task.produced(name, NAMES.get(result.dtype, str(result.dtype)), list(result.shape)):
             return False
-        self._delivered.append((_view(self._host, self._task.outputs[name]), result.detach()))
+        self._delivered.append((view_of(self._host, self._task.outputs[name]), result.detach()))
         return True
 
     def finish(self) -> None:
-        """Brings back the outputs, and the inputs so that the harness sees any write to them."""
-        for home, tensor in self._lent if self._device != "cpu" else []:
-            home.copy_(tensor)
+        """Brings back the outputs, and any inputs that may have changed, so that the harness sees the write."""
+        for i, (home, region) in enumerate(self._lent if self._device != "cpu" else []):
+            if i not in self._originals or not torch.equal(region, self._originals[i]):
+                home.copy_(region)
         for home, tensor in self._delivered:
             if home.data_ptr() != tensor.data_ptr():
                 home.copy_(tensor)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Iterator, NamedTuple
+from typing import Callable, Iterator, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
-ELEMENTS_OF_A_GROUP = 1 << 26  # Of its keys.
+from attest_oracle.ragged import Rows, groups_of
 
 
 class Model(NamedTuple):
@@ -40,11 +41,12 @@ class Model(NamedTuple):
 
 @dataclass
 class Problem:
-    """A whole dense batch, or some sequences of a ragged one that have equally many queries."""
+    """A whole dense batch, or some sequences of a ragged one, padded to one size."""
 
     model: Model
     sequences: list[int]
-    picked: Tensor | slice  # The same, as an index on the device.
+    rows_of: Callable[[Tensor], Tensor]  # Its part of an output.
+    is_padding: Tensor | None  # By query.
     q: Tensor
     k: Tensor
     v: Tensor
@@ -57,72 +59,63 @@ class Problem:
     slopes: Tensor | None
     sinks: Tensor | None
 
-    def rows_of(self, padded: Tensor) -> Tensor:
-        """Its part of a [B,H,S,D] output."""
-        return padded[self.picked, :, : None if self.grad_out is not None else self.q.shape[3]]
+
+def _grouped(tensor: Tensor, kv_heads: int) -> Tensor:
+    return tensor.unsqueeze(1) if tensor.shape[1] == 1 else tensor.unflatten(1, (kv_heads, -1))
 
 
-def _groups(lengths: list[list[int]], elements_of_a_key: int) -> list[list[int]]:
-    """A launch costs more than a short sequence's arithmetic, so sequences with equal queries share theirs."""
-    groups: list[list[int]] = []
-    for b in sorted(range(len(lengths)), key=lengths.__getitem__):
-        queries, keys = lengths[b]
-        is_like_the_last = groups and lengths[groups[-1][0]][0] == queries
-        if is_like_the_last and (len(groups[-1]) + 1) * keys * elements_of_a_key <= ELEMENTS_OF_A_GROUP:
-            groups[-1].append(b)
-        elif queries > 0:
-            groups.append([b])
-    return groups
+def _real(stored: Tensor, scales: Tensor | None, kv_heads: int) -> Tensor:
+    values = _grouped(stored.to(torch.float64, memory_format=torch.contiguous_format), kv_heads)
+    if scales is None:
+        return values
+    scales = scales[:, :, None, : values.shape[3], :, None]
+    return (torch.unflatten(values, -1, (scales.shape[-2], -1)) * scales).flatten(-2)
+
+
+def _whole(tensor: Tensor) -> Tensor:
+    return tensor
 
 
 def problems_in(inputs: dict[str, Tensor], on_host: dict[str, Tensor]) -> Iterator[Problem]:
     model = Model(*(x for name in ("model", "serving_model") if name in on_host for x in on_host[name].tolist()))
     batch, kv_heads, kv_len, size = inputs["k"].shape
-    q_len, device = inputs["q"].shape[2], inputs["q"].device
-
-    def grouped(tensor: Tensor) -> Tensor:
-        return tensor.unsqueeze(1) if tensor.shape[1] == 1 else tensor.unflatten(1, (kv_heads, -1))
-
-    def real(name: str, picked: Tensor | slice, rows: int) -> Tensor:
-        stored = inputs[name]
-        # Not every 8-bit type can be indexed.
-        part = stored.view(torch.int8) if stored.element_size() == 1 else stored
-        part = part[picked, :, :rows].view(stored.dtype)
-        values = grouped(part.to(torch.float64, memory_format=torch.contiguous_format))
-        if name + "_descale" not in inputs:
-            return values
-        scales = inputs[name + "_descale"][picked, :, :rows][:, :, None, :, :, None]
-        return (torch.unflatten(values, -1, (scales.shape[-2], -1)) * scales).flatten(-2)
-
-    mask = grouped(inputs["mask"].expand(-1, -1, q_len, kv_len)) if "mask" in inputs else None
+    (_, q_heads, q_len, _), device = inputs["q"].shape, inputs["q"].device
+    mask = _grouped(inputs["mask"].expand(-1, -1, q_len, kv_len), kv_heads) if "mask" in inputs else None
     slopes, sinks = (
         inputs[name].view(1, kv_heads, -1, 1, 1) if name in inputs else None for name in ("alibi_slopes", "sinks")
     )
 
-    def problem(sequences: list[int], picked: Tensor | slice, queries: int, keys: int, ranges: Tensor) -> Problem:
+    def problem(sequences: list[int], ranges: Tensor, queries: Rows | None = None, keys: Rows | None = None) -> Problem:
+        def of_each(name: str) -> Tensor | None:
+            return None if name not in inputs else inputs[name] if queries is None else inputs[name][queries.sequences]
+
+        def real(name: str, rows: Rows | None) -> Tensor:
+            return _real((rows or _whole)(inputs[name]), of_each(name + "_descale"), kv_heads)
+
+        diagonals = of_each("diagonals")
         return Problem(
             model=model,
             sequences=sequences,
-            picked=picked,
-            q=real("q", picked, queries),
-            k=real("k", picked, keys),
-            v=real("v", picked, keys),
+            rows_of=queries or _whole,
+            is_padding=queries.padding() if queries else None,
+            q=real("q", queries),
+            k=real("k", keys),
+            v=real("v", keys),
             key_ranges=ranges.to(device, non_blocking=True)[:, None, None],
             host_ranges=ranges,
-            key_counts=inputs["lengths"][picked, 1].view(-1, 1, 1, 1, 1) if "lengths" in inputs else keys,
-            diagonals=None if slopes is None else inputs["diagonals"][picked].view(-1, 1, 1, 1, 1),
+            key_counts=keys.counts.view(-1, 1, 1, 1, 1) if keys else kv_len,
+            diagonals=None if diagonals is None else diagonals.view(-1, 1, 1, 1, 1),
             mask=mask,
-            grad_out=real("grad_out", picked, queries) if "grad_out" in inputs else None,
+            grad_out=real("grad_out", queries) if "grad_out" in inputs else None,
             slopes=slopes,
             sinks=sinks,
         )
 
     if "lengths" not in inputs:
-        yield problem(list(range(batch)), slice(None), q_len, kv_len, on_host["key_ranges"][None])
+        yield problem(list(range(batch)), on_host["key_ranges"][None])
         return
-    lengths = on_host["lengths"].tolist()
-    ranges = on_host["key_ranges"].split([queries for queries, _ in lengths])
-    for group in _groups(lengths, kv_heads * size):
-        picked = torch.tensor(group).to(device, non_blocking=True)
-        queries, most_keys = lengths[group[-1]]
-        yield problem(group, picked, queries, most_keys, torch.stack([ranges[b] for b in group]))
+    query_counts, key_counts = on_host["lengths"].T.tolist()
+    ranges = on_host["key_ranges"].split(query_counts)
+    for group in groups_of(query_counts, key_counts, q_heads, kv_heads, size):
+        padded_ranges = pad_sequence([ranges[b] for b in group], batch_first=True)
+        yield problem(group, padded_ranges, Rows(query_counts, group, device), Rows(key_counts, group, device))

@@ -129,4 +129,8 @@ def compute_reference(problem: Problem, has_lse: bool, edges: list[Tensor]) -> d
         own = forward.add(block)
         if backward:
             backward.add(block, own)
+    if problem.is_padding is not None:
+        for expected in forward.outputs.values():
+            expected.value.masked_fill_(problem.is_padding, 0)
+            expected.variance.masked_fill_(problem.is_padding, torch.inf)
     return {**forward.outputs, **(backward.outputs() if backward else {})}

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import attest_worker
 import torch
 from attest_function import device
 from attest_function.forking import serve_forks
-from attest_function.tensors import Tensors
+from attest_function.tensors import Tensors, view_of
 from torch import Tensor
 
 from attest_oracle.problem import problems_in
@@ -40,29 +39,35 @@ class _Part:
     summary: Tensor
 
 
-def _joined(parts: list[_Part], whole: torch.Size) -> Tensor:
-    table = torch.stack([part.summary for part in parts]).cpu()
+def _joined(parts: list[_Part], table: Tensor) -> Tensor:
+    """`table` has each part's summary."""
     worst = int(table[:, MAX_Z].argmax())
     joined = torch.cat([table[:, SUMS].sum(0), table[:, MAXIMA].amax(0), table[worst, WORST]])
-    head, in_head = divmod(int(joined[WORST_POSITION]), math.prod(parts[worst].shape[2:]))
-    member, head = divmod(head, whole[1])
-    joined[WORST_POSITION] = (parts[worst].sequences[member] * whole[1] + head) * math.prod(whole[2:]) + in_head
+    _, heads, rows, columns = parts[worst].shape
+    head, in_head = divmod(int(joined[WORST_POSITION]), rows * columns)
+    member, head = divmod(head, heads)
+    most_rows = max(part.shape[2] for part in parts)
+    joined[WORST_POSITION] = (parts[worst].sequences[member] * heads + head) * most_rows * columns + in_head
     return joined
 
 
 def _judge(task: attest_worker.Task, target: str) -> None:
-    on_host, inputs = Tensors(task, "cpu"), Tensors(task, target).inputs
+    on_host = Tensors(task, "cpu")
+    region = on_host.regions()[0].to(target, non_blocking=True)
+    inputs = {name: view_of(region, ref) for name, ref in task.inputs.items()}
     parts: dict[str, list[_Part]] = {name: [] for name in task.outputs}
-    edges: list[Tensor] = []
+    edges = [region.new_zeros((), dtype=torch.bool)]
     for problem in problems_in(inputs, on_host.inputs):
         reference = compute_reference(problem, "lse" in task.outputs, edges)
         for name in task.outputs:
             got = problem.rows_of(inputs["got_" + name])
             parts[name].append(_Part(problem.sequences, got.shape, _summary(got, reference[name])))
-    if edges and torch.stack(edges).any():
+    # Everything is launched before the first wait, since each wait is for another turn on the GPU.
+    tables = {name: torch.stack([part.summary for part in parts[name]]) for name in task.outputs}
+    if torch.stack(edges).any():
         raise NotImplementedError("its scores are huge or all equal")
-    for name in task.outputs:
-        on_host.deliver(name, _joined(parts[name], inputs["got_" + name].shape))
+    for name, table in tables.items():
+        on_host.deliver(name, _joined(parts[name], table.cpu()))
     on_host.finish()
 
 

@@ -185,8 +185,8 @@ def serve(hello: dict[str, Any], kernel: Callable[[Task], None], guard: FlagGuar
         for line in channel:
             call = json.loads(line)
             if arena is None or len(arena) < call["arena_bytes"]:
-                # The old mapping stays alive for as long as a tensor refers to it.
-                arena = mmap.mmap(ARENA_DESCRIPTOR, call["arena_bytes"])
+                # The whole file. The old mapping stays alive for as long as a tensor refers to it.
+                arena = mmap.mmap(ARENA_DESCRIPTOR, length=0)
             inputs, outputs = _tensors(call["inputs"]), _tensors(call["outputs"])
             task = Task(call["case"], call["op"], call["attributes"], inputs, outputs, call["input_bytes"], arena)
             task.holes = call.get("holes", [])
