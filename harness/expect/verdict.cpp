@@ -5,6 +5,10 @@
 namespace attest {
 namespace {
 
+constexpr std::array memory_faults = {"illegal memory",      "illegal address", "illegal instruction",
+                                      "misaligned address",  "device-side",     "launch failure",
+                                      "memory access fault", "out of bounds",   "segmentation"};
+
 template <class Predicate>
 const Rule* first(const Matches& matches, Predicate wanted) {
   const auto found = std::ranges::find_if(matches, [&](const Rule* rule) { return wanted(*rule); });
@@ -87,15 +91,17 @@ const Rule* skipping_rule(const Rules& rules, const Subject& subject) {
 
 bool names_a_memory_fault(const std::string& message) {
   const std::string words = lowercase(message);
-  return std::ranges::any_of(
-      std::array{"illegal memory", "illegal address", "illegal instruction", "misaligned address", "device-side",
-                 "launch failure", "memory access fault", "out of bounds", "segmentation"},
-      [&](const char* phrase) { return contains(words, phrase); });
+  return std::ranges::any_of(memory_faults, [&](const char* fault) { return contains(words, fault); });
 }
 
 bool expects_memory_fault(const Rules& rules, const Subject& subject) {
+  // A signature such as "aligned" is only a part of the fault's words.
+  const auto fits = [](const std::string& signature) {
+    return names_a_memory_fault(signature) ||
+           std::ranges::any_of(memory_faults, [&](const char* fault) { return contains(fault, signature); });
+  };
   return std::ranges::any_of(rules, [&](const Rule& rule) {
-    return std::ranges::any_of(rule.signatures, names_a_memory_fault) && rule.matches(subject);
+    return rule.expects(Outcome::error) && std::ranges::any_of(rule.signatures, fits) && rule.matches(subject);
   });
 }
 

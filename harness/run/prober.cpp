@@ -118,7 +118,7 @@ void Prober::ask_ahead(const std::function<void(Survey&)>& use) {
   placements[0].spec = std::make_unique<LaneSpec>(spec_);
   placements[0].worker = std::make_unique<Worker>(spec_, options_);
   const auto workers = static_cast<size_t>(std::max(core_count(), 2));
-  WorkerPool pool(std::move(placements), options_, {1, workers});
+  WorkerPool pool(std::move(placements), options_, {.usual = 1, .when_slow = workers, .is_on_gpu = true});
   std::vector<Reception> receptions(guessed.size());
   parallel_for(guessed.size(), workers, [&](size_t i, size_t) {
     const WorkerPool::Lease seat(pool);

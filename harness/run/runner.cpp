@@ -29,8 +29,8 @@ Runner::Runner(std::vector<LaneSpec> specs, const RunOptions& options)
     lanes.push_back(&spec.lane);
     options_.jobs = std::max<int>(options_.jobs, spec.lane.gpus.size());
   }
-  // Some are always waiting for the GPU or its driver.
-  if (uses_gpu_ && options_.is_automatic) options_.jobs += options_.jobs / 2;
+  // Some are always waiting for the GPU or its driver, and more of them with each lane.
+  if (uses_gpu_ && options_.is_automatic) options_.jobs += options_.jobs * std::min<int>(specs_.size(), 4) / 2;
   if (options.journal == nullptr) return;
   options.journal->begin(lanes);
   processes_ = options.journal->last_worker();

@@ -35,19 +35,25 @@ GpuTraffic& GpuTraffic::of(const std::string& device) {
   return all[device];
 }
 
+// The driver does one thing at a time, so a fault beside a start would only hold the GPU for longer.
+bool GpuTraffic::is_clear_for_a_suspect() const {
+  return !has_recent(alone_) && !has_recent(sharing_) && !has_recent(starting_);
+}
+
+// While workers start, the suspects gather. They then fault in a row, and their new workers start together.
+bool GpuTraffic::is_clear_to_share() const {
+  if (has_recent(alone_)) return !began_within(alone_, patience_.for_a_fault);
+  return waiting_to_be_alone_ == 0 || has_recent(starting_);
+}
+
 GpuTraffic::Passage::Passage(GpuTraffic& traffic, std::string lane, std::string case_id, bool is_known_to_fault)
     : traffic_(traffic), lane_(std::move(lane)), case_id_(std::move(case_id)), is_known_to_fault_(is_known_to_fault) {
   std::unique_lock lock(traffic.mutex_);
   const CallHistory& history = traffic.histories_[lane_];
   if (!history.is_slow()) kind_ = is_known_to_fault || history.foresees_a_loss(case_id_) ? Kind::alone : Kind::shared;
-  // While workers start, the other calls go on and the suspects gather. Their new workers then start together.
-  const auto must_wait = [&] {
-    if (traffic.has_recent(traffic.alone_)) return true;
-    if (traffic.has_recent(traffic.starting_)) return is_alone();
-    return is_alone() ? traffic.has_recent(traffic.sharing_) : traffic.waiting_to_be_alone_ > 0;
-  };
+  const auto is_clear = [&] { return is_alone() ? traffic.is_clear_for_a_suspect() : traffic.is_clear_to_share(); };
   traffic.waiting_to_be_alone_ += is_alone();
-  while (kind_ != Kind::ignored && must_wait()) traffic.cleared_.wait_for(lock, between_looks);
+  while (kind_ != Kind::ignored && !is_clear()) traffic.cleared_.wait_for(lock, between_looks);
   traffic.waiting_to_be_alone_ -= is_alone();
   since_ = Clock::now();
   if (kind_ != Kind::ignored) (is_alone() ? traffic.alone_ : traffic.sharing_).insert(since_);

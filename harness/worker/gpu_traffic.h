@@ -30,8 +30,9 @@ class CallHistory {
   Pace calls_{/*to_judge_by=*/32};
 };
 
-/// The calls on one GPU. If a kernel faults while other contexts have work there, NVIDIA's driver may stop them all for
-/// five seconds (Xid 109). So a call that will probably fault runs alone, and while no worker makes its context.
+/// The calls on one GPU. A kernel that faults sometimes hangs it, above all if other contexts have work there. NVIDIA's
+/// driver ends that five seconds after another context has asked for its turn (Xid 109). So a call that will probably
+/// fault runs alone, unless it is overdue.
 class GpuTraffic {
  public:
   /// Lasts for one call.
@@ -71,8 +72,13 @@ class GpuTraffic {
     Clock::time_point since_;
   };
 
-  /// None waits for a call that began more than `patience` seconds ago. That must outlast a stop, but not a hang.
-  explicit GpuTraffic(double patience = 8) : patience_(patience) {}
+  /// In seconds since a call began.
+  struct Patience {
+    double for_a_fault;  ///< After that, the usual calls go on beside one that should be alone.
+    double for_any;      ///< It must outlast a stop of the GPU, but not a kernel's hang.
+  };
+
+  explicit GpuTraffic(Patience patience = {.for_a_fault = 0.5, .for_any = 8}) : patience_(patience) {}
 
   /// By a name such as `cuda:1`.
   static GpuTraffic& of(const std::string& device);
@@ -80,11 +86,14 @@ class GpuTraffic {
  private:
   using Beginnings = std::multiset<Clock::time_point>;
 
-  bool has_recent(const Beginnings& calls) const {
-    return !calls.empty() && seconds_since(*calls.rbegin()) < patience_;
+  static bool began_within(const Beginnings& calls, double seconds) {
+    return !calls.empty() && seconds_since(*calls.rbegin()) < seconds;
   }
+  bool has_recent(const Beginnings& calls) const { return began_within(calls, patience_.for_any); }
+  bool is_clear_for_a_suspect() const;
+  bool is_clear_to_share() const;
 
-  double patience_;
+  Patience patience_;
   std::map<std::string, CallHistory> histories_;  ///< By lane.
   Beginnings sharing_;
   Beginnings alone_;

@@ -73,8 +73,9 @@ WorkerPool::Seat* WorkerPool::take_any(std::unique_lock<std::mutex>& lock) {
 
 void WorkerPool::give_back(Seat* seat, double seconds) {
   const std::lock_guard lock(mutex_);
-  if (std::exchange(seat->is_warm, true)) warm_leases_.add(seconds);
   const bool is_lost = !seat->worker->is_running();
+  // More workers do not make a GPU's driver restart them sooner.
+  if (std::exchange(seat->is_warm, true) && !(is_lost && limits_.is_on_gpu)) warm_leases_.add(seconds);
   seat->losses += is_lost;
   if (is_lost && limits_.is_on_gpu && !seat->worker->is_wrapped() && std::uncaught_exceptions() == 0) {
     ++restarting_;

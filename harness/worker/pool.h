@@ -83,7 +83,7 @@ class WorkerPool {
   std::deque<Seat*> idle_;
   std::unordered_map<uint64_t, Home> homes_;  ///< By shape.
   size_t restarting_ = 0;
-  Pace warm_leases_{/*to_judge_by=*/8};
+  Pace warm_leases_{/*to_judge_by=*/16};
   std::mutex mutex_;
   std::condition_variable freed_;
 };

@@ -194,6 +194,7 @@ Answer Worker::call(const Call& call) {
   answer.trace.stderr_tail = process_->take_stderr();
   if (passage && answer.reply && answer.reply->fatal && answer.reply->status == Reply::Status::error)
     passage->note_lost_context();
+  passage.reset();
   if (!answer.reply || answer.reply->fatal) retire(answer.reply.has_value());
   if (answer.ending.outcome == Outcome::crash)
     answer.ending = unless_gpu_is_missing(answer.ending, answer.trace.stderr_tail);

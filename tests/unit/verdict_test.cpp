@@ -41,6 +41,17 @@ TEST(Verdict, ARuleExcusesOnlyItsOwnOutcomeSignatureAndScope) {
   EXPECT_EQ(verdict_of(error, rules_with("expect: error", "platform == 'rocm'")), new_failure);
 }
 
+TEST(Verdict, ARuleForetellsAMemoryFaultIfItsSignatureFitsOne) {
+  const Case c;
+  const Lane lane{.facts = {"cuda"}};
+  const auto foretells = [&](const Rules& rules) { return expects_memory_fault(rules, {&c, &lane}); };
+  EXPECT_TRUE(foretells(rules_with("expect: error, signature: an Illegal Memory access")));
+  EXPECT_TRUE(foretells(rules_with("expect: error, signature: [no kernel, aligned]")));
+  EXPECT_FALSE(foretells(rules_with("expect: error, signature: no kernel")));
+  EXPECT_FALSE(foretells(rules_with("expect: error")));
+  EXPECT_FALSE(foretells(rules_with("expect: error, signature: aligned", "platform == 'rocm'")));
+}
+
 TEST(Verdict, APassIsUnexpectedUnlessTheRuleSaysSometimes) {
   EXPECT_EQ(verdict_of(pass, rules_with("expect: error")), unexpected_pass);
   EXPECT_EQ(verdict_of(pass, rules_with("expect: error, sometimes: true")), ok);
