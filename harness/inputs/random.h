@@ -17,16 +17,25 @@ class RandomRow {
   RandomRow(int64_t seed, Stream stream, int64_t batch, int64_t head, int64_t row)
       : key_(hash_of({seed, static_cast<int64_t>(stream), batch, head, row})) {}
 
-  uint64_t bits(int64_t i) const { return mix(key_ + static_cast<uint64_t>(i) * 0x9e3779b97f4a7c15); }
+  uint64_t bits(int64_t i) const { return mix(key_ + static_cast<uint64_t>(i) * counter_step); }
 
   int64_t below(int64_t bound, int64_t i) const { return static_cast<int64_t>(bits(i) % bound); }
 
   /// In [0, 1).
-  double uniform(int64_t i) const { return static_cast<double>(bits(i) >> 11) * 0x1p-53; }
+  double uniform(int64_t i) const { return uniform_of(bits(i)); }
 
   /// Close to the standard normal: 32 coin flips, smoothed by a uniform step. The tails end at 5.8.
-  double normal(int64_t i) const {
-    const uint64_t word = bits(i);
+  double normal(int64_t i) const { return normal_of(bits(i)); }
+
+  void fill_normal(std::span<double> row) const { fill<normal_of>(row); }
+  void fill_uniform(std::span<double> row) const { fill<uniform_of>(row); }
+
+ private:
+  static constexpr uint64_t counter_step = 0x9e3779b97f4a7c15;
+
+  static double uniform_of(uint64_t word) { return static_cast<double>(word >> 11) * 0x1p-53; }
+
+  static double normal_of(uint64_t word) {
     // The count of heads and the step are one 38-bit number, which is made the fraction of 2²⁰. Unlike std::popcount
     // and a conversion, this vectorises on any processor.
     uint64_t heads = (word & 0x55555555) + (word >> 1 & 0x55555555);
@@ -38,15 +47,18 @@ class RandomRow {
     return (sum - (0x1p20 + 16.5)) * 0.35172622905632950;  // 1/√(8 + 1/12)
   }
 
-  void fill_normal(std::span<double> row) const {
-    for_each_index(std::ssize(row), [*this, row](int64_t i) { row[i] = normal(i); });
+  // It adds where bits() multiplies. On Sapphire Rapids that product would wait for the previous values' register.
+  template <double value_of(uint64_t)>
+  void fill(std::span<double> row) const {
+    vectorised([first = key_, row] {
+      uint64_t counter = first;
+      for (double& x : row) {
+        x = value_of(mix(counter));
+        counter += counter_step;
+      }
+    });
   }
 
-  void fill_uniform(std::span<double> row) const {
-    for_each_index(std::ssize(row), [*this, row](int64_t i) { row[i] = uniform(i); });
-  }
-
- private:
   uint64_t key_;
 };
 

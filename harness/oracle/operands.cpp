@@ -20,6 +20,14 @@ Magnitudes squares_of_rounded_terms(const Case& c, const Keys& keys) {
   return Magnitudes(squared(k_t));
 }
 
+// Half of a serving step's keys are padding, which matters only to a reading that lets it leak.
+int64_t keys_to_load(const Context& context, int64_t batch) {
+  const Case& c = context.problem.c;
+  const bool may_leak = c.special != Special::none || context.options.misreading.diagonal_shift != 0 ||
+                        context.model.has(PrecisionClass::stored_scores);
+  return c.is_serving_step() && !c.backward && !may_leak ? c.seqs[batch].keys : c.kv_len;
+}
+
 }  // namespace
 
 Matrix raw_rows(const Tensor& tensor, int64_t batch, int64_t head, std::span<const int64_t> rows) {
@@ -62,7 +70,7 @@ Rows load_rows(const Tensor& tensor, int64_t batch, int64_t head, std::span<cons
 
 Keys load_keys(const Context& context, int64_t batch, int64_t head) {
   const Problem& problem = context.problem;
-  std::vector<int64_t> all(problem.c.kv_len);
+  std::vector<int64_t> all(keys_to_load(context, batch));
   std::iota(all.begin(), all.end(), 0);
   Matrix k = real_rows(problem.k, problem.k_descale, batch, head, all);
   Keys keys{.batch = batch,

@@ -52,7 +52,7 @@ Matrix load_mask(const Context& context, const Keys& keys, const Block& block) {
 KeyRange keys_that_matter(const Context& context, const Keys& keys, const Block& block, const Rows& q,
                           const Matrix& mask) {
   const Case& c = context.problem.c;
-  const KeyRange all{0, c.kv_len};
+  const KeyRange all{0, keys.k.values.rows};
   const bool scores_are_finite = q.nonfinite.empty() && keys.k.nonfinite.empty() && q.largest * keys.k.largest < 1e250;
   if (!scores_are_finite || c.mask_grad || context.model.has(PrecisionClass::stored_scores)) return all;
   KeyRange hull{c.kv_len, 0};
@@ -67,7 +67,7 @@ KeyRange keys_that_matter(const Context& context, const Keys& keys, const Block&
   }
   constexpr int64_t step = 16;  // Whole vectors.
   return hull.size() <= 0 ? KeyRange()
-                          : KeyRange{hull.begin / step * step, std::min((hull.end + step - 1) / step * step, c.kv_len)};
+                          : KeyRange{hull.begin / step * step, std::min((hull.end + step - 1) / step * step, all.end)};
 }
 
 Extent score_row(const Context& context, const Keys& keys, Block& block, const Matrix& mask, int64_t i) {

@@ -80,7 +80,8 @@ TEST_F(Shortcuts, TheGpuOracleInPythonJudgesAsTheCpuOracleDoes) {
       {"python:features.py:sdpa --precision fast_tanh,prescaled_q",
        "sdpa:dtype=f16,softcap=5,lse=true "
        "sdpa:alibi=true,sinks=true,causal=bottom_right,kv_len=50,batch=3,varlen=true "
-       "sdpa:alibi=true,causal=bottom_right,window_left=9,lse=true,seqs=2/50+1/7+2/20+1/31"},
+       "sdpa:alibi=true,causal=bottom_right,window_left=9,lse=true,seqs=2/50+1/7+2/20+1/31 "
+       "sdpa:causal=bottom_right,head_dim=8,lse=true,seqs=3x1/2000+400/500+2/0+390/410"},
       {"python:serving.py:e4m3_only --precision requantised_q,fp8_weights", "sdpa:kv_quant=e4m3," + step},
       {"python:serving.py:token_scales", "sdpa:kv_quant=int8,descale=token," + step},
       {"python:serving.py:fp8_output", "sdpa:out_quant=true," + step}};

@@ -1,4 +1,5 @@
 #include "call/presentation.h"
+#include "inputs/pattern.h"
 #include "model/case_id.h"
 #include "model/primer.h"
 #include "support/checks.h"
@@ -78,6 +79,26 @@ TEST(PackedStep, SharesWholePagesOfAPrefixAndGivesBackThoseBehindTheWindow) {
   for (const double page : row_of(freed, "block_table"))
     is_nan.push_back(std::isnan(freed.inputs.at("v").tensor.at({static_cast<int64_t>(page), 0, 0, 0})));
   EXPECT_EQ(is_nan, (std::vector{true, true, false, false}));
+}
+
+TEST(PackedStep, EverySlotOfAPoolWithoutAKeyHoldsBait) {
+  const std::pair<std::string, int64_t> keys_by_settings[] = {{"", 23},
+                                                              {",pool=fused", 23},
+                                                              {",pool=transposed", 23},
+                                                              {",pool=latent", 23},
+                                                              {",shared_prefix=6", 19},
+                                                              {",freed_pages=true,window_left=2", 7}};
+  for (const auto& [settings, keys] : keys_by_settings) {
+    const Request request = request_for("sdpa:page_size=4,seqs=1/12+1/11" + settings);
+    for (const char* name : {"k", "v"}) {
+      const Tensor& pool = request.inputs.at(name).tensor;
+      int64_t others = 0;
+      for_each_row(pool.shape, [&](int64_t page, int64_t head, int64_t slot) {
+        for (int64_t d = 0; d < pool.shape[3]; ++d) others += pool.at({page, head, slot, d}) != bait_value;
+      });
+      EXPECT_EQ(others, keys * pool.shape[1] * pool.shape[3]) << name << settings;
+    }
+  }
 }
 
 TEST(PackedStep, ListsOnlyTheContextWhereNewKeysComeApart) {
