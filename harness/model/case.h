@@ -102,6 +102,7 @@ struct Case {
   bool is_quantised() const { return kv_quant != Quant::none; }
   /// To the mathematics, lists of blocks are a mask.
   Mask mask_kind() const { return sparse_block > 0 ? Mask::boolean : mask; }
+  bool masks_whole_rows() const { return mask_pattern == MaskPattern::rows || mask_pattern == MaskPattern::all; }
   bool has_window() const { return window_left >= 0 || window_right >= 0; }
   /// Whether it has elements, is one call below float64, and has none of the values that can hide or magnify a fault.
   bool is_ordinary() const;

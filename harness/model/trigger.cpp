@@ -18,10 +18,9 @@ bool has_alias(const Case& c) {
 }
 
 bool is_about_empty_rows(const Case& c) {
-  const bool hides_rows = c.mask_pattern == MaskPattern::rows || c.mask_pattern == MaskPattern::all;
   if (c.is_serving_step() && std::ranges::any_of(c.seqs.all(), [](Lengths each) { return each.queries > each.keys; }))
     return true;
-  return (hides_rows && c.mask_fill == MaskFill::minus_infinity) ||
+  return (c.masks_whole_rows() && c.mask_fill == MaskFill::minus_infinity) ||
          (c.q_len > c.kv_len && (c.causal == Causal::bottom_right || c.kv_len == 0));
 }
 

@@ -50,8 +50,8 @@ void add_misreadings(const Case& c, std::vector<Hypothesis>& all) {
   add(c.kv_heads > 1 && c.group() > 1, "KV head taken as head % kv_heads", {.interleaved_groups = true});
   add(c.mask == Mask::additive, "mask added before the scale", {.scaled_mask = true});
   // Any padding at all would take the whole weight of such a row, so zeros there would fit every tile.
-  const bool has_sunken_rows = c.mask == Mask::additive && c.mask_fill != MaskFill::minus_infinity &&
-                               (c.mask_pattern == MaskPattern::rows || c.mask_pattern == MaskPattern::all);
+  const bool has_sunken_rows =
+      c.mask == Mask::additive && c.mask_fill != MaskFill::minus_infinity && c.masks_whole_rows();
   for (int64_t tile = 8; tile <= 512; tile *= 2) {
     const int64_t tail = c.kv_len % tile;
     add(tail > 1 && tail < c.kv_len && tail >= tile / 2,
