@@ -38,6 +38,21 @@ CodeError of_scores(const Context& context, const Keys& keys, const Block& block
   return error;
 }
 
+// In the column where a query is largest, neighbouring keys with one value get one code, and so one error.
+CodeError of_equal_keys(const Context& context, const Keys& keys, const Block& block, const Matrix& out) {
+  const Matrix& k = keys.k.values;
+  const Matrix changes = tabulate(block.q.rows, block.keys.size(), [&](int64_t i) {
+    const auto row = block.q.row(i);
+    const int64_t d = std::ranges::max_element(row, {}, [](double x) { return std::abs(x); }) - row.begin();
+    return [&, d, change = largest_in(row) * block.head_steps.k / 2](int64_t j) {
+      const int64_t key = block.keys.begin + j;
+      const auto is_like = [&](int64_t other) { return other >= 0 && other < k.rows && k(other, d) == k(key, d); };
+      return change > 0 && (is_like(key - 1) || is_like(key + 1)) ? change : 0;
+    };
+  });
+  return of_scores(context, keys, block, out, [&](int64_t i, int64_t j) { return changes(i, j); });
+}
+
 CodeError of_values(Matrix errors) {
   Matrix none = tabulate(errors.rows, 1, [](int64_t) { return [](int64_t) { return 0.0; }; });
   return {std::move(errors), std::move(none)};
@@ -54,19 +69,21 @@ CodeError of_weights(const Keys& keys, const Block& block, ErrorOf error_of) {
 
 }  // namespace
 
-std::vector<CodeSteps> code_steps(const Context& context, const Keys& keys, const Block& block) {
+CodeSteps steps_of_head(const Context& context, const Keys& keys, int64_t head) {
+  if (!context.model.has(PrecisionClass::int8_qk)) return {};
+  const Problem& problem = context.problem;
+  const Lengths lengths = sequence_lengths(problem.c, keys.batch);
+  std::vector<int64_t> all(lengths.queries);
+  std::iota(all.begin(), all.end(), 0);
+  CodeSteps steps{.q = set_aside_nonfinite(real_rows(problem.q, problem.q_descale, keys.batch, head, all)).largest /
+                       top_int8};
+  for (int64_t j = 0; j < lengths.keys; ++j) steps.k = std::max(steps.k, largest_in(keys.k.values.row(j)) / top_int8);
+  return steps;
+}
+
+std::vector<CodeSteps> code_steps(const Context& context, const Block& block) {
   const Roundoff& model = context.model;
-  CodeSteps of_head;
-  if (model.has(PrecisionClass::int8_qk)) {
-    std::vector<int64_t> all(sequence_lengths(context.problem.c, keys.batch).queries);
-    std::iota(all.begin(), all.end(), 0);
-    const Problem& problem = context.problem;
-    of_head.q =
-        set_aside_nonfinite(real_rows(problem.q, problem.q_descale, keys.batch, block.head, all)).largest / top_int8;
-    for (int64_t j = 0; j < sequence_lengths(problem.c, keys.batch).keys; ++j)
-      of_head.k = std::max(of_head.k, largest_in(keys.k.values.row(j)) / top_int8);
-  }
-  std::vector<CodeSteps> steps(block.q.rows, of_head);
+  std::vector<CodeSteps> steps(block.q.rows, block.head_steps);
   for (int64_t i = 0; model.q_codes && i < block.q.rows; ++i) {
     const bool is_int8 = model.q_codes == DType::i8;
     steps[i].q = std::max(steps[i].q, is_int8 ? largest_in(block.q.row(i)) / top_int8 : smallest_code(*model.q_codes));
@@ -75,14 +92,19 @@ std::vector<CodeSteps> code_steps(const Context& context, const Keys& keys, cons
 }
 
 size_t count_of_code_errors(const Context& context) {
-  if (!context.coherent() || !context.problem.c.is_quantised()) return 0;
-  return 2 + (context.model.has(PrecisionClass::rounded_scales) ? 2 : 0) + (context.model.weight_codes ? 3 : 0);
+  if (!context.coherent()) return 0;
+  const size_t of_int8 = context.model.has(PrecisionClass::int8_qk) ? 1 : 0;
+  if (!context.problem.c.is_quantised()) return of_int8;
+  return of_int8 + 2 + (context.model.has(PrecisionClass::rounded_scales) ? 2 : 0) +
+         (context.model.weight_codes ? 3 : 0);
 }
 
 std::vector<CodeError> code_errors(const Context& context, const Keys& keys, const Block& block, const Matrix& out) {
   std::vector<CodeError> errors;
   if (count_of_code_errors(context) == 0) return errors;
   const Roundoff& model = context.model;
+  if (model.has(PrecisionClass::int8_qk)) errors.push_back(of_equal_keys(context, keys, block, out));
+  if (!context.problem.c.is_quantised()) return errors;
   const Matrix k_t = transposed(keys.k.values), exact = product_by_key(block.q, k_t, block.keys);
   const Matrix rounded = product_by_key(widened(model, block.q), widened(model, k_t), block.keys);
   errors.push_back(

@@ -5,14 +5,11 @@
 // The roundings that kernels for quantised calls add. Names follow docs/error-model.md.
 namespace attest {
 
-/// The distance between two codes, where the kernel itself quantises q or k; else 0.
-struct CodeSteps {
-  double q = 0;
-  double k = 0;
-};
+/// Under `int8_qk`. It reads all rows of the query head.
+CodeSteps steps_of_head(const Context& context, const Keys& keys, int64_t head);
 
 /// One for each row of the block.
-std::vector<CodeSteps> code_steps(const Context& context, const Keys& keys, const Block& block);
+std::vector<CodeSteps> code_steps(const Context& context, const Block& block);
 
 /// A code has so few values that its roundings do not average out. Each cause has its errors of `out`, and of `lse` in
 /// one column.

@@ -6,6 +6,7 @@
 
 #include "inputs/random.h"
 #include "oracle/backward.h"
+#include "oracle/code_errors.h"
 #include "oracle/forward.h"
 #include "system/parallel.h"
 
@@ -65,6 +66,7 @@ Reference compute_steps(const Context& context, const Scope& scope, size_t begin
     const int64_t unit = scope.units[step / per_unit];
     const Keys keys = load_keys(context, unit / c.kv_heads, unit % c.kv_heads);
     if (backward) backward->begin(keys);
+    std::map<int64_t, CodeSteps> steps_by_head;
     for (const size_t last = std::min(end, (step / per_unit + 1) * per_unit); step < last; ++step) {
       if (scope.members.empty() || scope.rows.empty()) continue;
       const int64_t member = scope.members[step % per_unit / scope.blocks()];
@@ -73,7 +75,8 @@ Reference compute_steps(const Context& context, const Scope& scope, size_t begin
       const size_t first = step % scope.blocks() * block_rows, count = std::min(block_rows, scope.rows.size() - first);
       const std::span<const int64_t> block_of_rows = without_padding(c, keys.batch, {&scope.rows[first], count});
       if (block_of_rows.empty()) continue;
-      const Block block = weigh(context, keys, head, block_of_rows);
+      if (!steps_by_head.contains(head)) steps_by_head[head] = steps_of_head(context, keys, head);
+      const Block block = weigh(context, keys, head, steps_by_head[head], block_of_rows);
       const BlockOutput output = forward.add(keys, block);
       if (backward) backward->add(keys, block, output);
       if (backward && first + count == scope.rows.size()) backward->end_query_head();

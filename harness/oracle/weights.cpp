@@ -171,12 +171,13 @@ Magnitudes Block::variances(const Roundoff& model, double sums) const {
   }));
 }
 
-Block weigh(const Context& context, const Keys& keys, int64_t head, std::span<const int64_t> rows) {
+Block weigh(const Context& context, const Keys& keys, int64_t head, CodeSteps head_steps,
+            std::span<const int64_t> rows) {
   const Problem& problem = context.problem;
   const Matrix raw_q = real_rows(problem.q, problem.q_descale, keys.batch, head, rows);
   Rows q = set_aside_nonfinite(raw_q);
   const int64_t count = raw_q.rows;
-  Block block{.head = head, .rows = rows, .of_row = std::vector<RowWeights>(count)};
+  Block block{.head = head, .head_steps = head_steps, .rows = rows, .of_row = std::vector<RowWeights>(count)};
   const Matrix mask = load_mask(context, keys, block);
   block.keys = keys_that_matter(context, keys, block, q, mask);
   block.q = std::move(q.values);
@@ -187,7 +188,7 @@ Block weigh(const Context& context, const Keys& keys, int64_t head, std::span<co
   if (problem.c.softcap > 0) block.slope = Matrix(count, block.keys.size());
   const Matrix term_squares =
       keys.k2_t.wide.empty() ? Matrix() : product_by_key(Magnitudes(squared(block.q)), keys.k2_t, block.keys);
-  const std::vector<CodeSteps> steps = code_steps(context, keys, block);
+  const std::vector<CodeSteps> steps = code_steps(context, block);
   for (int64_t i = 0; i < count; ++i)
     softmax_row(context, keys, block, i, score_row(context, keys, block, mask, i), term_squares, steps[i]);
   if (context.coherent_q()) add_stretch(context, keys, block);

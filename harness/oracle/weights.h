@@ -18,6 +18,12 @@ struct RowWeights {
   Demand demand = Demand::value;
 };
 
+/// The distance between two codes, where the kernel itself quantises q or k; else 0.
+struct CodeSteps {
+  double q = 0;
+  double k = 0;
+};
+
 /// One row of a Block, for a loop over its columns.
 struct BlockRow {
   const double *p, *p2, *visible, *m;
@@ -27,6 +33,7 @@ struct BlockRow {
 /// Some query rows of one head, against the keys that matter to any of them.
 struct Block {
   int64_t head = 0;
+  CodeSteps head_steps;
   std::span<const int64_t> rows;
   KeyRange keys;  ///< Those of the columns below.
   Matrix q;
@@ -61,7 +68,8 @@ struct Block {
   Magnitudes variances(const Roundoff& model, double sums) const;
 };
 
-Block weigh(const Context& context, const Keys& keys, int64_t head, std::span<const int64_t> rows);
+Block weigh(const Context& context, const Keys& keys, int64_t head, CodeSteps head_steps,
+            std::span<const int64_t> rows);
 
 /// A non-finite value must survive a product with a weight above this; a kernel may skip smaller ones.
 constexpr double material_weight = 1e-6;
