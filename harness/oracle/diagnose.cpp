@@ -76,7 +76,8 @@ class Evidence {
   std::set<Index> wrong_;
 };
 
-// A hypothesis may fit only because its bound is wider. So it must also lessen the error, and halve an earlier one's.
+// A hypothesis may fit only because its bound is wider. So it must also lessen the error, and halve an earlier one's
+// of another kind.
 Diagnosis best_hypothesis(const Problem& problem, const Expected& expected, const Comparison& comparison,
                           const Tensor& out, const Precision& precision) {
   const Evidence evidence(expected, comparison, out);
@@ -86,7 +87,9 @@ Diagnosis best_hypothesis(const Problem& problem, const Expected& expected, cons
   for (const Hypothesis& hypothesis : hypotheses_for(problem)) {
     const std::optional<Expected> other = fits(problem, hypothesis, out, precision, worst);
     if (!other) continue;
-    if (const double error = evidence.squared_error_from(*other); error < to_beat / (is_vague(*other) ? 4 : 1)) {
+    const bool is_a_variant = !best.empty() && hypothesis.kind == best.kind && hypothesis.description != best.text;
+    const double error = evidence.squared_error_from(*other);
+    if (error < to_beat * (is_a_variant ? 2 : 1) / (is_vague(*other) ? 4 : 1)) {
       to_beat = error / 2;
       best = {hypothesis.description, hypothesis.kind};
     }

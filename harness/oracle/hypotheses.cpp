@@ -52,13 +52,15 @@ void add_misreadings(const Case& c, std::vector<Hypothesis>& all) {
   // Any padding at all would take the whole weight of such a row, so zeros there would fit every tile.
   const bool has_sunken_rows =
       c.mask == Mask::additive && c.mask_fill != MaskFill::minus_infinity && c.masks_whole_rows();
+  // Beside a leading key, any slight error in its score would pass for padding.
+  const bool shows_padding = !has_sunken_rows && c.inputs != Pattern::leading_key && (!c.varlen || c.batch == 1);
   for (int64_t tile = 8; tile <= 512; tile *= 2) {
     const int64_t tail = c.kv_len % tile;
     add(tail > 1 && tail < c.kv_len && tail >= tile / 2,
         formatted("last {} keys ignored (the tail after tiles of {} or more)", tail, tile),
         {.ignored_keys = {c.kv_len - tail, c.kv_len}}, "last N keys ignored (the tail after tiles of N or more)");
     for (const bool is_mean : {false, true}) {
-      add(tail > 0 && !has_sunken_rows && (!c.varlen || c.batch == 1),
+      add(tail > 0 && shows_padding,
           formatted("{} padding keys counted in the softmax (tiles of {})", tile - tail, tile),
           {.padding_keys = tile - tail, .pads_with_mean_key = is_mean},
           "N padding keys counted in the softmax (tiles of N)");

@@ -103,6 +103,22 @@ TEST_F(Quantised, AKernelThatQuantisesInsideNeedsItsClass) {
   expect_status(0, run + " --precision int8_qk");
 }
 
+TEST_F(Quantised, EqualKeysMayAllRoundOneWayInInt8) {
+  expect_status(0,
+                "attest run sdpa:causal=top_left,dtype=bf16,head_dim=128,inputs=leading_key,kv_heads=2,kv_len=300,"
+                "q_heads=4,q_len=300 --precision int8_qk" +
+                    lane("int8_blocks"));
+}
+
+TEST_F(Quantised, PaddingIsCountedRightAmongManyKeysAndNotBlamedBesideALeadingKey) {
+  EXPECT_TRUE(mentions(expect_status(1, "attest run sdpa:dtype=f16,kv_len=2049,q_heads=4,q_len=1 --precision int8_qk" +
+                                            lane("int8_blocks_with_padding")),
+                       {"63 padding keys"}));
+  const std::string shown = expect_status(
+      1, "attest run sdpa:dtype=f16,inputs=leading_key,kv_len=4099,q_heads=4,q_len=1" + lane("rounds_each_product"));
+  EXPECT_FALSE(contains(shown, "padding keys")) << shown;
+}
+
 TEST_F(Quantised, ScalesFollowTheirSequencesUnderAPromise) {
   const std::string id = step("kv_quant=e4m3,q_quant=true,seqs=1/300+40/40+1/17");
   expect_status(0, "attest run --promise batch_invariant" + id + design("quantised_folded"));

@@ -180,6 +180,31 @@ def pads_with_the_mean_key(q, k, v, softmax_scale=None, causal=False):
     return dense(q, k, v, 0.0, softmax_scale, causal)
 
 
+def _in_int8_blocks(x, tokens):
+    blocks = x.float().split(tokens, 1)
+    steps = [block.abs().amax((1, 3), True) / 127 for block in blocks]
+    return torch.cat([(block / step).round() * step for block, step in zip(blocks, steps)], 1)
+
+
+def int8_blocks(q, k, v, softmax_scale=None, causal=False):
+    """As SageAttention quantises."""
+    rounded = _in_int8_blocks(q, 128), _in_int8_blocks(k - k.mean(1, True), 64), v.float()
+    out = torch.nn.functional.scaled_dot_product_attention(
+        *(x.transpose(1, 2) for x in rounded), is_causal=causal, scale=softmax_scale, enable_gqa=True
+    )
+    return out.transpose(1, 2).to(q.dtype)
+
+
+def int8_blocks_with_padding(q, k, v, softmax_scale=None, causal=False):
+    k, v = (torch.nn.functional.pad(x, (0, 0, 0, 0, 0, -k.shape[1] % 64)) for x in (k - k.mean(1, True), v))
+    return int8_blocks(q, k, v, softmax_scale, causal)
+
+
+def rounds_each_product(q, k, v, softmax_scale=None, causal=False):
+    scores = (q[:, :, None] * k[:, None]).float().sum(-1) * (softmax_scale or q.shape[-1] ** -0.5)
+    return torch.einsum("bqkh,bkhd->bqhd", scores.softmax(2), v.float()).to(q.dtype)
+
+
 def unlifted_prefix(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, k_descale, v_descale):
     """Its products with cached keys are in e4m3, and those with the step's own keys in 16 bits."""
     assert q.dtype == torch.bfloat16 and k.dtype == torch.float8_e4m3fn and q.shape[-1] == v.shape[-1] == 128 and causal
