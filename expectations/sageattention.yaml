@@ -12,7 +12,7 @@ rules:
     reason: The last tile's missing keys are not masked, and count in the denominator with the mean score.
   - id: sage-reads-past-its-scales
     when: (causal != none or primed_by == causal) and (kv_len - 1) % 128 < 64
-    expect: nonfinite
+    expect: [nonfinite, nondeterministic]
     sometimes: true
     signature: NaN or infinite
     max_error: 2

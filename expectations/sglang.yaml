@@ -23,9 +23,9 @@ rules:
     issue: reports/findings/sglang-fp8-query.md
     reason: q is cast to e4m3 for the cached keys only, so a term that all scores share no longer cancels.
   - id: sglang-decode-rounds-products
-    when: kernel == "decode" and q_heads == kv_heads and kv_quant == none and q_exp > 0
+    when: kernel == "decode" and q_heads == kv_heads and kv_quant == none and (q_exp > 0 or custom_scale or inputs in [rising, leading_key])
     expect: mismatch
     sometimes: true
-    max_error: 5
+    max_error: 20
     issue: reports/findings/sglang-decode-products.md
     reason: Without grouped heads, each term of q·k is rounded to 16 bits before it is summed.

@@ -46,8 +46,8 @@ rules:
     when: >-
       (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
       and (q_layout == padded_odd or k_layout == padded_odd or v_layout == padded_odd
-      or q_alias in [unfold, unfold_heads] or k_alias in [unfold, unfold_heads]
-      or v_alias == unfold and kv_len > 1 or v_alias == unfold_heads and kv_heads > 1)
+      or q_alias == unfold and q_len > 1 or (k_alias == unfold or v_alias == unfold) and kv_len > 1
+      or q_alias == unfold_heads and q_heads > 1 or (k_alias == unfold_heads or v_alias == unfold_heads) and kv_heads > 1)
     expect: [error, mismatch, nonfinite]
     signature: [aligned, The stride for the last dimension, no kernel found to launch, mha_graph.execute, "out: "]
     max_error: 1e5
@@ -57,7 +57,9 @@ rules:
   - id: cuda-unaligned-unused-stride
     when: >-
       (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
-      and (v_alias == unfold and kv_len == 1 or v_alias == unfold_heads and kv_heads == 1)
+      and (q_alias == unfold and q_len == 1 or q_alias == unfold_heads and q_heads == 1
+      or (k_alias == unfold or v_alias == unfold or k_layout == transposed or v_layout == transposed) and kv_len == 1
+      or (k_alias == unfold_heads or v_alias == unfold_heads) and kv_heads == 1)
     expect: [error, mismatch, nonfinite]
     sometimes: true
     signature: [aligned, The stride for the last dimension, no kernel found to launch, mha_graph.execute, "out: "]
@@ -99,6 +101,16 @@ rules:
     issue: reports/findings/cuda-unaligned-strides.md
     reason: The mask is at an odd offset, and is copied only if its strides need padding.
 
+  - id: cudnn-unaligned-mask-row
+    when: >-
+      (backend == "torch-cuda-cudnn" or kernel == "cudnn") and mask == float and mask_layout in [sliced, packed]
+      and (q_len == 1 or q_heads == 1 and mask_shape in [1h1k, h1k])
+    expect: error
+    sometimes: true
+    signature: [misaligned address, mha_graph.execute]
+    issue: reports/findings/cuda-unaligned-strides.md
+    reason: The same for other masks that have a single row.
+
   - id: cudnn-grad-out-strides
     when: >-
       (backend == "torch-cuda-cudnn" or kernel == "cudnn")
@@ -114,6 +126,7 @@ rules:
     when: >-
       (backend == "torch-cuda-cudnn" or kernel == "cudnn") and mask != float
       and (mask_pattern in [rows, all] or mask_pattern == leading and causal != none
+      or mask == bool and window_left == 0
       or q_len > kv_len and (causal == bottom_right or window_left >= 0 or window_right >= 0))
     expect: mismatch
     sometimes: true
@@ -122,15 +135,27 @@ rules:
     issue: reports/findings/cudnn-masked-row.md
     reason: These are the ways in which a case can have a row that a bool mask hides wholly.
 
+  - id: cudnn-masked-row-gradients
+    when: >-
+      (backend == "torch-cuda-cudnn" or kernel == "cudnn") and mask != float and backward and (kv_len == 64 or scale == 0)
+      and (mask == bool and window_left == 0 or q_len > kv_len and (causal == bottom_right or window_left >= 0))
+    expect: nonfinite
+    sometimes: true
+    signature: "dq: "
+    max_error: 1e38
+    issue: reports/findings/cudnn-masked-row.md
+    reason: With exactly 64 keys, or a scale of 0, such a row's gradients are NaN.
+
   - id: cudnn-masked-decode-backward
     when: >-
       (backend == "torch-cuda-cudnn" or kernel == "cudnn") and backward and q_len == 1 and mask == float
       and (mask_pattern in [rows, all] or mask_pattern == leading and causal == top_left)
     expect: nonfinite
+    sometimes: true
     signature: NaN or infinite
     max_error: 2
     issue: reports/findings/cudnn-masked-decode-backward.md
-    reason: The only query sees no key.
+    reason: The only query sees no key. Most cases with 65 keys and heads of 32 pass.
 
   - id: cudnn-mask-type
     when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and mask_dtype != dtype
@@ -141,12 +166,21 @@ rules:
     reason: A float32 mask is read as the query's type.
 
   - id: cudnn-dropout-correlation
-    when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and dropout > 0 and q_len > 2
+    when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and dropout > 0 and q_len > 2 and window_left != 0
     expect: mismatch
     signature: "dropout: rows 2 apart do not have independent masks"
     max_error: 2
     issue: reports/findings/cudnn-dropout-correlation.md
     reason: Rows two apart have correlated masks.
+
+  - id: cudnn-dropout-correlation-of-single-keys
+    when: (backend == "torch-cuda-cudnn" or kernel == "cudnn") and dropout > 0 and q_len > 2 and window_left == 0
+    expect: mismatch
+    sometimes: true
+    signature: "dropout: rows 2 apart do not have independent masks"
+    max_error: 2
+    issue: reports/findings/cudnn-dropout-correlation.md
+    reason: The same, where rows may share too few keys to show it.
 
   - id: cudnn-rank-1-mask
     when: backend == "torch-cuda-cudnn" and mask_shape in [k, "1"] and not mask_expanded
@@ -174,6 +208,17 @@ rules:
     issue: reports/findings/cuda-mask-broadcast-over-keys.md
     reason: It passes where torch happens to copy the mask.
 
+  - id: cudnn-bool-mask-broadcast-over-keys
+    when: >-
+      (backend == "torch-cuda-cudnn" or kernel == "cudnn") and mask == bool
+      and mask_shape in [bhq1, b1q1, 1hq1, 11q1, bh11, b111, 1h11, "1111", hq1, 1q1, h11, "111", q1, "11", "1"]
+    expect: mismatch
+    sometimes: true
+    signature: ["out: ", "dq: ", "dk: "]
+    max_error: 1e5
+    issue: reports/findings/cuda-mask-broadcast-over-keys.md
+    reason: cuDNN reads on past the mask's one column, so the result depends on what lies there.
+
   - id: efficient-mask-type
     when: (backend == "torch-cuda-efficient" or kernel == "efficient") and mask_dtype != dtype
     expect: error
@@ -200,18 +245,19 @@ rules:
     issue: reports/findings/cuda-lowest-mask.md
     reason: The row comes out as 0, which shows unless the mean of V is close to 0 too.
 
-  - id: efficient-finite-mask-backward
+  - id: cuda-finite-mask-backward
     when: >-
-      (backend == "torch-cuda-efficient" or kernel == "efficient") and backward and mask_pattern in [rows, all]
+      (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
+      and backward and mask_pattern in [rows, all]
       and inputs == census and mask_fill == "-1e9" and dtype != f16
     expect: mismatch
     signature: "dq: "
     max_error: 2e5
-    issue: reports/findings/efficient-finite-mask-backward.md
+    issue: reports/findings/cuda-finite-mask-backward.md
     reason: Each weight of a wholly masked row counts as 1 in backward.
 
   - id: cuda-zero-key-heads
-    when: backend == "torch-cuda-math" and invalid == zero_k_heads
+    when: backend in ["torch-cuda-math", "torch-cuda-cudnn", "torch-cuda-auto"] and invalid == zero_k_heads
     expect: crash
     signature: SIGFPE
     issue: https://github.com/pytorch/pytorch/pull/191325
