@@ -5,6 +5,11 @@
 namespace attest {
 namespace {
 
+// Such a kernel has run, but its outputs are not compared.
+bool is_red_for_corruption(Tally& tally) {
+  return tally.outcomes[Outcome::corruption] > 0 && tally.verdicts[Verdict::new_failure] > 0;
+}
+
 void add_cases_not_run(const Report& report, const Lane& lane, Strings& problems) {
   constexpr size_t max_reasons = 5;
   std::vector<std::pair<std::string, size_t>> reasons;
@@ -49,7 +54,7 @@ Strings infrastructure_problems(const Report& report) {
       problems.push_back(formatted("{} is absent: {}", lane.name, lane.absent));
     } else if (tally.outcomes[Outcome::not_run] > 0) {
       add_cases_not_run(report, lane, problems);
-    } else if (tally.compared == 0 && report.run.shard_count == 1) {
+    } else if (tally.compared == 0 && !is_red_for_corruption(tally) && report.run.shard_count == 1) {
       problems.push_back(
           formatted("{} compared no valid case{}.", lane.name, tally.total == 0 ? ": none was selected" : ""));
     }

@@ -26,5 +26,15 @@ TEST(ExitStatus, TakesTheFirstThatApplies) {
   EXPECT_EQ(status({refused}, 2), 0);
 }
 
+TEST(ExitStatus, ALaneThatCorruptsEveryCaseIsNoFaultOfTheInfrastructureButIsNeverGreen) {
+  const auto report_of = [](Verdict verdict) {
+    Result result = joined_result(Judgement{corruption}, Ruling{verdict});
+    result.lane = "a";
+    return Report{{}, {{"a"}}, {result}};
+  };
+  EXPECT_TRUE(infrastructure_problems(report_of(new_failure)).empty());
+  EXPECT_EQ(exit_status(report_of(known)), 3);
+}
+
 }  // namespace
 }  // namespace attest
