@@ -131,14 +131,14 @@ Diagnosis of_8_bit_products(const Problem& problem, const Tensor& out, Precision
       "requantised_q,fp8_weights",
       [](Problem&, Misreading&) {}};
   const Hypothesis unlifted{vanishing_weights, [](Problem&, Misreading& m) { m.unlifted_weights = true; }};
-  for (const Hypothesis& hypothesis : {lifted, unlifted}) {
-    if (fits(problem, hypothesis, out, precision)) return {hypothesis.description, hypothesis.kind};
-  }
-  return {};
+  if (fits(problem, lifted, out, precision)) return {lifted.description, lifted.kind};
+  // Beside a needle, that bound takes any error in the other keys.
+  if (problem.c.inputs == Pattern::needle || !fits(problem, unlifted, out, precision)) return {};
+  return {unlifted.description, unlifted.kind};
 }
 
 // A rounding touches most rows. A class can be wide enough to excuse a real fault in a few, such as one sequence's.
-bool is_in_most_rows(const Expected& expected, const Buffer<double>& got) {
+double share_of_raised_rows(const Expected& expected, const Buffer<double>& got) {
   const auto width = static_cast<size_t>(expected.shape[3]);
   size_t judged = 0, beyond = 0;
   for (size_t first = 0; first < got.size(); first += width) {
@@ -148,7 +148,7 @@ bool is_in_most_rows(const Expected& expected, const Buffer<double>& got) {
     ++judged;
     if (z2 > static_cast<double>(width) / 2) ++beyond;
   }
-  return 2 * beyond > judged;
+  return static_cast<double>(beyond) / static_cast<double>(std::max<size_t>(judged, 1));
 }
 
 double best_factor(const Expected& expected, const Buffer<double>& got) {
@@ -195,7 +195,7 @@ Diagnosis diagnose(Oracle& oracle, const Outputs& outputs, const Precision& prec
         return found;
     }
     Diagnosis found = common_factor(expected, got, problem.c);
-    if ((has_codes || problem.c.is_serving_step()) && !is_in_most_rows(expected, got)) return found;
+    if (share_of_raised_rows(expected, got) <= (has_codes || problem.c.is_serving_step() ? 0.5 : 0.05)) return found;
     if (problem.c.out_quant) return found;  // No class is about the output's codes.
     // Equal values round alike, which looks like a factor.
     const bool is_slight_factor = std::abs(best_factor(expected, got) - 1) < 2 * unit_roundoff(problem.c.dtype);
