@@ -95,8 +95,10 @@ class Comparer {
     const Demand demand = expected_.demand[i];
     const double value = expected_.value[i], sigma = sigma_of(expected_, i), error = got_[i] - value;
     double z = HUGE_VAL;
-    if (demand == Demand::anything) return;
-    if (demand == Demand::nonfinite) {
+    if (demand == Demand::anything || (demand == Demand::not_nan && !std::isnan(got_[i]))) return;
+    if (demand == Demand::not_nan) {
+      ++result_.stray_nonfinite;
+    } else if (demand == Demand::nonfinite) {
       if (!std::isfinite(got_[i])) z = 0;
       result_.lost_nonfinite += z != 0;
     } else if (!std::isfinite(got_[i])) {
@@ -134,9 +136,12 @@ class Comparer {
     check.max_share = worst_z_ / max_z;
     if (!result_.wrong.empty())
       check.wrong = static_cast<double>(result_.wrong.size()) / static_cast<double>(result_.judged);
+    const Demand demand = expected_.demand[worst_];
     check.worst = {{index.begin(), index.end()},
                    got_[worst_],
-                   expected_.demand[worst_] == Demand::nonfinite ? NAN : expected_.value[worst_],
+                   demand == Demand::nonfinite ? NAN
+                   : demand == Demand::not_nan ? -HUGE_VAL
+                                               : expected_.value[worst_],
                    max_z * sigma_of(expected_, worst_)};
     if (sums_.count == 0) return;
     set_mean_shares(check, expected_.dtype, sums_, refined_ ? distinct_values(expected_, measured_) : sums_.count,

@@ -5,7 +5,7 @@
 namespace attest {
 
 /// What is asked of one element. Where two causes meet, the later value wins.
-enum class Demand : uint8_t { value, value_or_nonfinite, anything, nonfinite };
+enum class Demand : uint8_t { value, not_nan, value_or_nonfinite, anything, nonfinite };
 
 inline void raise(Demand& demand, Demand to) { demand = std::max(demand, to); }
 

@@ -78,13 +78,15 @@ void Forward::add_lse(const Keys& keys, const Block& block, const std::vector<Co
   const Roundoff& model = context_.model;
   for (int64_t i = 0; i < block.p.rows; ++i) {
     const RowWeights& row = block.of_row[i];
-    // Libraries disagree on the sum of no key: -inf, +inf or 0.
-    const size_t at = lse_.add_row(keys.batch, block.head, block.rows[i], row.empty ? Demand::anything : row.demand);
+    // Libraries disagree on the sum of no key: -inf, +inf or 0. But NaN would spoil a merge of split keys.
+    const Demand of_no_key = row.demand == Demand::value ? Demand::not_nan : Demand::anything;
+    const size_t at = lse_.add_row(keys.batch, block.head, block.rows[i], row.empty ? of_no_key : row.demand);
     lse_.value[at] = row.lse;
     for (size_t cause = 0; cause < of_codes.size(); ++cause) lse_.coherent[cause][at] = of_codes[cause].lse(i, 0);
     if (context_.coherent_q()) lse_.coherent.back()[at] = row.lse_stretch;
     lse_.variance[at] = row.w - model.r_weight() * (1 - sum_of_squares(block.p.row(i))) +
                         model.acc(context_.problem.c.kv_len) + square(2 * model.u32 * row.lse);
+    if (row.empty) lse_.variance[at] = 0;
   }
 }
 

@@ -14,7 +14,7 @@ namespace {
 bool zeros_would_pass(const Expected& expected) {
   bool nonzero = false;
   for (size_t i = 0; i < expected.value.size(); ++i) {
-    if (expected.demand[i] == Demand::anything) continue;
+    if (expected.demand[i] == Demand::anything || expected.demand[i] == Demand::not_nan) continue;
     if (expected.demand[i] == Demand::nonfinite || square(expected.value[i]) > square(max_z) * expected.variance[i])
       return false;
     // What rounds to zero in the output's type is zero.

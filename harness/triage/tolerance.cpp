@@ -34,6 +34,7 @@ Outputs element_bounds(const Problem& problem, const Lane& lane) {
   for (const Expected& expected : reference_for(problem, lane)) {
     bounds[expected.name] = tensor_of(expected, DType::f64, HUGE_VAL, [&](size_t i) {
       if (expected.demand[i] == Demand::nonfinite) return problem.c.dropout > 0 ? HUGE_VAL : NAN;
+      if (expected.demand[i] == Demand::not_nan) return -1.0;
       const double bound = max_z * sigma_of(expected, i);
       if (expected.demand[i] != Demand::value || std::abs(expected.value[i]) + bound > largest_finite(expected.dtype))
         return HUGE_VAL;

@@ -7,8 +7,8 @@
 // The error model's bound, in a form that a standalone script can apply.
 namespace attest {
 
-/// For each output, the largest error allowed in each element: infinite where nothing is checked, and NaN where the
-/// output must not be finite.
+/// For each output, the largest error allowed in each element: infinite where nothing is checked, NaN where the
+/// output must not be finite, and negative where it may be anything but NaN.
 Outputs element_bounds(const Problem& problem, const Lane& lane);
 
 /// The reference and those bounds, in the shape of one of a call's outputs.

@@ -45,6 +45,26 @@ TEST_F(Serving, NaNInTheTailOfAPageIsFoundAndShrinksToOneSequence) {
   EXPECT_TRUE(mentions(output, {"--export"}));
 }
 
+TEST_F(Serving, TheLogSumExpOfNoKeyMayBeInfiniteButNotNan) {
+  const std::string step = " sdpa:causal=bottom_right,dtype=f16,lse=true,seqs=1/0+2/9", nan = lane("nan_without_keys");
+  const std::string gpu_oracle =
+      "ATTEST_GPU_ORACLE=" +
+      shell_quoted(shell_command("python3", {build_path("share/attest/python/attest_oracle").string(), "cpu"}));
+  expect_status(0, "attest repro" + step + lane("packed") + " --export sound.py && python3 sound.py");
+  EXPECT_TRUE(
+      mentions(expect_status(1, gpu_oracle + " attest run --oracle gpu" + step + nan), {"lse: 2 of", "expected -inf"}));
+  expect_status(1, "attest repro" + step + nan + " --export script.py");
+  EXPECT_TRUE(mentions(expect_status(1, "python3 script.py"), {"lse: 2 of"}));
+  expect_status(0, "attest run --convention empty_rows=any" + step + nan);
+}
+
+TEST_F(Serving, NoPrecisionClassIsOfferedForAnErrorInOneRow) {
+  const std::string run = "attest run sdpa:dtype=f16,kv_len=127,q_len=65" + lane("is_slightly_off_in_one_row");
+  expect_status(0, run + " --precision stored_scores,f16_accumulator");
+  const std::string shown = expect_status(1, run);
+  EXPECT_FALSE(contains(shown, "--precision")) << shown;
+}
+
 TEST_F(Serving, AFunctionWithNoQueryLengthsMeetsUnequalKeys) {
   const std::string run = "attest run pr --filter 'name == \"plain_decodes\"'";
   expect_status(0, run + lane("torch_decode"));

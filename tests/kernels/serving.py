@@ -56,6 +56,17 @@ def packed(q, k, v, cu_seqlens_q, cu_seqlens_k, causal=True, softcap=0.0, return
     return (out, lse) if return_softmax_lse else out
 
 
+def nan_without_keys(q, k, v, cu_seqlens_q, cu_seqlens_k, causal=True, return_softmax_lse=False):
+    out, lse = packed(q, k, v, cu_seqlens_q, cu_seqlens_k, causal, return_softmax_lse=True)
+    return out, lse.masked_fill(lse.isinf(), torch.nan)
+
+
+def is_slightly_off_in_one_row(q, k, v, softmax_scale=None, causal=False):
+    out = dense(q, k, v, 0.0, softmax_scale, causal)
+    out[:, -1:, :1] = (out[:, -1:, :1].float() + 1.2e-3 * torch.tensor([1, -1]).repeat(32)).to(out.dtype)
+    return out
+
+
 def dense(q, k, v, dropout_p=0.0, softmax_scale=None, causal=False, window_size=(-1, -1)):
     assert q.dtype == torch.float16 and q.shape[-1] == v.shape[-1] == 64
     return torch.stack([_attend(*own, softmax_scale, causal, window_size)[0] for own in zip(q, k, v)])

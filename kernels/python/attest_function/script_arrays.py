@@ -52,7 +52,9 @@ def count_faults(library: NumpyLibrary, found: dict[str, Any], wanted: dict[str,
         got = result.astype(float)
         with numpy.errstate(invalid="ignore"):
             is_off = numpy.isfinite(want) & numpy.isfinite(bound) & ~(abs(got - want) <= bound)
-        wrong = numpy.argwhere(is_off | numpy.isnan(bound) & numpy.isfinite(got))
+        wrong = numpy.argwhere(
+            numpy.where(bound < 0, numpy.isnan(got), is_off) | numpy.isnan(bound) & numpy.isfinite(got)
+        )
         if len(wrong):
             at = tuple(wrong[0].tolist())
             print(f"{name}: {len(wrong)} of {got.size} elements are wrong")

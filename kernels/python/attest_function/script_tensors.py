@@ -19,10 +19,11 @@ def tensor(values: Any, dtype: Any, shape: Any, strides: Any = None, offset: int
 
 
 def is_wrong(name: str, got: torch.Tensor, want: torch.Tensor, tolerance: Any) -> bool:
-    """Where the tolerance is NaN, the output must not be finite."""
+    """Where the tolerance is NaN, the output must not be finite. Where it is negative, only NaN is wrong."""
     bound = torch.as_tensor(tolerance, dtype=torch.float64, device=want.device)
     assert got.shape == want.shape, f"{name} has the shape {got.shape}, not {want.shape}"
-    wrong = want.isfinite() & bound.isfinite() & ~((got - want).abs() <= bound) | bound.isnan() & got.isfinite()
+    is_off = want.isfinite() & bound.isfinite() & ~((got - want).abs() <= bound)
+    wrong = torch.where(bound < 0, got.isnan(), is_off) | bound.isnan() & got.isfinite()
     if wrong.any():
         at = tuple(wrong.nonzero()[0].tolist())
         print(f"{name}: {int(wrong.sum())} of {wrong.numel()} elements are wrong")

@@ -65,10 +65,11 @@ def element(memory: bytes, tensor: dict[str, Any], index: tuple[int, ...]) -> fl
 
 
 def is_wrong(name: str, memory: bytes, tensor: dict[str, Any], values: list[float], tolerances: list[float]) -> bool:
-    """Where the tolerance is NaN, the output must not be finite."""
+    """Where the tolerance is NaN, the output must not be finite. Where it is negative, only NaN is wrong."""
     for index, want, bound in zip(itertools.product(*map(range, tensor["shape"])), values, tolerances):
         got = element(memory, tensor, index)
-        if math.isfinite(got) if math.isnan(bound) else math.isfinite(bound) and not abs(got - want) <= bound:
+        is_off = math.isnan(got) if bound < 0 else math.isfinite(bound) and not abs(got - want) <= bound
+        if math.isfinite(got) if math.isnan(bound) else is_off:
             print(f"{name}{list(index)} is {got:.8g}, and in float64 {want:.8g}")
             return True
     return False

@@ -14,7 +14,7 @@ SCORES_PER_BLOCK = 1 << 24
 
 
 class Expected(NamedTuple):
-    """An element whose variance is infinite is not checked."""
+    """An element whose variance is infinite may be anything but NaN."""
 
     value: Tensor
     variance: Tensor

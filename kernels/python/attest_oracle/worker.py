@@ -22,7 +22,8 @@ KEPT_BYTES = 1 << 30
 
 def _summary(got: Tensor, expected: Expected) -> Tensor:
     value, sigma = expected.value.flatten(), expected.variance.flatten().sqrt()
-    error = (got.double().flatten() - value).masked_fill_(sigma.isinf(), 0)
+    error = got.double().flatten() - value
+    error.masked_fill_(sigma.isinf() & ~error.isnan(), 0)
     z, distance, size = error / sigma, error.abs(), value.abs()
     max_z, worst = z.abs().max(0)
     sums = [z.dot(z), z.dot(value.sign()), error.dot(error), value.dot(value)]
