@@ -10,7 +10,8 @@ namespace attest {
 namespace {
 
 constexpr double most_elements = 1 << 27;  // Of one tensor, which the GPU holds several times in float64.
-constexpr double agreement = 1e-3;         // Of a bound.
+constexpr int64_t most_sequences = 1 << 20;
+constexpr double agreement = 1e-3;  // Of a bound.
 
 template <class Doubles>
 Operand row_of(const Doubles& values) {
@@ -135,7 +136,8 @@ bool fits_a_gpu(const Case& c) {
     return element_count(shape) > 0 &&
            size_product(c.varlen ? 1 : shape[0], shape[1], shape[2], shape[3]) <= most_elements;
   };
-  return std::ranges::all_of(std::array{q_shape(c), k_shape(c), v_shape(c), out_shape(c)}, fits) &&
+  return c.batch <= most_sequences &&
+         std::ranges::all_of(std::array{q_shape(c), k_shape(c), v_shape(c), out_shape(c)}, fits) &&
          std::ranges::any_of(all_lengths(c), &Lengths::queries);
 }
 

@@ -50,8 +50,8 @@ Workload workload_of(const std::vector<PlannedCase>& plan, OracleChoice choice) 
   Workload found;
   for (size_t i = 0; i < plan.size() && found.cases < cases_to_choose_by; ++i) {
     const Case c = parse_case_id(plan[i].id);
-    const GpuReach reach = choice == OracleChoice::gpu || is_large(c) ? reach_needed(c, {}) : GpuReach::beyond;
-    if (reach == GpuReach::beyond) continue;
+    const GpuReach reach = reach_needed(c, {});
+    if (reach == GpuReach::beyond || (choice != OracleChoice::gpu && !is_large(c))) continue;
     ++found.cases;
     (reach == GpuReach::dense ? found.dense : found.serving) += work_of(c);
   }

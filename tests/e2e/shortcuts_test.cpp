@@ -101,6 +101,13 @@ TEST_F(Shortcuts, TheGpuOracleLeavesFailuresToTheCpuOracle) {
                        {"passed 1 of the 2", "out[0,1,1,5]"}));
 }
 
+TEST_F(Shortcuts, AHugeCaseIsUnsupportedBesideAGpuOracleToo) {
+  expect_status(0,
+                "ATTEST_GPU_ORACLE=false attest run sdpa sdpa:batch=4000000000 sdpa:batch=4000000000,varlen=true"
+                " --backend python:features.py:sdpa");
+  EXPECT_EQ(outcomes(), (std::vector{pass, unsupported, unsupported}));
+}
+
 TEST_F(Shortcuts, AGpuOracleThatIsWrongOrMissingIsAnInfrastructureFault) {
   const std::string run = " attest run sdpa:q_len=1 sdpa:q_len=2 --oracle gpu" + counted_lane;
   EXPECT_TRUE(mentions(expect_status(3, "ATTEST_GPU_ORACLE='python3 lying_oracle.py'" + run),
