@@ -58,6 +58,7 @@ rules:
     when: >-
       (backend in ["torch-cuda-efficient", "torch-cuda-cudnn"] or kernel in ["efficient", "cudnn"])
       and (q_alias == unfold and q_len == 1 or q_alias == unfold_heads and q_heads == 1
+      or backend == "torch-cuda-auto" and q_layout == transposed and q_len == 1
       or (k_alias == unfold or v_alias == unfold or k_layout == transposed or v_layout == transposed) and kv_len == 1
       or (k_alias == unfold_heads or v_alias == unfold_heads) and kv_heads == 1)
     expect: [error, mismatch, nonfinite]
