@@ -39,6 +39,23 @@ TEST_F(TorchFacts, PythonTellsRocmsVersionFromHips) {
             "7.2.26015 7.1.1\n7.2.26015 7.0\n7.2.26015\n");
 }
 
+// To the worker, "cpu:0" is a device with memory of its own.
+TEST_F(TorchFacts, AWriteToAnInputOnADeviceComesBackAtAnySize) {
+  write("device.py", R"(import mmap
+from attest_function.tensors import Tensors
+from attest_worker import Task, TensorRef
+for size in (1 << 10, 1 << 22):
+    task = Task("", "sdpa", {}, {"k": TensorRef("i8", [size], [1], 0, 0, size)}, {}, size, mmap.mmap(-1, size))
+    tensors = Tensors(task, "cpu:0")
+    tensors.inputs["k"][-1] = 7
+    before = task.arena[-1]
+    tensors.finish()
+    print(before, task.arena[-1])
+)");
+  EXPECT_EQ(expect_status(0, "PYTHONPATH=\"$SOURCE/kernels/python:$SOURCE/kernels/sdk/python\" python3 device.py"),
+            "0 7\n0 7\n");
+}
+
 TEST_F(TorchFacts, ANativeWorkerAsksTheRocmCoreBesideItsHip) {
   write("hip.c", "int hipRuntimeGetVersion(int* version) { *version = 70226015; return 0; }");
   write("core.c", "int getROCmVersion(unsigned* a, unsigned* b, unsigned* c) { *a = 7, *b = *c = 1; return 0; }");
