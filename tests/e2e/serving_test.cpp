@@ -47,12 +47,9 @@ TEST_F(Serving, NaNInTheTailOfAPageIsFoundAndShrinksToOneSequence) {
 
 TEST_F(Serving, TheLogSumExpOfNoKeyMayBeInfiniteButNotNan) {
   const std::string step = " sdpa:causal=bottom_right,dtype=f16,lse=true,seqs=1/0+2/9", nan = lane("nan_without_keys");
-  const std::string gpu_oracle =
-      "ATTEST_GPU_ORACLE=" +
-      shell_quoted(shell_command("python3", {build_path("share/attest/python/attest_oracle").string(), "cpu"}));
   expect_status(0, "attest repro" + step + lane("packed") + " --export sound.py && python3 sound.py");
-  EXPECT_TRUE(
-      mentions(expect_status(1, gpu_oracle + " attest run --oracle gpu" + step + nan), {"lse: 2 of", "expected -inf"}));
+  EXPECT_TRUE(mentions(expect_status(1, python_oracle_setting() + " attest run --oracle gpu" + step + nan),
+                       {"lse: 2 of", "expected -inf"}));
   expect_status(1, "attest repro" + step + nan + " --export script.py");
   EXPECT_TRUE(mentions(expect_status(1, "python3 script.py"), {"lse: 2 of"}));
   expect_status(0, "attest run --convention empty_rows=any" + step + nan);

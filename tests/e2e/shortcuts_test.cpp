@@ -69,8 +69,6 @@ TEST_F(Shortcuts, TheGpuOracleJudgesAsTheCpuOracleDoes) {
 }
 
 TEST_F(Shortcuts, TheGpuOracleInPythonJudgesAsTheCpuOracleDoes) {
-  const std::string oracle =
-      shell_command("python3", {build_path("share/attest/python/attest_oracle").string(), "cpu"});
   const std::string step =
       "seqs=5/77+0/3+3x1/300..40+2/0+5/9,page_size=16,causal=bottom_right,dtype=bf16,head_dim=128,q_heads=4,kv_heads=2";
   const std::map<std::string, std::string> cases_by_lane = {
@@ -88,7 +86,7 @@ TEST_F(Shortcuts, TheGpuOracleInPythonJudgesAsTheCpuOracleDoes) {
   for (const auto& [lane, cases] : cases_by_lane) {
     const std::string run = formatted("attest run {} --jobs 1 --backend {} --oracle ", cases, lane);
     expect_status(0, run + "cpu --out cpu");
-    expect_status(0, formatted("ATTEST_GPU_ORACLE={} {} gpu", shell_quoted(oracle), run));
+    expect_status(0, formatted("{} {} gpu", python_oracle_setting(), run));
     const Report judged = report();
     expect_same_judgements(report("cpu"), judged);
     for (const Result& result : judged.results) EXPECT_EQ(result.judged_by, Shortcut::gpu_oracle) << result.case_id;

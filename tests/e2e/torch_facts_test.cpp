@@ -5,6 +5,8 @@ namespace {
 
 using TorchFacts = Sandbox;
 
+const std::string workers_python = "PYTHONPATH=\"$SOURCE/kernels/python:$SOURCE/kernels/sdk/python\" python3 ";
+
 TEST_F(TorchFacts, ParentPrecisionSwitchesAreRestoredAndStillInheritedFrom) {
   write("c.yaml", "version: 1\nmatrices: {axes: {q_len: [1, 2, 3, 4, 5, 6]}}\n");
   expect_status(0, "attest run c.yaml --jobs 1 --backend python:precision.py:leaky");
@@ -35,8 +37,7 @@ TEST_F(TorchFacts, PythonTellsRocmsVersionFromHips) {
         "import torch\nfrom attest_function.device import amd_versions\ntorch.version.hip = '7.2.26015-fc0010cf6a'\n"
         "for torch.version.rocm, torch.__version__ in [('7.1.1', '2.11'), (None, '2.9+rocm7.0'), (None, '2.9')]:\n"
         "    print(*amd_versions().values())\n");
-  EXPECT_EQ(expect_status(0, "PYTHONPATH=\"$SOURCE/kernels/python:$SOURCE/kernels/sdk/python\" python3 versions.py"),
-            "7.2.26015 7.1.1\n7.2.26015 7.0\n7.2.26015\n");
+  EXPECT_EQ(expect_status(0, workers_python + "versions.py"), "7.2.26015 7.1.1\n7.2.26015 7.0\n7.2.26015\n");
 }
 
 // To the worker, "cpu:0" is a device with memory of its own.
@@ -52,8 +53,7 @@ for size in (1 << 10, 1 << 22):
     tensors.finish()
     print(before, task.arena[-1])
 )");
-  EXPECT_EQ(expect_status(0, "PYTHONPATH=\"$SOURCE/kernels/python:$SOURCE/kernels/sdk/python\" python3 device.py"),
-            "0 7\n0 7\n");
+  EXPECT_EQ(expect_status(0, workers_python + "device.py"), "0 7\n0 7\n");
 }
 
 TEST_F(TorchFacts, ANativeWorkerAsksTheRocmCoreBesideItsHip) {

@@ -186,8 +186,12 @@ def truncates_its_output(q, k, v, cu_seqlens_q, seqused_k, block_table, causal, 
     return (codes.view(torch.int32) >> 20 << 20).view(torch.float32).to(torch.float8_e4m3fn)
 
 
+def _padded_with_the_mean_key(k, v):
+    return (torch.nn.functional.pad(x, (0, 0, 0, 0, 0, -k.shape[1] % 64)) for x in (k - k.mean(1, True), v))
+
+
 def pads_with_the_mean_key(q, k, v, softmax_scale=None, causal=False):
-    k, v = (torch.nn.functional.pad(x, (0, 0, 0, 0, 0, -k.shape[1] % 64)) for x in (k - k.mean(1, True), v))
+    k, v = _padded_with_the_mean_key(k, v)
     return dense(q, k, v, 0.0, softmax_scale, causal)
 
 
@@ -207,7 +211,7 @@ def int8_blocks(q, k, v, softmax_scale=None, causal=False):
 
 
 def int8_blocks_with_padding(q, k, v, softmax_scale=None, causal=False):
-    k, v = (torch.nn.functional.pad(x, (0, 0, 0, 0, 0, -k.shape[1] % 64)) for x in (k - k.mean(1, True), v))
+    k, v = _padded_with_the_mean_key(k, v)
     return int8_blocks(q, k, v, softmax_scale, causal)
 
 

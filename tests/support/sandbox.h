@@ -7,6 +7,12 @@ namespace attest {
 
 /// Whether this is `tools/dev test --full`.
 inline bool runs_heavy_tests() { return std::getenv("ATTEST_HEAVY_TESTS") != nullptr; }
+/// The setting that makes a command use the GPU oracle in Python, simulated on the CPU.
+inline std::string python_oracle_setting() {
+  const std::string oracle = build_path("share/attest/python/attest_oracle");
+  return "ATTEST_GPU_ORACLE=" + shell_quoted(shell_command("python3", {oracle, "cpu"}));
+}
+
 /// Whether tools/dev has installed the environment of that folder under kernels/.
 inline bool is_installed(const std::string& backend) { return exists(build_path("deps") / backend); }
 
